@@ -1,0 +1,1 @@
+# The C exporter, the other exporters, and verification.

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "codegen/export.h"
+
+namespace binpoint {
+
+/// What a serial log of a traced header says about the firmware.
+struct LogVerdict {
+    int layersCompared = 0;
+    std::int64_t mismatches = 0;
+    std::optional<NodeId> firstLayer; ///< the first that differs from the simulator
+    int firstElement = 0;
+    std::string finding; ///< that layer and element, with both values; or that all agrees
+    std::string cause;   ///< the usual cause that fits, and what to do; may be empty
+};
+
+/// Compares the trace lines of a log, whatever else it holds, with the simulator. Given the raw samples that the
+/// firmware was meant to run, it checks the input too. Refuses a log without any trace line.
+LogVerdict checkLog(const Program& program, const ExportOptions& options, std::string_view log,
+                    const Dataset* samples = nullptr);
+
+} // namespace binpoint

@@ -1,0 +1,20 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(Threads REQUIRED)
+find_package(Protobuf REQUIRED) # before ONNX, whose package file needs it
+find_package(ONNX REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(binpoint_model STATIC ${sources})
+target_include_directories(binpoint_model PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(binpoint_model PUBLIC BINPOINT_VERSION="${PROJECT_VERSION}" PRIVATE ONNX_ML=1 ONNX_NAMESPACE=onnx)
+target_link_libraries(binpoint_model
+    PUBLIC fmt::fmt Qt6::Core
+    PRIVATE Qt6::Gui Eigen3::Eigen Threads::Threads onnx_proto protobuf::libprotobuf HDF5::HDF5 PkgConfig::LIBZIP)
+
+# The simulators' inner loops rely on the vectoriser.
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS sim/*.cpp)
+set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
+    "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-fvect-cost-model=dynamic>")

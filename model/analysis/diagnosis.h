@@ -1,0 +1,38 @@
+#pragma once
+
+#include "model/analysis/comparison.h"
+#include "model/quant/plan.h"
+
+namespace binpoint {
+
+/// The SQNR at the model's outputs when nothing but this is quantized.
+struct CausedError {
+    NodeId node = 0;
+    double totalDb = perfectSqnrDb; ///< the layer's weights and its output
+    double weightsDb = perfectSqnrDb;
+    double activationsDb = perfectSqnrDb; ///< its output: clipping and rounding
+    double clippingDb = perfectSqnrDb;
+    double roundingDb = perfectSqnrDb;
+};
+
+/// One change, with what it did in simulation.
+struct Suggestion {
+    NodeId node = 0;
+    std::string text; ///< "clips 4 %; UQ3.5 gains 2.1 dB and costs no memory"
+    std::string flag; ///< the `quantize` option that applies it
+    double gainDb = 0;
+    std::int64_t extraBytes = 0; ///< of weights and tensors
+    Choices choices;             ///< the diagnosed choices with this change made
+};
+
+struct Diagnosis {
+    int samples = 0;                     ///< how many of the samples it took
+    std::vector<CausedError> layers;     ///< the worst first
+    std::vector<Suggestion> suggestions; ///< the best first
+};
+
+/// Says where the plan loses accuracy, on as many of the preprocessed samples as a few seconds allow.
+Diagnosis diagnose(const Calibration& calibration, const Choices& choices, const Plan& plan, const Dataset& samples,
+                   const Progress& progress = {});
+
+} // namespace binpoint

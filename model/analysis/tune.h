@@ -1,0 +1,47 @@
+#pragma once
+
+#include "model/base/progress.h"
+#include "model/quant/calibration.h"
+#include "model/quant/program.h"
+
+namespace binpoint {
+
+/// With a minimum, `tune` looks for the cheapest plan that reaches it; with budgets alone, for the best that fits.
+struct TuneGoal {
+    std::optional<double> minAgreementPct;
+    std::optional<double> minSqnrDb;
+    std::optional<std::int64_t> maxFlashBytes;
+    std::optional<std::int64_t> maxRamBytes;
+};
+
+struct MemoryUse {
+    std::int64_t flashBytes = 0;
+    std::int64_t ramBytes = 0;
+
+    bool operator==(const MemoryUse&) const = default;
+};
+
+/// What a program needs once exported.
+using MemoryMeter = std::function<MemoryUse(const Program&)>;
+
+struct TunePoint {
+    Tuning tuning;
+    double sqnrDb = 0;
+    double agreementPct = 0;
+    MemoryUse memory;
+    std::int64_t wideBytes = 0; ///< of 16-bit weights and tensors
+
+    bool operator==(const TunePoint&) const = default;
+};
+
+struct TuneResult {
+    std::vector<TunePoint> curve; ///< the cheapest first
+    int chosen = 0;               ///< the point that meets the goal, or else comes nearest
+    std::string shortfall;        ///< why the goal cannot be met; empty if it is
+};
+
+/// Searches shifts and widths on preprocessed samples, leaving pinned formats and the interface alone.
+TuneResult tune(const Calibration& calibration, const Choices& choices, const Dataset& samples, const TuneGoal& goal,
+                const MemoryMeter& meter, const Progress& progress = {});
+
+} // namespace binpoint

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "model/base/error.h"
+#include "model/base/files.h"
+#include "model/graph/graph.h"
+
+#include <span>
+
+namespace binpoint {
+
+/// Samples for every input of one model.
+struct Dataset {
+    int count = 0;
+    std::vector<std::vector<float>> inputs; ///< by model input: `count` samples in a row, in the model's own layout
+    std::vector<int> labels;                ///< a class for each sample, or none
+    std::vector<std::string> classNames;    ///< by class, where the data names them
+    Problems notices;
+
+    std::span<const float> sample(int input, int index) const
+    {
+        const std::size_t size = inputs[input].size() / count;
+        return {inputs[input].data() + index * size, size};
+    }
+};
+
+/// Where samples come from.
+struct DataSource {
+    std::vector<Path> paths; ///< one that holds every input, or one per input in the model's order
+    Path labels;             ///< may be empty
+    std::string rawType;     ///< the element type of a raw .bin file, as NumPy names it
+
+    bool operator==(const DataSource&) const = default;
+};
+
+/// Raw samples, before preprocessing. Refuses data that does not fit the graph's inputs or is not finite, naming the
+/// file and the sample. Arrays in an .npz go by input name, else `x` is the input; `y` holds the labels.
+Dataset loadDataset(const DataSource& source, const Graph& graph);
+
+} // namespace binpoint

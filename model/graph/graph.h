@@ -1,0 +1,103 @@
+#pragma once
+
+#include "model/graph/cell.h"
+#include "model/graph/operation.h"
+
+#include <limits>
+#include <optional>
+#include <string_view>
+
+namespace binpoint {
+
+/// A node's place in Graph::nodes. A node makes one tensor, so this names the tensor too.
+using NodeId = int;
+
+inline constexpr float unbounded = std::numeric_limits<float>::infinity();
+
+/// Limits on a node's result: a fused ReLU, ReLU6 or Clip.
+struct Clamp {
+    float low = -unbounded;
+    std::vector<float> high{unbounded}; ///< one ceiling, or for Conv and Dense one per channel
+
+    bool active() const { return *this != Clamp{}; }
+    bool operator==(const Clamp&) const = default;
+};
+
+struct Node {
+    Operation operation;
+    std::vector<NodeId> inputs;
+    Shape shape;          ///< for one call, so with a leading batch axis of 1 where the model has one
+    Clamp clamp;          ///< active only on Conv, Dense, Binary, and the Unary Identity
+    bool isIndex = false; ///< holds whole numbers for a Gather, and is never quantized
+    bool inner = false;   ///< lies inside a recurrent cell or a normalisation, so it gets 16 bits
+    int loop = -1;        ///< its entry in Graph::loops, if it runs once per step
+
+    std::string name;                 ///< unique in a deployed graph
+    std::vector<std::string> sources; ///< the saved layers that it came from, in order
+    std::string part;                 ///< what it is within its layer, such as a gate; may be empty
+
+    template <class Op>
+    const Op* as() const
+    {
+        return std::get_if<Op>(&operation);
+    }
+    template <class... Ops>
+    bool is() const
+    {
+        return (std::holds_alternative<Ops>(operation) || ...);
+    }
+    int size() const { return static_cast<int>(elementCount(shape)); }
+    int rank() const { return static_cast<int>(shape.size()); }
+
+    /// Null unless this is a Conv or a Dense.
+    const Weights* weights() const;
+    void setWeights(Weights weights);
+};
+
+/// A run of neighbouring nodes that repeats. Loops do not nest. After the loop its nodes hold their last step's values.
+struct Loop {
+    int steps = 1;
+    bool backwards = false;           ///< StepInput and StepOutput start at the end of their sequences
+    std::shared_ptr<const Cell> cell; ///< what the nodes spell out, for exporters that have whole cells
+};
+
+/// A model input or output, in the model's own layout.
+struct Port {
+    std::string name;
+    NodeId node = 0;
+    int channelAxis = -1; ///< 1 where the model keeps channels first, else the last axis
+};
+
+/// Nodes in running order, with static shapes. In a deployed graph the inputs come first and the constants next.
+struct Graph {
+    std::vector<Node> nodes;
+    std::vector<Loop> loops;
+    std::vector<Port> inputs;
+    std::vector<Port> outputs;
+
+    const Node& operator[](NodeId id) const { return nodes[id]; }
+    Node& operator[](NodeId id) { return nodes[id]; }
+    int size() const { return static_cast<int>(nodes.size()); }
+
+    /// For each node, the nodes that read it, once per operand.
+    std::vector<std::vector<NodeId>> readers() const;
+    bool isOutput(NodeId id) const;
+    bool isStateful() const;
+    /// How often the node runs in one call.
+    int repeats(NodeId id) const;
+    /// One past the last node of the loop that the node is in; id + 1 outside loops.
+    NodeId loopEnd(NodeId id) const;
+
+    /// The nodes that users see as layers: all but the constants.
+    std::vector<NodeId> layers() const;
+    /// The node that a user's layer name means: by its own name, or by any saved layer fused into it.
+    std::optional<NodeId> find(std::string_view name) const;
+};
+
+/// Whether the node only moves or picks its first operand's values, so that it can keep that operand's format.
+bool keepsValues(const Node& node);
+
+/// The copy that a Reshape, Transpose, Slice or Broadcast makes of its operand; nothing for other nodes.
+std::optional<StridedView> stridedView(const Graph& graph, NodeId id);
+
+} // namespace binpoint

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "model/base/error.h"
+#include "model/base/files.h"
+#include "model/graph/describe.h"
+
+#include <map>
+
+namespace binpoint {
+
+/// A layer, or a model input, as the file holds it.
+struct SavedLayer {
+    std::string name; ///< unique; Node::sources refers to it
+    std::string op;   ///< the format's own word, or "Input"
+    Attributes attributes;
+    std::vector<int> inputs;    ///< entries of Model::savedLayers; constants are left out
+    std::optional<Shape> shape; ///< of its first output; unknown behind an unsupported layer
+    bool supported = true;
+};
+
+/// An input whose shape the file leaves open.
+struct FreeInput {
+    std::string name;
+    Shape shape; ///< without the batch axis; -1 where free
+};
+
+struct Model {
+    std::string format; ///< "ONNX opset 13"
+    std::vector<SavedLayer> savedLayers;
+    std::vector<FreeInput> freeInputs;  ///< those that InputShapes did not settle; each is an error in `problems` too
+    Problems problems;                  ///< every unsupported layer and option, and notices
+    std::shared_ptr<const Graph> graph; ///< as deployed; null if there is an error among the problems
+    std::vector<Path> files;            ///< all that was read, the model file first
+    std::string hash;                   ///< SHA-256 of those files, in hex
+};
+
+/// Shapes by input name, with or without the batch axis. The empty name stands for a model's only free input.
+using InputShapes = std::map<std::string, Shape>;
+
+/// Reads an ONNX, Keras or TFLite file, told apart by content, and runs the passes. Throws Error only for a file that
+/// cannot be read as a model at all: one with unsupported layers comes back without a graph, so that it can be drawn.
+Model importModel(const Path& path, const InputShapes& inputShapes = {});
+
+/// As importModel, but refuses a model without a graph, listing every cause.
+Model importRunnableModel(const Path& path, const InputShapes& inputShapes = {});
+
+} // namespace binpoint

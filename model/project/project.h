@@ -1,0 +1,46 @@
+#pragma once
+
+#include "model/analysis/tune.h"
+#include "model/import/model.h"
+#include "model/quant/plan.h"
+
+namespace binpoint {
+
+/// A model with every decision taken about it. Copies are cheap. Paths are absolute in memory and relative on disk.
+struct Project {
+    Path modelPath;
+    std::string modelHash; ///< of the model that was calibrated
+    InputShapes inputShapes;
+    DataSource calibrationData;
+    DataSource testData; ///< may be empty
+    Preprocessing preprocessing;
+    Choices choices;
+    std::map<std::string, std::string> exportOptions; ///< the window's last export settings, by flag name
+    std::vector<TunePoint> tradeOff;                  ///< the curve that `tune` last found
+
+    std::shared_ptr<const Calibration> calibration; ///< null until there is data
+    Plan plan;
+};
+
+/// Calibrates the model on raw samples and plans anew. Needed after a change of model, data or preprocessing, and
+/// when needsCalibration says so.
+Project calibrated(Project project, const Model& model, const Dataset& samples, const Progress& progress = {});
+
+/// Whether these settings need measurements that a calibration made under the project's settings lacks.
+bool needsCalibration(const Project& project, const Settings& settings);
+
+/// Plans anew with other choices. The interface is kept, except where the new choices ask for something else.
+Project replanned(Project project, Choices choices);
+
+/// The choices with a layer's output pinned to a format, or with nothing, left to the method again.
+/// Refuses a name that matches no layer.
+Choices withOutputFormat(Choices choices, const Graph& graph, const std::string& layer, std::optional<QFormat> format);
+Choices withWeightFormat(Choices choices, const Graph& graph, const std::string& layer, std::optional<QFormat> format);
+
+Program fixedProgram(const Project& project);
+Program floatProgram(std::shared_ptr<const Graph> graph, const Preprocessing& preprocessing = {});
+
+/// Warns when preprocessed samples lie far from the range that was calibrated.
+Problems rangeProblems(const Calibration& calibration, const Dataset& samples);
+
+} // namespace binpoint

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "model/base/progress.h"
+#include "model/data/dataset.h"
+#include "model/quant/histogram.h"
+#include "model/quant/settings.h"
+
+#include <array>
+
+namespace binpoint {
+
+struct TensorStatistics {
+    Histogram histogram;
+    std::vector<float> channelMin; ///< along the last axis
+    std::vector<float> channelMax;
+    /// The 8-bit min-max format with 0 to 3 more fraction bits, measured on the samples themselves.
+    std::array<Score, 4> candidates;
+    bool rescaled = false; ///< equalization scaled its channels, so its values are not the saved model's
+};
+
+/// What `auto` learnt about one Conv or Dense. Each part may be empty.
+struct Refinement {
+    /// The mean of the input under each weight, [groups][taps]: with it, any rounding's mean error moves into the bias.
+    std::vector<float> meanInput;
+    /// 8-bit weights rounded with error feedback. They serve while the plan gives the channel this fraction.
+    std::vector<int> fractions;
+    std::vector<std::int8_t> kernel;
+    /// Cancels the mean error that 8-bit tensors carry into this layer, by output channel.
+    std::vector<float> biasShift;
+};
+
+/// One thing that `auto` tried.
+struct Technique {
+    std::string name;
+    bool applied = false;
+    double gainDb = 0; ///< output SQNR, on calibration samples
+};
+
+struct Calibration {
+    /// The float graph that was measured: the deployed one, equalized where `auto` chose to. The outputs are the same.
+    std::shared_ptr<const Graph> graph;
+    int samples = 0;
+    std::vector<TensorStatistics> tensors; ///< by node
+    std::vector<Refinement> refinements;   ///< by node; none unless the method was `auto`
+    std::vector<NodeId> widePorts;         ///< inputs and outputs that `auto` found worth 16 bits
+    std::vector<Technique> techniques;
+};
+
+/// Measures the graph on preprocessed samples. The result does not depend on the number of threads.
+Calibration calibrate(std::shared_ptr<const Graph> graph, const Dataset& samples, const Choices& choices,
+                      const Progress& progress = {});
+
+} // namespace binpoint

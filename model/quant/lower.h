@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/quant/plan.h"
+#include "model/quant/program.h"
+
+namespace binpoint {
+
+/// Turns a plan into integers, shifts and tables. Refuses a plan whose accumulators cannot hold their bias.
+Program lower(const Calibration& calibration, const Plan& plan, const Settings& settings,
+              const Preprocessing& preprocessing = {});
+
+} // namespace binpoint

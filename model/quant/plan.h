@@ -1,0 +1,39 @@
+#pragma once
+
+#include "model/base/error.h"
+#include "model/quant/calibration.h"
+#include "model/quant/settings.h"
+
+namespace binpoint {
+
+struct WeightFormat {
+    int bits = 8;
+    std::vector<int> fractions; ///< by output channel; none for a node without weights
+
+    bool operator==(const WeightFormat&) const = default;
+};
+
+struct NodePlan {
+    QFormat format;
+    WeightFormat weights;
+    bool pinned = false; ///< the format is the user's
+    bool weightsPinned = false;
+
+    bool operator==(const NodePlan&) const = default;
+};
+
+/// Every format, resolved.
+struct Plan {
+    std::vector<NodePlan> nodes;
+    Problems problems; ///< overrides that match no layer or break the profile's rules, and notices
+
+    bool operator==(const Plan&) const = default;
+};
+
+/// Cheap, and a function of its arguments alone.
+Plan makePlan(const Calibration& calibration, const Choices& choices);
+
+/// "Q0.7", or "Q-2.9 to Q1.6" where the channels differ.
+std::string describe(const WeightFormat& format);
+
+} // namespace binpoint

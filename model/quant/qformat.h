@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace binpoint {
+
+/// real = integer * 2^-fraction
+struct QFormat {
+    static constexpr int minFraction = -40;
+    static constexpr int maxFraction = 60;
+
+    int bits = 8; ///< 8 or 16; 32 only for an index tensor
+    int fraction = 7;
+    bool isSigned = true;
+
+    static constexpr QFormat index() { return {32, 0, true}; }
+    /// Reads "Q3.4" or "UQ3.5". Refuses anything else, saying why.
+    static QFormat parse(std::string_view text);
+    std::string text() const;
+
+    int integerBits() const { return bits - fraction - (isSigned ? 1 : 0); }
+    std::int32_t lowest() const { return isSigned ? static_cast<std::int32_t>(-(std::int64_t{1} << (bits - 1))) : 0; }
+    std::int32_t highest() const
+    {
+        return static_cast<std::int32_t>((std::int64_t{1} << (isSigned ? bits - 1 : bits)) - 1);
+    }
+    double step() const;
+    double lowestReal() const { return lowest() * step(); }
+    double highestReal() const { return highest() * step(); }
+
+    /// Rounds to nearest with ties going up, and saturates. NaN gives 0.
+    std::int32_t quantize(double real) const;
+
+    bool operator==(const QFormat&) const = default;
+};
+
+} // namespace binpoint

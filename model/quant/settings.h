@@ -1,0 +1,58 @@
+#pragma once
+
+#include "model/base/names.h"
+#include "model/quant/qformat.h"
+
+#include <map>
+#include <optional>
+
+namespace binpoint {
+
+enum class Method { Auto, MinMax, Kld, Mse };
+inline constexpr EnumNames<Method, 4> methodNames{{"auto", "minmax", "kld", "mse"}};
+
+/// What the runtime that will receive the model can express.
+enum class Profile { Native, Nnom, Tflite };
+inline constexpr EnumNames<Profile, 3> profileNames{{"native", "nnom", "tflite"}};
+
+struct Settings {
+    Method method = Method::Auto;
+    Profile profile = Profile::Native;
+    int activationBits = 8;
+    int weightBits = 8;
+    std::optional<int> ioBits; ///< unset: the activations' width, or wider where `auto` found that it pays
+    bool perTensor = false;    ///< one shift for all of a layer's weights
+
+    bool operator==(const Settings&) const = default;
+};
+
+/// Formats by layer name.
+using FormatMap = std::map<std::string, QFormat>;
+
+/// The user's pins.
+struct Overrides {
+    FormatMap outputs;
+    FormatMap weights;
+
+    bool operator==(const Overrides&) const = default;
+};
+
+/// What `tune` chose in place of the method's own choice.
+struct Tuning {
+    FormatMap outputs;
+    std::map<std::string, int> weightBits;
+
+    bool operator==(const Tuning&) const = default;
+};
+
+/// All that a plan depends on besides the calibration. Overrides win over the interface, and that over the tuning.
+struct Choices {
+    Settings settings;
+    Overrides overrides;
+    FormatMap interface; ///< the inputs' and outputs' formats that firmware already relies on, by port name
+    Tuning tuning;
+
+    bool operator==(const Choices&) const = default;
+};
+
+} // namespace binpoint

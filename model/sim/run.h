@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/base/progress.h"
+#include "model/quant/program.h"
+
+namespace binpoint {
+
+/// The program's outputs for preprocessed samples, as reals, with the samples on axis 0. It uses all cores, except that
+/// a stateful model takes the samples as successive calls.
+std::vector<Array> run(const Program& program, const Dataset& samples, const Progress& progress = {});
+
+} // namespace binpoint

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/data/dataset.h"
+#include "model/quant/program.h"
+
+namespace binpoint::test {
+
+/// A small graph as an importer would leave it, with odd sizes and any of the graph's operations.
+Graph randomGraph(unsigned seed);
+
+/// Values of about unit size for each input, and valid indices for index inputs.
+Dataset randomSamples(const Graph& graph, int count, unsigned seed);
+
+/// The graph of that seed, deployed and calibrated on randomSamples, with random widths and with overrides that force
+/// clipping and left shifts.
+Program randomProgram(unsigned seed);
+
+} // namespace binpoint::test
