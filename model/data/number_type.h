@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace binpoint {
+
+/// How a file stores each number of an array.
+struct NumberType {
+    enum class Kind { Unsigned, Signed, Float, BrainFloat };
+
+    Kind kind = Kind::Float;
+    int bytes = 4;
+    bool bigEndian = false;
+
+    /// By NumPy's name ("int16") or its code ("i2", ">i2"). Nothing for a type that is not a real number.
+    static std::optional<NumberType> parse(std::string_view name);
+
+    bool isInteger() const { return kind == Kind::Unsigned || kind == Kind::Signed; }
+};
+
+/// As many numbers as the bytes hold in full.
+std::vector<float> decodeNumbers(std::string_view bytes, NumberType type);
+
+} // namespace binpoint

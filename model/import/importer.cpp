@@ -1,0 +1,124 @@
+#include "model/import/importer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace binpoint {
+namespace {
+
+bool isFree(const DeclaredInput& input)
+{
+    const auto& shape = input.shape;
+    return !shape || (!shape->empty() && std::any_of(shape->begin() + 1, shape->end(), [](int n) { return n < 0; }));
+}
+
+/// "?x40"
+std::string pattern(const Shape& shape)
+{
+    std::vector<std::string> extents;
+    for (const int extent : shape)
+        extents.push_back(extent < 0 ? "?" : std::to_string(extent));
+    return fmt::format("{}", fmt::join(extents, "x"));
+}
+
+Shape withBatchOfOne(Shape shape)
+{
+    if (!shape.empty() && shape[0] < 0)
+        shape[0] = 1;
+    return shape;
+}
+
+/// Nothing if the two contradict each other.
+std::optional<Shape> completed(const std::optional<Shape>& declared, Shape given)
+{
+    if (std::ranges::any_of(given, [](int extent) { return extent < 1; }))
+        return std::nullopt;
+    if (!declared)
+        return given;
+    if (given.size() + 1 == declared->size())
+        given.insert(given.begin(), withBatchOfOne(*declared)[0]);
+    const bool fits = std::ranges::equal(*declared, given, [](int a, int b) { return a < 0 || a == b; });
+    return fits ? std::optional(given) : std::nullopt;
+}
+
+/// The given shapes with the empty name replaced by the input that it stands for.
+InputShapes byName(const std::vector<DeclaredInput>& inputs, const InputShapes& given, Problems& problems)
+{
+    std::vector<std::string> names;
+    std::vector<std::string> unsettled;
+    for (const DeclaredInput& input : inputs) {
+        names.push_back(input.name);
+        if (!given.contains(input.name) && (isFree(input) || inputs.size() == 1))
+            unsettled.push_back(input.name);
+    }
+    InputShapes named;
+    for (const auto& [name, shape] : given) {
+        if (std::ranges::count(names, name) > 0)
+            named[name] = shape;
+        else if (name.empty() && unsettled.size() == 1)
+            named[unsettled[0]] = shape;
+        else if (name.empty())
+            problems.push_back({.text = fmt::format("say which input has the shape {0}, as in NAME={0}; the inputs "
+                                                    "are '{1}'",
+                                                    pattern(shape), fmt::join(names, "', '"))});
+        else
+            problems.push_back({.text = fmt::format("a shape is given for '{}', but the inputs are '{}'", name,
+                                                    fmt::join(names, "', '"))});
+    }
+    return named;
+}
+
+FreeInput freeInput(const DeclaredInput& input)
+{
+    return {input.name, input.shape ? Shape(input.shape->begin() + 1, input.shape->end()) : Shape{}};
+}
+
+std::string whyOpen(const DeclaredInput& input)
+{
+    if (!input.shape)
+        return fmt::format("the file gives this input no shape; give it, batch axis included, with --input-shape "
+                           "{}=1xAxB",
+                           input.name);
+    const std::string open = pattern(freeInput(input).shape);
+    return fmt::format("the file leaves this input's shape open ({1}); give it with --input-shape {0}={1}, with a "
+                       "number for each ?",
+                       input.name, open);
+}
+
+} // namespace
+
+std::vector<std::optional<Shape>> resolveInputShapes(const std::vector<DeclaredInput>& inputs, const InputShapes& given,
+                                                     Model& model)
+{
+    const InputShapes named = byName(inputs, given, model.problems);
+    std::vector<std::optional<Shape>> shapes;
+    for (const DeclaredInput& input : inputs) {
+        std::optional<Shape>& shape = shapes.emplace_back();
+        if (const auto found = named.find(input.name); found != named.end()) {
+            shape = completed(input.shape, found->second);
+            if (!shape)
+                model.problems.push_back(
+                    {.layer = input.name,
+                     .text = fmt::format("the given shape {} does not fit the file's {}", pattern(found->second),
+                                         pattern(input.shape.value_or(Shape{-1})))});
+        } else if (isFree(input)) {
+            model.problems.push_back({.layer = input.name, .text = whyOpen(input)});
+        } else {
+            shape = withBatchOfOne(*input.shape);
+        }
+        if (!shape && isFree(input))
+            model.freeInputs.push_back(freeInput(input));
+    }
+    return shapes;
+}
+
+std::string UniqueNames::take(const std::string& wish)
+{
+    std::string name = wish;
+    while (!m_lastSuffix.emplace(name, 1).second)
+        name = fmt::format("{}_{}", wish, ++m_lastSuffix[wish]);
+    return name;
+}
+
+} // namespace binpoint

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "model/import/model.h"
+
+#include <string_view>
+
+/// What the readers of the model formats have in common.
+namespace binpoint {
+
+/// A reader fills in the model's format, savedLayers, freeInputs and problems, and puts in `files` any file that it
+/// read besides the model's own. importModel does the rest.
+struct ImportedModel {
+    Model model;
+    Graph graph; ///< not yet deployed; unused if there is an error among the problems
+};
+
+/// These throw Error only for bytes that are no model at all. importModel puts the file's name before the text.
+ImportedModel importOnnx(const Path& path, std::string_view bytes, const InputShapes& inputShapes);
+ImportedModel importKeras(const Path& path, std::string_view bytes, const InputShapes& inputShapes);
+ImportedModel importTflite(const Path& path, std::string_view bytes, const InputShapes& inputShapes);
+
+/// A model input as its file declares it.
+struct DeclaredInput {
+    std::string name;
+    std::optional<Shape> shape; ///< with the batch axis, and -1 where free; nothing if even the rank is open
+};
+
+/// Each input's shape for one call. A free first axis becomes 1, and other free axes come from the given shapes.
+/// An input that stays open gets nothing, and goes into the model's freeInputs and problems; so does, into the
+/// problems, a given shape that names no input or contradicts the file.
+std::vector<std::optional<Shape>> resolveInputShapes(const std::vector<DeclaredInput>& inputs, const InputShapes& given,
+                                                     Model& model);
+
+/// Hands out layer names, none twice.
+class UniqueNames {
+public:
+    /// The wish itself, or if that is taken, the wish with "_2", "_3" and so on.
+    std::string take(const std::string& wish);
+
+private:
+    std::map<std::string, int> m_lastSuffix;
+};
+
+} // namespace binpoint
