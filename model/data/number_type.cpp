@@ -1,7 +1,6 @@
 #include "model/data/number_type.h"
 
 #include <QFloat16>
-#include <QtEndian>
 
 #include <array>
 #include <bit>

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <QtEndian>
+
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -16,11 +19,18 @@ struct NumberType {
 
     /// By NumPy's name ("int16") or its code ("i2", ">i2"). Nothing for a type that is not a real number.
     static std::optional<NumberType> parse(std::string_view name);
-
-    bool isInteger() const { return kind == Kind::Unsigned || kind == Kind::Signed; }
 };
 
 /// As many numbers as the bytes hold in full.
 std::vector<float> decodeNumbers(std::string_view bytes, NumberType type);
+
+template <class Number>
+std::string littleEndianBytes(const std::vector<Number>& numbers)
+{
+    std::string bytes(numbers.size() * sizeof(Number), '\0');
+    for (std::size_t i = 0; i < numbers.size(); ++i)
+        qToLittleEndian(numbers[i], bytes.data() + i * sizeof(Number));
+    return bytes;
+}
 
 } // namespace binpoint

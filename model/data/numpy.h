@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/base/files.h"
+#include "model/data/zip_archive.h"
 #include "model/graph/shape.h"
 
 namespace binpoint {
@@ -17,5 +18,11 @@ std::vector<NamedArray> readNpz(const Path& path);
 
 std::string npyBytes(const Array& array);
 std::string npzBytes(const std::vector<NamedArray>& arrays);
+
+/// These work on a file's bytes, and their refusals leave it to the caller to name the file.
+bool isNpy(std::string_view bytes);
+Array parseNpy(std::string_view bytes);
+std::vector<std::string> npzNames(const ZipArchive& archive);
+Array npzArray(const ZipArchive& archive, const std::string& name);
 
 } // namespace binpoint

@@ -1,0 +1,122 @@
+#include "model/data/dataset.h"
+
+#include "model/data/sample_file.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace binpoint {
+namespace {
+
+int classCount(const Graph& graph)
+{
+    return graph.outputs.empty() ? 0 : std::max(graph[graph.outputs[0].node].size(), 2);
+}
+
+std::vector<WantedSamples> wantedSamples(const Graph& graph)
+{
+    std::vector<WantedSamples> wanted;
+    for (const Port& port : graph.inputs) {
+        const Shape shape = withoutBatch(graph[port.node].shape);
+        wanted.push_back({port.name, shape.empty() ? Shape{1} : shape, port.channelAxis == 1, classCount(graph)});
+    }
+    return wanted;
+}
+
+/// The length of the shortest axis that an index input picks from.
+float indexLimit(const Graph& graph, NodeId input)
+{
+    float limit = unbounded;
+    for (const Node& node : graph.nodes) {
+        const auto* gather = node.as<op::Gather>();
+        if (!gather)
+            continue;
+        NodeId source = node.inputs[1];
+        while (graph[source].is<op::Reshape, op::Transpose, op::Broadcast>())
+            source = graph[source].inputs[0];
+        if (source == input)
+            limit = std::min(limit, static_cast<float>(graph[node.inputs[0]].shape[gather->axis]));
+    }
+    return limit;
+}
+
+void checkValues(const std::vector<float>& values, const Graph& graph, const Port& port, const Path& path)
+{
+    const Node& input = graph[port.node];
+    const float limit = input.isIndex ? indexLimit(graph, port.node) : unbounded;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const float value = values[i];
+        if (!std::isfinite(value))
+            refuse("{}: sample {} (counted from 0) holds {} in element {} of input '{}'; correct or remove it",
+                   path.string(), i / input.size(), std::isnan(value) ? "NaN" : "infinity", i % input.size(),
+                   port.name);
+        if (input.isIndex && value != std::floor(value))
+            refuse("{}: sample {} (counted from 0) holds {}, but input '{}' takes whole numbers as indices",
+                   path.string(), i / input.size(), value, port.name);
+        if (value >= limit || value < -limit)
+            refuse("{}: sample {} (counted from 0) holds the index {}, but input '{}' picks from only {} entries",
+                   path.string(), i / input.size(), value, port.name, limit);
+    }
+}
+
+void setLabels(Dataset& dataset, Labels labels, const Path& path, const Graph& graph)
+{
+    if (std::ssize(labels.classes) != dataset.count)
+        refuse("{}: there are {} labels for {} samples; give one for each", path.string(), labels.classes.size(),
+               dataset.count);
+    const auto warn = [&](const std::string& text) {
+        dataset.notices.push_back({Problem::Severity::Warning, {}, path.string() + ": " + text});
+    };
+    const int classes = classCount(graph);
+    if (!labels.names.empty() && std::ssize(labels.names) != classes)
+        warn(fmt::format("its {} class name(s) are numbered in sorted order, but the model has {} classes, so the "
+                         "accuracy may be wrong; use the classes' numbers as their names",
+                         labels.names.size(), classes));
+    else if (const int highest = std::ranges::max(labels.classes); highest >= classes)
+        warn(fmt::format("the labels reach {}, but the model's classes are 0 to {}", highest, classes - 1));
+    dataset.labels = std::move(labels.classes);
+    dataset.classNames = std::move(labels.names);
+}
+
+std::vector<Samples> readInputs(const DataSource& source, const Graph& graph)
+{
+    const std::vector<WantedSamples> wanted = wantedSamples(graph);
+    if (wanted.empty() || (source.paths.size() != 1 && source.paths.size() != wanted.size()))
+        refuse("{} data file(s) were given for a model with {} input(s); give one file, or one for each input",
+               source.paths.size(), wanted.size());
+    if (source.paths.size() == 1)
+        return readSampleFile(source.paths[0], wanted, source.rawType);
+    std::vector<Samples> samples;
+    for (std::size_t i = 0; i < wanted.size(); ++i)
+        samples.push_back(std::move(readSampleFile(source.paths[i], {wanted[i]}, source.rawType)[0]));
+    return samples;
+}
+
+} // namespace
+
+Dataset loadDataset(const DataSource& source, const Graph& graph)
+{
+    std::vector<Samples> inputs = readInputs(source, graph);
+    Dataset dataset;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        const Path& path = source.paths[source.paths.size() == 1 ? 0 : i];
+        const Port& port = graph.inputs[i];
+        Samples& samples = inputs[i];
+        const int count = static_cast<int>(samples.values.size() / graph[port.node].size());
+        if (i > 0 && count != dataset.count)
+            refuse("{}: input '{}' has {} samples, but input '{}' has {}; give each the same number", path.string(),
+                   port.name, count, graph.inputs[0].name, dataset.count);
+        checkValues(samples.values, graph, port, path);
+        dataset.count = count;
+        dataset.inputs.push_back(std::move(samples.values));
+        for (const std::string& notice : samples.notices)
+            dataset.notices.push_back({Problem::Severity::Notice, {}, path.string() + ": " + notice});
+        if (source.labels.empty() && dataset.labels.empty() && !samples.labels.classes.empty())
+            setLabels(dataset, std::move(samples.labels), path, graph);
+    }
+    if (!source.labels.empty())
+        setLabels(dataset, readLabelFile(source.labels, dataset.count), source.labels, graph);
+    return dataset;
+}
+
+} // namespace binpoint

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+/// Numbers as spreadsheets write them in any country.
+namespace binpoint {
+
+/// The number that the text spells with this decimal mark, '.' or ','. The other mark may group thousands.
+std::optional<float> parseNumber(std::string_view text, char decimalMark);
+
+/// Whether the text is a number with either decimal mark.
+bool isNumber(std::string_view text);
+
+} // namespace binpoint

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "model/base/files.h"
+#include "model/graph/shape.h"
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+/// An ONNX file as plain data, so that nothing else needs protobuf.
+namespace binpoint::onnx_import {
+
+/// Values are kept as floats whatever their type, which says how to compute with them.
+struct ElementType {
+    enum class Kind { Real, Signed, Unsigned, Boolean, Unsupported };
+
+    Kind kind = Kind::Real;
+    int bits = 32;
+
+    /// From TensorProto.DataType.
+    static ElementType fromCode(int code);
+    static ElementType int64() { return {Kind::Signed, 64}; }
+    static ElementType boolean() { return {Kind::Boolean, 8}; }
+
+    bool isInteger() const { return kind == Kind::Signed || kind == Kind::Unsigned; }
+    float lowest() const;
+    float highest() const;
+};
+
+struct Tensor {
+    ElementType type;
+    std::shared_ptr<const Array> array; ///< without values if the type is unsupported
+};
+
+struct FileGraph;
+
+struct Attribute {
+    std::vector<double> numbers;
+    std::vector<std::string> texts;
+    std::optional<Tensor> tensor;
+    std::shared_ptr<const FileGraph> graph;
+    std::string reference; ///< in a function: the caller's attribute that this one stands for
+};
+
+/// Saturates, since ONNX writes INT64_MAX for "to the end".
+int toInt(double number);
+
+struct FileNode {
+    std::string name;
+    std::string op; ///< with its domain in front, unless that is ONNX's own
+    std::vector<std::string> inputs;
+    std::vector<std::string> outputs;
+    std::map<std::string, Attribute> attributes;
+
+    bool has(const std::string& attribute) const { return attributes.contains(attribute); }
+    /// These refuse an attribute that is missing and has no fallback.
+    const Attribute& attribute(const std::string& attribute) const;
+    int integer(const std::string& attribute, std::optional<int> fallback = {}) const;
+    float real(const std::string& attribute, std::optional<float> fallback = {}) const;
+    std::string text(const std::string& attribute, const std::string& fallback) const;
+    std::vector<int> integers(const std::string& attribute, std::vector<int> fallback = {}) const;
+};
+
+struct FileInput {
+    std::string name;
+    ElementType type;
+    std::optional<Shape> shape;       ///< -1 where free
+    std::vector<std::string> symbols; ///< by axis: the name of a free one
+};
+
+struct FileGraph {
+    std::vector<FileInput> inputs; ///< without those that have an initializer
+    std::map<std::string, Tensor> initializers;
+    std::vector<FileNode> nodes;
+    std::vector<std::string> outputs;
+};
+
+struct File {
+    int opset = 0;
+    FileGraph graph;
+    std::map<std::string, FileGraph> functions; ///< by FileNode::op
+    std::vector<Path> externalFiles;
+};
+
+/// Refuses bytes that are no ONNX model, and external data that is missing or lies outside the folder.
+File parseFile(std::string_view bytes, const Path& folder);
+
+/// A TensorProto, as in the .pb files of ONNX's test data.
+Array parseTensor(std::string_view bytes);
+
+} // namespace binpoint::onnx_import

@@ -1,0 +1,246 @@
+#include "model/base/context.h"
+#include "model/base/limits.h"
+#include "model/data/number_type.h"
+#include "model/import/onnx/external_data.h"
+#include "model/import/onnx/onnx_file.h"
+
+#include <onnx/onnx_pb.h>
+
+#include <algorithm>
+
+namespace binpoint::onnx_import {
+namespace {
+
+using Proto = onnx::TensorProto;
+using Kind = ElementType::Kind;
+
+// Newer than the protobuf classes that we build against.
+constexpr int uint4Code = 21;
+constexpr int int4Code = 22;
+
+bool isOwnDomain(const std::string& domain)
+{
+    return domain.empty() || domain == "ai.onnx";
+}
+
+std::string qualified(const std::string& domain, const std::string& name)
+{
+    return isOwnDomain(domain) ? name : domain + "." + name;
+}
+
+NumberType storedType(int code)
+{
+    const ElementType type = ElementType::fromCode(code);
+    const int bytes = std::max(type.bits / 8, 1);
+    if (type.kind == Kind::Real)
+        return {code == Proto::BFLOAT16 ? NumberType::Kind::BrainFloat : NumberType::Kind::Float, bytes};
+    return {type.kind == Kind::Signed && type.bits > 4 ? NumberType::Kind::Signed : NumberType::Kind::Unsigned, bytes};
+}
+
+/// The values of a tensor that has no raw data. 16-bit reals are stored as their bits.
+std::vector<float> listedValues(const Proto& tensor)
+{
+    const int code = tensor.data_type();
+    const auto floats = [](const auto& list) { return std::vector<float>(list.begin(), list.end()); };
+    if (code == Proto::FLOAT16 || code == Proto::BFLOAT16) {
+        const std::vector<std::uint16_t> bits(tensor.int32_data().begin(), tensor.int32_data().end());
+        return decodeNumbers(littleEndianBytes(bits), storedType(code));
+    }
+    if (code == Proto::UINT32 || code == Proto::UINT64)
+        return floats(tensor.uint64_data());
+    if (code == Proto::INT64)
+        return floats(tensor.int64_data());
+    if (code == Proto::DOUBLE)
+        return floats(tensor.double_data());
+    return code == Proto::FLOAT ? floats(tensor.float_data()) : floats(tensor.int32_data());
+}
+
+std::vector<float> unpackedNibbles(const std::vector<float>& bytes, bool isSigned, std::size_t count)
+{
+    std::vector<float> values;
+    for (std::size_t i = 0; i < count && i / 2 < bytes.size(); ++i) {
+        const int nibble = (toInt(bytes[i / 2]) >> (i % 2 * 4)) & 15;
+        values.push_back(static_cast<float>(isSigned && nibble > 7 ? nibble - 16 : nibble));
+    }
+    return values;
+}
+
+Tensor decodeTensor(const Proto& tensor, std::string_view raw, std::int64_t maxElements)
+{
+    Array array;
+    for (const std::int64_t length : tensor.dims())
+        array.shape.push_back(toInt(static_cast<double>(length)));
+    const std::int64_t count = elementCount(array.shape);
+    if (std::ranges::any_of(array.shape, [&](int length) { return length < 0 || length > maxElements; }) ||
+        count > maxElements || array.shape.size() > limits::rank)
+        refuse("its shape {} is damaged, or past the limit of {} axes and {} elements", describe(array.shape),
+               limits::rank, maxElements);
+
+    const ElementType type = ElementType::fromCode(tensor.data_type());
+    if (type.kind != Kind::Unsupported) {
+        const NumberType stored = storedType(tensor.data_type());
+        array.values = raw.empty() ? listedValues(tensor) : decodeNumbers(raw.substr(0, count * stored.bytes), stored);
+        if (type.bits == 4)
+            array.values = unpackedNibbles(array.values, type.kind == Kind::Signed, count);
+        if (std::ssize(array.values) != count)
+            refuse("it has {} values, but its shape is {}", array.values.size(), describe(array.shape));
+    }
+    return {type, std::make_shared<const Array>(std::move(array))};
+}
+
+FileInput readInput(const onnx::ValueInfoProto& proto)
+{
+    const auto& tensor = proto.type().tensor_type();
+    FileInput input{proto.name(), ElementType::fromCode(tensor.elem_type())};
+    if (tensor.has_shape())
+        input.shape.emplace();
+    for (const auto& axis : tensor.shape().dim()) {
+        input.shape->push_back(axis.dim_value() > 0 ? toInt(static_cast<double>(axis.dim_value())) : -1);
+        input.symbols.push_back(axis.dim_param());
+    }
+    return input;
+}
+
+class Parser {
+public:
+    explicit Parser(const Path& folder) : m_external(folder) {}
+
+    FileGraph graph(const onnx::GraphProto& proto)
+    {
+        if (proto.sparse_initializer_size() > 0)
+            refuse("the model has sparse weights; export it with dense ones");
+        FileGraph graph{.nodes = nodes(proto.node())};
+        for (const Proto& initializer : proto.initializer())
+            graph.initializers[initializer.name()] = tensor(initializer);
+        for (const auto& input : proto.input())
+            if (!graph.initializers.contains(input.name()))
+                graph.inputs.push_back(readInput(input));
+        for (const auto& output : proto.output())
+            graph.outputs.push_back(output.name());
+        return graph;
+    }
+
+    FileGraph function(const onnx::FunctionProto& proto)
+    {
+        FileGraph graph{.nodes = nodes(proto.node()), .outputs = {proto.output().begin(), proto.output().end()}};
+        for (const std::string& name : proto.input())
+            graph.inputs.push_back({name});
+        return graph;
+    }
+
+    std::vector<Path> externalFiles() const { return m_external.files(); }
+
+private:
+    std::vector<FileNode> nodes(const google::protobuf::RepeatedPtrField<onnx::NodeProto>& protos)
+    {
+        m_nodeCount += protos.size();
+        if (m_nodeCount > limits::nodes)
+            refuse("the model has more than {} nodes, which is the limit", limits::nodes);
+        std::vector<FileNode> nodes;
+        for (const onnx::NodeProto& proto : protos) {
+            nodes.push_back({proto.name(),
+                             qualified(proto.domain(), proto.op_type()),
+                             {proto.input().begin(), proto.input().end()},
+                             {proto.output().begin(), proto.output().end()}});
+            for (const onnx::AttributeProto& entry : proto.attribute())
+                nodes.back().attributes[entry.name()] = attribute(entry);
+        }
+        return nodes;
+    }
+
+    Attribute attribute(const onnx::AttributeProto& proto)
+    {
+        Attribute attribute{.numbers = {proto.ints().begin(), proto.ints().end()},
+                            .texts = {proto.strings().begin(), proto.strings().end()},
+                            .reference = proto.ref_attr_name()};
+        attribute.numbers.insert(attribute.numbers.end(), proto.floats().begin(), proto.floats().end());
+        // Some writers leave out a number that is 0.
+        if (proto.has_i() || proto.type() == onnx::AttributeProto::INT)
+            attribute.numbers = {static_cast<double>(proto.i())};
+        if (proto.has_f() || proto.type() == onnx::AttributeProto::FLOAT)
+            attribute.numbers = {proto.f()};
+        if (proto.has_s())
+            attribute.texts = {proto.s()};
+        if (proto.has_t())
+            attribute.tensor = tensor(proto.t());
+        if (proto.has_g())
+            attribute.graph = std::make_shared<const FileGraph>(graph(proto.g()));
+        return attribute;
+    }
+
+    Tensor tensor(const Proto& proto)
+    {
+        return concerning("tensor '" + proto.name() + "'", [&] {
+            std::map<std::string, std::string> entries;
+            for (const auto& entry : proto.external_data())
+                entries[entry.key()] = entry.value();
+            const bool isExternal = proto.data_location() == Proto::EXTERNAL;
+            Tensor tensor =
+                decodeTensor(proto, isExternal ? m_external.bytes(entries) : std::string_view(proto.raw_data()),
+                             limits::tensorElements);
+            m_weightBytes += std::ssize(tensor.array->values) * std::int64_t{sizeof(float)};
+            if (m_weightBytes > limits::modelBytes)
+                refuse("with it the weights pass the limit of {} MB as float32", limits::modelBytes >> 20);
+            return tensor;
+        });
+    }
+
+    ExternalData m_external;
+    std::int64_t m_nodeCount = 0;
+    std::int64_t m_weightBytes = 0;
+};
+
+bool parseInto(google::protobuf::MessageLite& message, std::string_view bytes)
+{
+    return bytes.size() <= INT_MAX && message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+}
+
+} // namespace
+
+ElementType ElementType::fromCode(int code)
+{
+    static const std::map<int, ElementType> types{{Proto::FLOAT16, {Kind::Real, 16}},
+                                                  {Proto::BFLOAT16, {Kind::Real, 16}},
+                                                  {Proto::FLOAT, {Kind::Real, 32}},
+                                                  {Proto::DOUBLE, {Kind::Real, 64}},
+                                                  {int4Code, {Kind::Signed, 4}},
+                                                  {uint4Code, {Kind::Unsigned, 4}},
+                                                  {Proto::INT8, {Kind::Signed, 8}},
+                                                  {Proto::UINT8, {Kind::Unsigned, 8}},
+                                                  {Proto::INT16, {Kind::Signed, 16}},
+                                                  {Proto::UINT16, {Kind::Unsigned, 16}},
+                                                  {Proto::INT32, {Kind::Signed, 32}},
+                                                  {Proto::UINT32, {Kind::Unsigned, 32}},
+                                                  {Proto::INT64, {Kind::Signed, 64}},
+                                                  {Proto::UINT64, {Kind::Unsigned, 64}},
+                                                  {Proto::BOOL, boolean()}};
+    return types.contains(code) ? types.at(code) : ElementType{Kind::Unsupported};
+}
+
+File parseFile(std::string_view bytes, const Path& folder)
+{
+    onnx::ModelProto proto;
+    if (!parseInto(proto, bytes) || !proto.has_graph() || proto.graph().output_size() == 0)
+        refuse("this is not an ONNX, Keras or TFLite model, or the file is cut short or damaged");
+    Parser parser(folder);
+    File file{.graph = parser.graph(proto.graph())};
+    if (proto.opset_import_size() == 0)
+        refuse("the ONNX model names no opset, so the file is cut short or damaged");
+    for (const auto& opset : proto.opset_import())
+        if (isOwnDomain(opset.domain()))
+            file.opset = toInt(static_cast<double>(opset.version()));
+    for (const onnx::FunctionProto& function : proto.functions())
+        file.functions[qualified(function.domain(), function.name())] = parser.function(function);
+    file.externalFiles = parser.externalFiles();
+    return file;
+}
+
+Array parseTensor(std::string_view bytes)
+{
+    Proto proto;
+    if (!parseInto(proto, bytes) || ElementType::fromCode(proto.data_type()).kind == Kind::Unsupported)
+        refuse("this is not an ONNX tensor of real numbers, or the file is cut short");
+    return *decodeTensor(proto, proto.raw_data(), limits::dataBytes / std::int64_t{sizeof(float)}).array;
+}
+
+} // namespace binpoint::onnx_import
