@@ -25,4 +25,12 @@ struct Footprint {
 /// Quick enough to call after every edit.
 Footprint footprint(const Program& program, const ExportOptions& options);
 
+/// Nothing for another runtime's format, whose memory that runtime plans, or for a program that C cannot express.
+inline std::optional<Footprint> footprintIfC(const Program& program, const ExportOptions& options)
+{
+    if (options.format != ExportFormat::C || hasErrors(exportProblems(program, options)))
+        return std::nullopt;
+    return footprint(program, options);
+}
+
 } // namespace binpoint
