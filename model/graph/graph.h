@@ -94,6 +94,11 @@ struct Graph {
     std::optional<NodeId> find(std::string_view name) const;
 };
 
+Node constantNode(Array array);
+
+/// A Reshape or a Transpose.
+bool isLayoutChange(const Node& node);
+
 /// Whether the node only moves or picks its first operand's values, so that it can keep that operand's format.
 bool keepsValues(const Node& node);
 

@@ -60,6 +60,10 @@ StridedView broadcastView(const Shape& source, const Shape& result);
 StridedView transposedView(const Shape& source, const std::vector<int>& order);
 
 std::vector<int> inverseOrder(const std::vector<int>& order);
+std::vector<int> identityOrder(int rank);
+
+/// Entry i of the result is entry order[i].
+std::vector<int> permuted(const std::vector<int>& byAxis, const std::vector<int>& order);
 
 struct Array {
     Shape shape;

@@ -9,4 +9,10 @@ namespace binpoint {
 /// a stateful model takes the samples as successive calls.
 std::vector<Array> run(const Program& program, const Dataset& samples, const Progress& progress = {});
 
+/// How many threads may share the samples.
+int workersFor(const Graph& graph);
+
+/// Zeros in the shapes that run() gives. A model without a batch axis that is run once keeps its own shapes.
+std::vector<Array> emptyOutputs(const Graph& graph, int samples);
+
 } // namespace binpoint

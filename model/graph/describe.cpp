@@ -1,0 +1,180 @@
+#include "model/graph/describe.h"
+
+#include "model/base/overloaded.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace binpoint {
+namespace {
+
+constexpr EnumNames<op::Reduce::Kind, 4> reduceNames{{"Sum", "Mean", "ReduceMax", "ReduceMin"}};
+constexpr EnumNames<op::Binary::Kind, 8> binaryNames{
+    {"Add", "Subtract", "Multiply", "Divide", "Maximum", "Minimum", "Greater", "PReLU"}};
+constexpr std::array<std::string_view, std::variant_size_v<Operation>> operationNames{
+    "Input",  "Constant", "Conv",        "Dense",     "MatMul",     "Pool",      "Reduce",    "Binary",
+    "Unary",  "Softmax",  "Normalize",   "Reshape",   "Transpose",  "Slice",     "Broadcast", "Pad",
+    "Concat", "Gather",   "Interpolate", "StepInput", "StepOutput", "LoopState", "CallState"};
+static_assert(!operationNames.back().empty(), "every operation needs a name");
+
+Shape each(const Window& window, int WindowAxis::*field)
+{
+    Shape values;
+    for (const WindowAxis& axis : window)
+        values.push_back(axis.*field);
+    return values;
+}
+
+bool anyAboveOne(const Shape& values)
+{
+    return std::ranges::any_of(values, [](int value) { return value > 1; });
+}
+
+const Window* windowOf(const Node& node)
+{
+    if (const auto* conv = node.as<op::Conv>())
+        return &conv->window;
+    const auto* pool = node.as<op::Pool>();
+    return pool ? &pool->window : nullptr;
+}
+
+std::string clampName(const Clamp& clamp)
+{
+    if (clamp.low != 0)
+        return "Clip";
+    if (clamp.high == std::vector{unbounded})
+        return "ReLU";
+    return clamp.high == std::vector{6.0F} ? "ReLU6" : "capped ReLU";
+}
+
+std::string list(const std::vector<int>& values)
+{
+    return fmt::format("{}", fmt::join(values, ", "));
+}
+
+std::string axesText(AxisRange axes)
+{
+    return axes.count == 1 ? std::to_string(axes.first)
+                           : fmt::format("{} to {}", axes.first, axes.first + axes.count - 1);
+}
+
+Attributes windowAttributes(const Window& window)
+{
+    Attributes result{{"window", describe(each(window, &WindowAxis::size))},
+                      {"stride", describe(each(window, &WindowAxis::stride))}};
+    if (anyAboveOne(each(window, &WindowAxis::dilation)))
+        result.emplace_back("dilation", describe(each(window, &WindowAxis::dilation)));
+    if (anyAboveOne(each(window, &WindowAxis::spread)))
+        result.emplace_back("upsampling", describe(each(window, &WindowAxis::spread)));
+    result.emplace_back("padding before", list(each(window, &WindowAxis::padBefore)));
+    result.emplace_back("padding after", list(each(window, &WindowAxis::padAfter)));
+    return result;
+}
+
+} // namespace
+
+std::string operationName(const Node& node)
+{
+    return std::visit(Overloaded{[](const op::Conv& conv) -> std::string {
+                                     if (anyAboveOne(each(conv.window, &WindowAxis::spread)))
+                                         return "TransposedConv";
+                                     return conv.groups > 1 && conv.weights->kernel.shape.back() == 1 ? "DepthwiseConv"
+                                                                                                      : "Conv";
+                                 },
+                                 [](const op::Pool& pool) -> std::string {
+                                     return pool.kind == op::Pool::Kind::Max ? "MaxPool" : "AveragePool";
+                                 },
+                                 [](const op::Reduce& reduce) { return reduceNames[reduce.kind]; },
+                                 [](const op::Binary& binary) { return binaryNames[binary.kind]; },
+                                 [&](const op::Unary& unary) {
+                                     return node.clamp.active() ? clampName(node.clamp) : curveNames[unary.curve.kind];
+                                 },
+                                 [&](const auto&) { return std::string(operationNames[node.operation.index()]); }},
+                      node.operation);
+}
+
+std::string summary(const Node& node)
+{
+    std::string text = operationName(node);
+    if (const Window* window = windowOf(node))
+        text += " " + describe(each(*window, &WindowAxis::size));
+    if (node.clamp.active() && !node.is<op::Unary>())
+        text += " + " + clampName(node.clamp);
+    return text;
+}
+
+Attributes attributes(const Node& node)
+{
+    Attributes result;
+    if (const Window* window = windowOf(node))
+        result = windowAttributes(*window);
+    if (const Weights* weights = node.weights())
+        result.emplace_back("weights", describe(weights->kernel.shape));
+    const auto add = [&](const char* name, const auto& value) { result.emplace_back(name, fmt::to_string(value)); };
+    std::visit(Overloaded{[&](const op::Conv& conv) { add("groups", conv.groups); },
+                          [&](const op::Reduce& reduce) { add("axes", axesText(reduce.axes)); },
+                          [&](const op::Softmax& softmax) { add("axes", axesText(softmax.axes)); },
+                          [&](const op::Normalize& normalize) {
+                              add("axes", axesText(normalize.axes));
+                              add("epsilon", normalize.epsilon);
+                          },
+                          [&](const op::Unary& unary) {
+                              if (unary.curve.alpha != 0)
+                                  add("alpha", unary.curve.alpha);
+                              if (unary.curve.beta != 0)
+                                  add("beta", unary.curve.beta);
+                          },
+                          [&](const op::Transpose& transpose) { add("order", list(transpose.order)); },
+                          [&](const op::Slice& slice) {
+                              add("starts", list(slice.starts));
+                              add("steps", list(slice.steps));
+                          },
+                          [&](const op::Pad& pad) {
+                              add("before", list(pad.before));
+                              add("after", list(pad.after));
+                              add("value", pad.value);
+                          },
+                          [&](const op::Concat& concat) { add("axis", concat.axis); },
+                          [&](const op::Gather& gather) { add("axis", gather.axis); },
+                          [&](const op::Interpolate& interpolate) { add("axis", interpolate.axis); },
+                          [](const auto&) {}},
+               node.operation);
+    if (node.clamp.active())
+        add("limits", node.clamp.high.size() > 1 ? fmt::format("{} to a ceiling for each channel", node.clamp.low)
+                                                 : fmt::format("{} to {}", node.clamp.low, node.clamp.high[0]));
+    return result;
+}
+
+std::int64_t macs(const Graph& graph, NodeId id)
+{
+    const Node& node = graph[id];
+    std::int64_t perCall = 0;
+    if (const Weights* weights = node.weights())
+        perCall = std::ssize(weights->kernel.values) * (node.size() / node.shape.back());
+    else if (node.is<op::MatMul>())
+        perCall = std::int64_t{node.size()} * graph[node.inputs[0]].shape.back();
+    if (const auto* conv = node.as<op::Conv>())
+        perCall /= elementCount(each(conv->window, &WindowAxis::spread));
+    return perCall * graph.repeats(id);
+}
+
+std::int64_t macs(const Graph& graph)
+{
+    std::int64_t total = 0;
+    for (NodeId id = 0; id < graph.size(); ++id)
+        total += macs(graph, id);
+    return total;
+}
+
+std::int64_t parameterCount(const Graph& graph, NodeId id)
+{
+    const Weights* weights = graph[id].weights();
+    std::int64_t count = weights ? std::ssize(weights->kernel.values) + std::ssize(weights->bias) : 0;
+    for (const NodeId input : graph[id].inputs)
+        if (graph[input].is<op::Constant>())
+            count += graph[input].size();
+    return count;
+}
+
+} // namespace binpoint

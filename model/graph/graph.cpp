@@ -1,0 +1,126 @@
+#include "model/graph/graph.h"
+
+#include <algorithm>
+
+namespace binpoint {
+
+const Weights* Node::weights() const
+{
+    if (const auto* conv = as<op::Conv>())
+        return conv->weights.get();
+    if (const auto* dense = as<op::Dense>())
+        return dense->weights.get();
+    return nullptr;
+}
+
+void Node::setWeights(Weights weights)
+{
+    auto shared = std::make_shared<const Weights>(std::move(weights));
+    if (auto* conv = std::get_if<op::Conv>(&operation))
+        conv->weights = std::move(shared);
+    else
+        std::get<op::Dense>(operation).weights = std::move(shared);
+}
+
+std::vector<std::vector<NodeId>> Graph::readers() const
+{
+    std::vector<std::vector<NodeId>> result(nodes.size());
+    for (NodeId id = 0; id < size(); ++id)
+        for (const NodeId input : nodes[id].inputs)
+            result[input].push_back(id);
+    return result;
+}
+
+bool Graph::isOutput(NodeId id) const
+{
+    return std::ranges::find(outputs, id, &Port::node) != outputs.end();
+}
+
+bool Graph::isStateful() const
+{
+    return std::ranges::any_of(nodes, [](const Node& node) { return node.is<op::CallState>(); });
+}
+
+int Graph::repeats(NodeId id) const
+{
+    return nodes[id].loop < 0 ? 1 : loops[nodes[id].loop].steps;
+}
+
+NodeId Graph::loopEnd(NodeId id) const
+{
+    NodeId end = id + 1;
+    while (nodes[id].loop >= 0 && end < size() && nodes[end].loop == nodes[id].loop)
+        ++end;
+    return end;
+}
+
+std::vector<NodeId> Graph::layers() const
+{
+    std::vector<NodeId> result;
+    for (NodeId id = 0; id < size(); ++id)
+        if (!nodes[id].is<op::Constant>())
+            result.push_back(id);
+    return result;
+}
+
+std::optional<NodeId> Graph::find(std::string_view name) const
+{
+    std::optional<NodeId> lastFromIt;
+    for (NodeId id = 0; id < size(); ++id) {
+        const Node& node = nodes[id];
+        if (node.is<op::Constant>())
+            continue;
+        if (node.name == name)
+            return id;
+        if (std::ranges::find(node.sources, name) == node.sources.end())
+            continue;
+        // A layer's change of layout is not its result, unless the layer is nothing else.
+        if (!lastFromIt || !isLayoutChange(node) || isLayoutChange(nodes[*lastFromIt]))
+            lastFromIt = id;
+    }
+    return lastFromIt;
+}
+
+Node constantNode(Array array)
+{
+    auto values = std::make_shared<const std::vector<float>>(std::move(array.values));
+    return {.operation = op::Constant{std::move(values)}, .shape = std::move(array.shape)};
+}
+
+bool isLayoutChange(const Node& node)
+{
+    return node.is<op::Reshape, op::Transpose>();
+}
+
+bool keepsValues(const Node& node)
+{
+    if (const auto* pool = node.as<op::Pool>())
+        return pool->kind == op::Pool::Kind::Max;
+    if (const auto* reduce = node.as<op::Reduce>())
+        return reduce->kind == op::Reduce::Kind::Max || reduce->kind == op::Reduce::Kind::Min;
+    if (const auto* pad = node.as<op::Pad>())
+        return pad->value == 0;
+    return node.is<op::Reshape, op::Transpose, op::Slice, op::Broadcast, op::Gather, op::StepInput>();
+}
+
+std::optional<StridedView> stridedView(const Graph& graph, NodeId id)
+{
+    const Node& node = graph[id];
+    if (node.is<op::Reshape>())
+        return StridedView{node.shape, stridesOf(node.shape)};
+    if (const auto* transpose = node.as<op::Transpose>())
+        return transposedView(graph[node.inputs[0]].shape, transpose->order);
+    if (node.is<op::Broadcast>())
+        return broadcastView(graph[node.inputs[0]].shape, node.shape);
+    if (const auto* slice = node.as<op::Slice>()) {
+        StridedView view{node.shape, stridesOf(graph[node.inputs[0]].shape)};
+        for (int axis = 0; axis < node.rank(); ++axis) {
+            view.offset += slice->starts[axis] * view.strides[axis];
+            view.strides[axis] *= node.shape[axis] > 1 ? slice->steps[axis] : 1;
+        }
+        return view;
+    }
+    return std::nullopt;
+}
+
+} // namespace binpoint

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "model/graph/graph.h"
+
+/// The passes, one to a file. deploy() says in which order they run.
+namespace binpoint::passes {
+
+/// Drops what no output needs, and puts the inputs first and the constants next.
+void dropDeadNodes(Graph& graph);
+
+/// Gives arithmetic with a constant one spelling: an Add, a Multiply or a clamp, with the constant second.
+void simplifyArithmetic(Graph& graph);
+
+/// Makes one node of a Swish, HardSwish, GELU or Mish that is spelled out.
+void recogniseCurves(Graph& graph);
+
+/// Makes one node of a layer or RMS normalisation that is spelled out.
+void recogniseNormalizations(Graph& graph);
+
+/// Delays each Transpose until a node needs it, so that those between convolutions cancel.
+void cancelTransposes(Graph& graph);
+
+/// Folds scales and offsets, and so batch norm, into the weights before or after them.
+void foldScales(Graph& graph);
+
+/// Makes ReLU and its capped forms part of the node that computes their values.
+void fuseClamps(Graph& graph);
+
+/// Makes padding before a convolution, and cropping after it, part of its window.
+void fuseWindows(Graph& graph);
+
+/// Removes channels whose weights have withered so far that float32 cannot notice them.
+void dropDeadChannels(Graph& graph);
+
+/// Gives every output a computed node of its own.
+void separateOutputs(Graph& graph);
+
+/// Gives each node a unique name. A saved layer of the imported graph that has vanished joins the node before it.
+void nameNodes(Graph& graph, const Graph& imported);
+
+} // namespace binpoint::passes

@@ -1,0 +1,137 @@
+#include "model/graph/channels.h"
+#include "model/passes/each_pass.h"
+#include "model/passes/editor.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace binpoint::passes {
+namespace {
+
+using Kind = op::Binary::Kind;
+
+/// A Multiply or an Add by one finite constant for each channel.
+struct ChannelOperation {
+    bool multiplies = false;
+    std::vector<float> values;
+};
+
+std::optional<ChannelOperation> channelOperation(const Editor& editor, NodeId id)
+{
+    const Node& node = editor[id];
+    const bool multiplies = editor.isBinary(id, Kind::Multiply);
+    if ((!multiplies && !editor.isBinary(id, Kind::Add)) || node.shape.empty() ||
+        editor[node.inputs[0]].shape != node.shape)
+        return std::nullopt;
+    auto values = byChannel(editor[node.inputs[1]], node.shape.back());
+    if (!values || !std::ranges::all_of(*values, [](float value) { return std::isfinite(value); }))
+        return std::nullopt;
+    return ChannelOperation{multiplies, std::move(*values)};
+}
+
+bool foldIntoProducer(Editor& editor, NodeId id, const ChannelOperation& operation)
+{
+    NodeId producer = editor[id].inputs[0];
+    while (editor[producer].is<op::Reshape>() && editor.soleReader(producer))
+        producer = editor[producer].inputs[0];
+    Node& node = editor[producer];
+    if (!node.weights() || !editor.soleReader(producer))
+        return false;
+    std::vector<float> values = operation.values;
+    if (const std::optional<float> scalar = editor.scalar(editor[id].inputs[1]))
+        values.assign(node.shape.back(), *scalar);
+    if (std::ssize(values) != node.shape.back())
+        return false;
+    if (operation.multiplies) {
+        scaleOutputChannels(node, values);
+    } else {
+        Weights weights = *node.weights();
+        std::ranges::transform(weights.bias, values, weights.bias.begin(), std::plus{});
+        node.setWeights(std::move(weights));
+    }
+    editor.remove(id, producer);
+    return true;
+}
+
+/// A layer's weights share a format across its inputs, so gains that differ widely would wipe out the small ones.
+bool hasUnevenGain(const Editor& editor, NodeId id)
+{
+    constexpr float widestSpread = 8;
+    for (; const auto operation = channelOperation(editor, id); id = editor[id].inputs[0]) {
+        const auto [least, most] =
+            std::ranges::minmax(operation->values, {}, [](float value) { return std::abs(value); });
+        if (operation->multiplies && std::abs(most) > widestSpread * std::abs(least))
+            return true;
+    }
+    return false;
+}
+
+/// A raw input's mean would, if it were left in, multiply the weights' rounding errors.
+bool followsInput(const Editor& editor, NodeId id)
+{
+    while (isLayoutChange(editor[id]) || channelOperation(editor, id))
+        id = editor[id].inputs[0];
+    return editor[id].is<op::Input>();
+}
+
+void foldIntoReader(Editor& editor, NodeId id, const ChannelOperation& operation)
+{
+    std::optional<NodeId> reader = editor.soleReader(id);
+    if (reader && editor[*reader].is<op::Reshape>() && !editor[*reader].shape.empty() &&
+        editor[*reader].shape.back() % operation.values.size() == 0)
+        reader = editor.soleReader(*reader);
+    if (!reader || !editor[*reader].weights() || hasUnevenGain(editor, id))
+        return;
+    Node& node = editor[*reader];
+    if (operation.multiplies) {
+        scaleInputChannels(node, operation.values);
+    } else {
+        if (readsPadding(node) || followsInput(editor, id))
+            return;
+        Weights weights = *node.weights();
+        std::vector<double> bias(weights.bias.begin(), weights.bias.end());
+        forEachWeight(node, [&](int index, int output, int input) {
+            bias[output] +=
+                static_cast<double>(weights.kernel.values[index]) * operation.values[input % operation.values.size()];
+        });
+        weights.bias.assign(bias.begin(), bias.end());
+        node.setWeights(std::move(weights));
+    }
+    editor.remove(id, *reader);
+}
+
+/// A scale and an offset that nothing absorbs become one depthwise 1x1 convolution, which needs no tensor in between.
+void joinScaleAndOffset(Editor& editor, NodeId id, const ChannelOperation& scale)
+{
+    Node& node = editor[id];
+    const std::optional<NodeId> next = editor.soleReader(id);
+    const auto offset = next ? channelOperation(editor, *next) : std::nullopt;
+    if (!scale.multiplies || !offset || offset->multiplies || node.rank() < 3 || node.rank() > 5)
+        return;
+    Shape kernel(node.rank(), 1);
+    kernel[0] = node.shape.back();
+    node.operation = op::Conv{nullptr, Window(node.rank() - 2), node.shape.back()};
+    node.setWeights({{kernel, scale.values}, offset->values});
+    editor.setInputs(id, {node.inputs[0]});
+}
+
+} // namespace
+
+void foldScales(Graph& graph)
+{
+    Editor editor(graph);
+    const auto forEachOperation = [&](const std::vector<NodeId>& ids, auto fold) {
+        for (const NodeId id : ids)
+            if (const auto operation = channelOperation(editor, id))
+                fold(editor, id, *operation);
+    };
+    const std::vector<NodeId> layers = graph.layers();
+    forEachOperation(layers, foldIntoProducer);
+    forEachOperation({layers.rbegin(), layers.rend()}, foldIntoReader);
+    forEachOperation(layers, [](Editor& edited, NodeId id, const ChannelOperation& operation) {
+        if (!foldIntoProducer(edited, id, operation))
+            joinScaleAndOffset(edited, id, operation);
+    });
+}
+
+} // namespace binpoint::passes

@@ -1,0 +1,164 @@
+#include "model/sim/fixed_products.h"
+
+#include "model/quant/rounding.h"
+#include "model/sim/indexing.h"
+#include "model/sim/matrix.h"
+#include "model/sim/vector_products.h"
+
+#include <numeric>
+#include <utility>
+
+namespace binpoint {
+namespace {
+
+using Kernel = FixedSimulator::Kernel;
+using Operands = std::span<const std::int32_t* const>;
+using Result = std::span<std::int32_t>;
+
+constexpr int pixelBatch = 64;
+
+/// What turns each channel's sum of products into its result.
+struct Finish {
+    std::vector<std::int64_t> bias;
+    std::vector<int> shifts;
+    std::int32_t low;
+    std::vector<std::int32_t> high;
+
+    explicit Finish(const Step& step)
+        : bias(std::get<IntegerWeights>(step.data).bias), shifts(step.shifts), low(step.low), high(step.high)
+    {
+        high.resize(bias.size(), step.high[0]);
+    }
+
+    std::int32_t operator()(std::int64_t sum, int channel) const
+    {
+        return static_cast<std::int32_t>(
+            std::clamp<std::int64_t>(rescale(sum + bias[channel], shifts[channel]), low, high[channel]));
+    }
+};
+
+/// Doubles hold any sum of 16-bit products exactly, so this serves every width on every processor.
+Kernel generalKernel(Taps taps, const Step& step)
+{
+    const std::vector<std::int16_t>& integers = std::get<IntegerWeights>(step.data).kernel;
+    return [taps = std::move(taps), kernel = std::vector<double>(integers.begin(), integers.end()),
+            finish = Finish(step)](Operands in, Result out) {
+        const int channels = static_cast<int>(finish.bias.size());
+        const int perGroup = channels / taps.groups;
+        const int depth = taps.depth();
+        const int batch = std::min(taps.pixels, pixelBatch);
+        std::vector<double> rows(static_cast<std::size_t>(batch) * depth);
+        std::vector<double> sums(static_cast<std::size_t>(batch) * channels);
+        for (int first = 0; first < taps.pixels; first += batch) {
+            const int count = std::min(batch, taps.pixels - first);
+            for (int group = 0; group < taps.groups; ++group) {
+                taps.unfold(in[0], group, first, count, rows.data(), depth);
+                multiplyByTransposed(rows.data(), &kernel[group * perGroup * depth], &sums[group * perGroup], count,
+                                     perGroup, depth, channels);
+            }
+            for (int pixel = 0; pixel < count; ++pixel)
+                for (int channel = 0; channel < channels; ++channel)
+                    out[(first + pixel) * channels + channel] =
+                        finish(static_cast<std::int64_t>(sums[pixel * channels + channel]), channel);
+        }
+    };
+}
+
+std::vector<std::int32_t> weightsByTap(const IntegerWeights& weights, const Taps& taps)
+{
+    std::vector<std::int32_t> byTap;
+    for (const int element : transposedView({taps.channels, taps.perPixel}, {1, 0}).elements())
+        byTap.push_back(weights.kernel[element]);
+    return byTap;
+}
+
+Kernel depthwiseKernel(Taps taps, const Step& step)
+{
+    std::vector<std::int32_t> byTap = weightsByTap(std::get<IntegerWeights>(step.data), taps);
+    return [taps = std::move(taps), byTap = std::move(byTap), finish = Finish(step)](Operands in, Result out) {
+        const int channels = taps.channels;
+        std::vector<std::int64_t> sums(channels);
+        for (int pixel = 0; pixel < taps.pixels; ++pixel) {
+            const std::int32_t* tap = byTap.data();
+            for (const int source : taps.of(pixel)) {
+                for (int channel = 0; source >= 0 && channel < channels; ++channel)
+                    sums[channel] += std::int64_t{in[0][source * channels + channel]} * tap[channel];
+                tap += channels;
+            }
+            for (int channel = 0; channel < channels; ++channel)
+                out[pixel * channels + channel] = finish(std::exchange(sums[channel], 0), channel);
+        }
+    };
+}
+
+#ifdef BINPOINT_HAS_AVX2
+/// The offset is what was taken from every input to make it fit 16 signed bits.
+avx2::Rescaling rescalingOf(const Step& step, int inputOffset)
+{
+    const Finish finish(step);
+    const std::vector<std::int16_t>& kernel = std::get<IntegerWeights>(step.data).kernel;
+    const std::ptrdiff_t depth = std::ssize(kernel) / std::ssize(finish.bias);
+    avx2::Rescaling rescaling{{}, finish.shifts, finish.low, finish.high};
+    for (int channel = 0; channel < std::ssize(finish.bias); ++channel) {
+        const auto first = kernel.begin() + channel * depth;
+        const std::int64_t half = (std::int64_t{1} << finish.shifts[channel]) >> 1;
+        // This may wrap, as may the partial sums; the whole sum fits.
+        rescaling.starts.push_back(static_cast<std::uint32_t>(
+            finish.bias[channel] + half + inputOffset * std::accumulate(first, first + depth, std::int64_t{0})));
+    }
+    return rescaling;
+}
+
+Kernel vectorDepthwiseKernel(Taps taps, const Step& step)
+{
+    std::vector<std::int32_t> byTap = weightsByTap(std::get<IntegerWeights>(step.data), taps);
+    return
+        [taps = std::move(taps), byTap = std::move(byTap), rescaling = rescalingOf(step, 0)](Operands in, Result out) {
+            for (int pixel = 0; pixel < taps.pixels; ++pixel)
+                avx2::depthwise(in[0], taps.of(pixel), byTap.data(), rescaling, &out[pixel * taps.channels]);
+        };
+}
+
+Kernel vectorKernel(Taps taps, const Step& step, QFormat input, int inputSize)
+{
+    const int offset = input.highest() > INT16_MAX ? -INT16_MIN : 0;
+    const IntegerWeights& integers = std::get<IntegerWeights>(step.data);
+    avx2::PackedWeights weights(integers.kernel, static_cast<int>(integers.bias.size()));
+    return [taps = std::move(taps), weights = std::move(weights), rescaling = rescalingOf(step, offset), offset,
+            inputSize](Operands in, Result out) {
+        std::vector<std::int16_t> narrow(inputSize);
+        std::transform(in[0], in[0] + inputSize, narrow.begin(),
+                       [=](std::int32_t x) { return static_cast<std::int16_t>(x - offset); });
+        const int batch = std::min(taps.pixels, pixelBatch);
+        std::vector<std::int16_t> rows(static_cast<std::size_t>(batch) * weights.depth);
+        for (int first = 0; first < taps.pixels; first += batch) {
+            const int count = std::min(batch, taps.pixels - first);
+            taps.unfold(narrow.data(), 0, first, count, rows.data(), weights.depth, static_cast<std::int16_t>(-offset));
+            avx2::multiply(rows.data(), count, weights, rescaling, &out[first * weights.channels]);
+        }
+    };
+}
+#endif
+
+} // namespace
+
+Kernel fixedProductKernel(const Program& program, NodeId id)
+{
+    const Graph& graph = *program.graph;
+    const Step& step = program.steps[id];
+    Taps taps(graph, id);
+    const bool depthwise = taps.groups == taps.channels && taps.groups == graph[id].shape.back();
+#ifdef BINPOINT_HAS_AVX2
+    const NodeId input = graph[id].inputs[0];
+    const QFormat format = program.steps[input].format;
+    if (avx2::available() && step.accumulatorBits == 32 && format.bits <= 16 && std::ranges::min(step.shifts) >= 0) {
+        if (depthwise)
+            return vectorDepthwiseKernel(std::move(taps), step);
+        if (taps.groups == 1)
+            return vectorKernel(std::move(taps), step, format, graph[input].size());
+    }
+#endif
+    return depthwise ? depthwiseKernel(std::move(taps), step) : generalKernel(std::move(taps), step);
+}
+
+} // namespace binpoint
