@@ -1,12 +1,10 @@
 #pragma once
 
 #include "model/base/progress.h"
+#include "model/quant/decibels.h"
 #include "model/quant/program.h"
 
 namespace binpoint {
-
-/// The SQNR of a result without any error, since JSON and tables have no infinity.
-inline constexpr double perfectSqnrDb = 200;
 
 struct LayerComparison {
     double sqnrDb = perfectSqnrDb; ///< the error that the layer carries: its own and all from upstream
@@ -18,6 +16,7 @@ struct Comparison {
     int samples = 0;
     double agreementPct = 0; ///< samples on which both pick the same class
     double sqnrDb = 0;       ///< over all outputs
+    double logitSqnrDb = 0;  ///< the same before any final softmax, which makes it steadier on few samples
     std::optional<double> floatAccuracyPct;
     std::optional<double> fixedAccuracyPct;
     std::vector<LayerComparison> layers; ///< by node; none unless asked for

@@ -92,6 +92,14 @@ bool isLayoutChange(const Node& node)
     return node.is<op::Reshape, op::Transpose>();
 }
 
+NodeId logitsOf(const Graph& graph, NodeId output)
+{
+    NodeId id = output;
+    while (isLayoutChange(graph[id]))
+        id = graph[id].inputs[0];
+    return graph[id].is<op::Softmax>() ? graph[id].inputs[0] : output;
+}
+
 bool keepsValues(const Node& node)
 {
     if (const auto* pool = node.as<op::Pool>())

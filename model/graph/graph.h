@@ -99,6 +99,9 @@ Node constantNode(Array array);
 /// A Reshape or a Transpose.
 bool isLayoutChange(const Node& node);
 
+/// What a model output is before a final softmax; the node itself where there is none.
+NodeId logitsOf(const Graph& graph, NodeId output);
+
 /// Whether the node only moves or picks its first operand's values, so that it can keep that operand's format.
 bool keepsValues(const Node& node);
 

@@ -36,6 +36,19 @@ void simplifyScalar(Editor& editor, NodeId id, float value)
         editor.remove(id, x);
 }
 
+/// An attention mask is minus infinity or nearly so, which no format holds. A far smaller offset masks as well.
+void limitMask(Editor& editor, NodeId id)
+{
+    constexpr float masking = -1e4F;
+    constexpr float enough = -256;
+    const std::optional<NodeId> reader = editor.soleReader(id);
+    if (!editor.isBinary(id, Kind::Add) || !reader || !editor[*reader].is<op::Softmax>() ||
+        std::ranges::min(*editor.constant(editor[id].inputs[1])) > masking)
+        return;
+    replaceConstant(editor, id, Kind::Add, [](float value) { return value <= masking ? enough : value; });
+    editor[id].inner = true;
+}
+
 } // namespace
 
 void simplifyArithmetic(Graph& graph)
@@ -55,6 +68,7 @@ void simplifyArithmetic(Graph& graph)
             replaceConstant(editor, id, Kind::Add, [](float value) { return -value; });
         if (kind == Kind::Divide)
             replaceConstant(editor, id, Kind::Multiply, [](float value) { return 1 / value; });
+        limitMask(editor, id);
         const std::optional<float> value = editor.scalar(graph[id].inputs[1]);
         if (value && graph[graph[id].inputs[0]].shape == graph[id].shape)
             simplifyScalar(editor, id, *value);

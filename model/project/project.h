@@ -6,6 +6,13 @@
 
 namespace binpoint {
 
+/// What a calibration was made under, so that a lost one can be made again.
+struct CalibrationSetup {
+    Preprocessing preprocessing;
+    Settings settings;
+    Overrides overrides;
+};
+
 /// A model with every decision taken about it. Copies are cheap. Paths are absolute in memory and relative on disk.
 struct Project {
     Path modelPath;
@@ -19,6 +26,7 @@ struct Project {
     std::vector<TunePoint> tradeOff;                  ///< the curve that `tune` last found
 
     std::shared_ptr<const Calibration> calibration; ///< null until there is data
+    CalibrationSetup calibratedUnder;
     Plan plan;
 };
 

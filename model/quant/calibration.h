@@ -25,8 +25,6 @@ struct Refinement {
     /// 8-bit weights rounded with error feedback. They serve while the plan gives the channel this fraction.
     std::vector<int> fractions;
     std::vector<std::int8_t> kernel;
-    /// Cancels the mean error that 8-bit tensors carry into this layer, by output channel.
-    std::vector<float> biasShift;
 };
 
 /// One thing that `auto` tried.

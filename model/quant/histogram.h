@@ -9,7 +9,7 @@ namespace binpoint {
 
 /// How a tensor's values are spread.
 struct Histogram {
-    static constexpr int binCount = 2048;
+    static constexpr int binCount = 4096;
     static constexpr int lowestOctave = -64;
     static constexpr int octaveCount = 128;
 
@@ -31,6 +31,15 @@ struct Histogram {
     double binWidth() const { return 2 * limit / binCount; }
     double binStart(int bin) const { return bin * binWidth() - limit; }
 };
+
+/// Sums over a tensor's values, were they rounded to a step and limited to a range.
+struct RangeEffect {
+    double signal = 0;
+    double noise = 0;
+    double clipped = 0;
+};
+
+RangeEffect effectOfRange(const Histogram& histogram, double lowest, double highest, double step);
 
 /// What a format would do to a tensor.
 struct Score {

@@ -33,6 +33,9 @@ struct Plan {
 /// Cheap, and a function of its arguments alone.
 Plan makePlan(const Calibration& calibration, const Choices& choices);
 
+/// The nodes whose weights a layer's name means: its own, or all of a recurrent layer's.
+std::vector<NodeId> weightedNodes(const Graph& graph, const std::string& layer);
+
 /// "Q0.7", or "Q-2.9 to Q1.6" where the channels differ.
 std::string describe(const WeightFormat& format);
 

@@ -17,7 +17,7 @@ namespace binpoint {
 struct IntegerWeights {
     int bits = 8;
     std::vector<int> fractions;       ///< of each output channel's weights
-    std::vector<std::int16_t> kernel; ///< in the order of Weights::kernel; never the format's lowest integer
+    std::vector<std::int16_t> kernel; ///< in the order of Weights::kernel; only a pinned format uses its lowest integer
     std::vector<std::int64_t> bias;
 
     bool operator==(const IntegerWeights&) const = default;

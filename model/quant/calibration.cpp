@@ -1,0 +1,15 @@
+#include "model/quant/calibration.h"
+
+#include "model/quant/measure.h"
+
+namespace binpoint {
+
+Calibration calibrate(std::shared_ptr<const Graph> graph, const Dataset& samples, const Choices&,
+                      const Progress& progress)
+{
+    if (samples.count < 1)
+        refuse("calibration needs at least one sample");
+    return {graph, samples.count, measureTensors(graph, samples, progress.part(0, 1, "Measuring tensors"))};
+}
+
+} // namespace binpoint

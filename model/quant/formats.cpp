@@ -1,0 +1,121 @@
+#include "model/quant/formats.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace binpoint {
+namespace {
+
+bool isNonNegative(const Curve& curve, bool operandIs)
+{
+    using Kind = Curve::Kind;
+    switch (curve.kind) {
+    case Kind::Abs:
+    case Kind::Sigmoid:
+    case Kind::HardSigmoid:
+    case Kind::Softplus:
+    case Kind::Exp:
+    case Kind::Sqrt:
+        return true;
+    case Kind::Log:
+    case Kind::Sin:
+    case Kind::Cos:
+        return false;
+    default:
+        return operandIs && curve.beta >= 0;
+    }
+}
+
+bool isNonNegative(const Node& node, const std::vector<bool>& known)
+{
+    using Kind = op::Binary::Kind;
+    const auto isKnown = [&](NodeId input) { return known[input]; };
+    if (node.clamp.low >= 0 || node.is<op::Softmax>())
+        return true;
+    if (node.clamp.high[0] < 0 || node.weights() || node.is<op::Normalize>())
+        return false;
+    if (const auto* unary = node.as<op::Unary>())
+        return isNonNegative(unary->curve, known[node.inputs[0]]);
+    if (const auto* pad = node.as<op::Pad>(); pad && pad->value < 0)
+        return false;
+    if (const auto* binary = node.as<op::Binary>()) {
+        if (binary->kind == Kind::Greater || (binary->kind == Kind::Multiply && node.inputs[0] == node.inputs[1]))
+            return true;
+        if (binary->kind == Kind::Subtract)
+            return false;
+        if (binary->kind == Kind::Maximum)
+            return std::ranges::any_of(node.inputs, isKnown);
+    }
+    return node.is<op::Gather>() ? known[node.inputs[0]] : std::ranges::all_of(node.inputs, isKnown);
+}
+
+} // namespace
+
+QFormat minMaxFormat(double min, double max, int bits, bool isSigned)
+{
+    QFormat format{bits, bits - (isSigned ? 1 : 0), isSigned};
+    min = isSigned ? min : 0;
+    if (min >= 0 && max <= 0)
+        return format;
+    int exponent = 0;
+    std::frexp(std::max(-min, max), &exponent);
+    format.fraction = std::clamp(format.fraction - exponent + 1, QFormat::minFraction, QFormat::maxFraction);
+    const auto saturates = [&] {
+        return max / format.step() >= format.highest() + 0.5 || min / format.step() < format.lowest() - 0.5;
+    };
+    while (format.fraction > QFormat::minFraction && saturates())
+        --format.fraction;
+    return format;
+}
+
+std::vector<bool> nonNegativeNodes(const Graph& graph, const std::vector<TensorStatistics>& tensors)
+{
+    std::vector<bool> known(graph.size());
+    for (NodeId id = 0; id < graph.size(); ++id)
+        known[id] =
+            graph[id].is<op::Input, op::Constant>() ? tensors[id].histogram.min >= 0 : isNonNegative(graph[id], known);
+    return known;
+}
+
+QFormat chooseFormat(const TensorStatistics& tensor, Method method, int bits, bool isSigned)
+{
+    const Histogram& histogram = tensor.histogram;
+    if (bits == 16)
+        return minMaxFormat(2.0 * histogram.min, 2.0 * histogram.max, bits, isSigned);
+    std::array<Score, 4> candidates = tensor.candidates;
+    if (candidates[0].format.isSigned != isSigned) {
+        QFormat format = minMaxFormat(histogram.min, histogram.max, bits, isSigned);
+        for (Score& candidate : candidates) {
+            candidate = score(histogram, format);
+            format.fraction = std::min(format.fraction + 1, QFormat::maxFraction);
+        }
+    }
+    if (method == Method::MinMax)
+        return candidates[0].format;
+    return method == Method::Kld ? std::ranges::min(candidates, {}, &Score::kld).format
+                                 : std::ranges::max(candidates, {}, &Score::sqnrDb).format;
+}
+
+std::optional<QFormat> probabilityFormat(const Node& node, int bits, bool isSigned)
+{
+    const auto* unary = node.as<op::Unary>();
+    if (!node.is<op::Softmax>() && !(unary && unary->curve.kind == Curve::Kind::Sigmoid))
+        return std::nullopt;
+    // In 8 bits, giving up exactly 1 is worth twice the resolution.
+    return QFormat{bits, (bits == 8 ? 8 : 15) - (isSigned ? 1 : 0), isSigned};
+}
+
+std::vector<int> weightFractions(const Array& kernel, int bits)
+{
+    const std::size_t depth = kernel.values.size() / kernel.shape[0];
+    std::vector<int> fractions;
+    for (std::size_t first = 0; first < kernel.values.size(); first += depth) {
+        float largest = 0;
+        for (const float weight : std::span(kernel.values).subspan(first, depth))
+            largest = std::max(largest, std::abs(weight));
+        fractions.push_back(largest == 0 ? QFormat::maxFraction : minMaxFormat(0, largest, bits, true).fraction);
+    }
+    return fractions;
+}
+
+} // namespace binpoint

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "model/quant/calibration.h"
+
+/// How a method gets from one tensor's statistics to its format.
+namespace binpoint {
+
+/// The finest format of this width and sign that holds the range without saturating.
+QFormat minMaxFormat(double min, double max, int bits, bool isSigned);
+
+/// By node: whether it cannot be negative. An input counts as such where its samples were not.
+std::vector<bool> nonNegativeNodes(const Graph& graph, const std::vector<TensorStatistics>& tensors);
+
+/// The method's choice. A 16-bit format never clips what was seen, and keeps a spare bit above it.
+QFormat chooseFormat(const TensorStatistics& tensor, Method method, int bits, bool isSigned);
+
+/// The format that holds a softmax's or a sigmoid's whole range, whatever the samples reached.
+std::optional<QFormat> probabilityFormat(const Node& node, int bits, bool isSigned);
+
+/// For each output channel, the most fraction bits that hold its weights. A channel of zeros gets maxFraction.
+std::vector<int> weightFractions(const Array& kernel, int bits);
+
+} // namespace binpoint

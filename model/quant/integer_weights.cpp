@@ -1,0 +1,62 @@
+#include "model/quant/integer_weights.h"
+
+#include "model/graph/channels.h"
+#include "model/quant/rounding.h"
+
+namespace binpoint {
+
+IntegerWeights integerWeights(const Calibration& calibration, const Plan& plan, NodeId id, bool refined)
+{
+    constexpr double largestBias = 0x1p60;
+    const Node& node = (*calibration.graph)[id];
+    const Weights& weights = *node.weights();
+    const WeightFormat& format = plan.nodes[id].weights;
+    const Refinement none;
+    const Refinement& refinement = refined && !calibration.refinements.empty() ? calibration.refinements[id] : none;
+    const QFormat input = plan.nodes[node.inputs[0]].format;
+    const std::size_t channels = weights.bias.size();
+    const std::size_t depth = weights.kernel.values.size() / channels;
+
+    IntegerWeights result{format.bits, format.fractions, {}, {}};
+    result.kernel.reserve(weights.kernel.values.size());
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+        const QFormat channelFormat{format.bits, format.fractions[channel]};
+        const Quantizer quantize(channelFormat);
+        const double step = channelFormat.step();
+        const std::int32_t lowest = plan.nodes[id].weightsPinned ? channelFormat.lowest() : -channelFormat.highest();
+        const bool hasRefined =
+            format.bits == 8 && !refinement.kernel.empty() && refinement.fractions[channel] == channelFormat.fraction;
+        const std::size_t group = channel / (channels / groupCount(node));
+        double bias = weights.bias[channel];
+        for (std::size_t k = 0; k < depth; ++k) {
+            const float weight = weights.kernel.values[channel * depth + k];
+            const std::int32_t integer =
+                hasRefined ? refinement.kernel[channel * depth + k] : std::max(quantize(weight), lowest);
+            result.kernel.push_back(static_cast<std::int16_t>(integer));
+            if (!refinement.meanInput.empty())
+                bias += (weight - integer * step) * refinement.meanInput[group * depth + k];
+        }
+        const double scaled = std::floor(std::ldexp(bias, input.fraction + channelFormat.fraction) + 0.5);
+        if (!(std::abs(scaled) < largestBias))
+            refuse("layer '{}': with inputs in {} and weights in {}, no accumulator holds its bias of {:.4g}; give "
+                   "them fewer fraction bits",
+                   node.name, input.text(), channelFormat.text(), bias);
+        result.bias.push_back(static_cast<std::int64_t>(scaled));
+    }
+    return result;
+}
+
+Weights realWeights(const IntegerWeights& integers, const Shape& kernelShape, QFormat input)
+{
+    Weights weights{{kernelShape, {}}, {}};
+    const std::size_t depth = integers.kernel.size() / integers.bias.size();
+    for (std::size_t channel = 0; channel < integers.bias.size(); ++channel) {
+        const double step = std::ldexp(1.0, -integers.fractions[channel]);
+        for (const std::int16_t integer : std::span(integers.kernel).subspan(channel * depth, depth))
+            weights.kernel.values.push_back(static_cast<float>(integer * step));
+        weights.bias.push_back(static_cast<float>(static_cast<double>(integers.bias[channel]) * step * input.step()));
+    }
+    return weights;
+}
+
+} // namespace binpoint

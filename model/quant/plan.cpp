@@ -1,0 +1,309 @@
+#include "model/quant/plan.h"
+
+#include "model/quant/formats.h"
+#include "model/quant/profiles/profile.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace binpoint {
+namespace {
+
+using Severity = Problem::Severity;
+
+/// The most bits that a bias or a shift may take, so that the accumulator has room left for the products.
+int accumulatorRoom(int weightBits)
+{
+    return weightBits == 8 ? 30 : 46;
+}
+
+class Planner {
+public:
+    Planner(const Calibration& calibration, const Choices& choices)
+        : m_calibration(calibration), m_graph(*calibration.graph), m_choices(choices), m_settings(choices.settings),
+          m_rules(rulesOf(m_settings.profile)), m_nonNegative(nonNegativeNodes(m_graph, calibration.tensors)),
+          m_readers(m_graph.readers()), m_plan{std::vector<NodePlan>(m_graph.size())}
+    {
+    }
+
+    Plan run() &&
+    {
+        if (!m_rules->allowsWide() &&
+            std::max({m_settings.activationBits, m_settings.weightBits, m_settings.ioBits.value_or(8)}) > 8)
+            note(Severity::Error, "",
+                 fmt::format("the {} profile has 8 bits only; use the native profile for 16", profileName()));
+        collectGivenFormats();
+        chooseWidths();
+        for (NodeId id = 0; id < m_graph.size(); ++id)
+            m_plan.nodes[id].format = tensorFormat(id);
+        // A state that shares its next value's format is not rounded twice.
+        for (NodeId id = 0; id < m_graph.size(); ++id)
+            if (m_graph[id].is<op::LoopState, op::CallState>() && !m_given.contains(id))
+                matchNextValue(id);
+        m_rules->constrainTensors(m_calibration, m_plan);
+
+        const std::map<NodeId, QFormat> pinnedWeights = weightPins();
+        for (NodeId id = 0; id < m_graph.size(); ++id)
+            if (m_graph[id].weights())
+                planWeights(id, pinnedWeights);
+        m_rules->constrainWeights(m_calibration, m_plan);
+        checkPorts();
+        return std::move(m_plan);
+    }
+
+private:
+    void note(Severity severity, const std::string& layer, const std::string& text)
+    {
+        m_plan.problems.push_back({severity, layer, text});
+    }
+    std::string profileName() const { return profileNames[m_settings.profile]; }
+    int allowed(int bits) const { return m_rules->allowsWide() ? bits : 8; }
+    bool isSigned(NodeId id) const { return !m_nonNegative[id] || !m_rules->allowsUnsigned(); }
+    bool expressible(QFormat format) const
+    {
+        return allowed(format.bits) == format.bits && (format.isSigned || m_rules->allowsUnsigned());
+    }
+
+    std::optional<NodeId> pinnedNode(const std::string& layer, QFormat format)
+    {
+        const std::optional<NodeId> id = m_graph.find(layer);
+        if (!id)
+            note(Severity::Warning, layer,
+                 fmt::format("the override {} matches no layer of this model; it is kept, but has no effect",
+                             format.text()));
+        else if (m_graph[*id].isIndex)
+            note(Severity::Error, layer, "it holds indices, which take no format");
+        else if (!expressible(format))
+            note(Severity::Error, layer,
+                 fmt::format("the override {} breaks a rule: the {} profile has {}8-bit formats only", format.text(),
+                             profileName(), m_rules->allowsUnsigned() ? "" : "signed "));
+        else
+            return id;
+        return std::nullopt;
+    }
+
+    void collectGivenFormats()
+    {
+        for (const auto& [layer, format] : m_choices.tuning.outputs)
+            if (const std::optional<NodeId> id = m_graph.find(layer); id && expressible(format))
+                m_given[*id] = format;
+        for (const auto* ports : {&m_graph.inputs, &m_graph.outputs})
+            for (const Port& port : *ports)
+                if (const auto kept = m_choices.interface.find(port.name);
+                    kept != m_choices.interface.end() && expressible(kept->second))
+                    m_given[port.node] = kept->second;
+        for (const auto& [layer, format] : m_choices.overrides.outputs)
+            if (const std::optional<NodeId> id = pinnedNode(layer, format)) {
+                // Firmware must not find a layer in one format and its mere reshape, the output, in another.
+                for (const Port& port : m_graph.outputs)
+                    if (port.node != *id && computingNode(port.node) == *id && !m_plan.nodes[port.node].pinned)
+                        m_given.erase(port.node);
+                m_given[*id] = format;
+                m_plan.nodes[*id].pinned = true;
+            }
+    }
+
+    NodeId computingNode(NodeId id) const
+    {
+        while (isLayoutChange(m_graph[id]))
+            id = m_graph[id].inputs[0];
+        return id;
+    }
+
+    int portWidth(NodeId id) const
+    {
+        if (const auto given = m_given.find(id); given != m_given.end())
+            return given->second.bits;
+        const bool pays = m_settings.method == Method::Auto && std::ranges::count(m_calibration.widePorts, id) > 0;
+        return m_settings.ioBits.value_or(pays ? 16 : m_settings.activationBits);
+    }
+
+    void chooseWidths()
+    {
+        for (NodeId id = 0; id < m_graph.size(); ++id) {
+            const Node& node = m_graph[id];
+            const auto isTableOf = [&](NodeId reader) { return m_graph[reader].is<op::Gather, op::MatMul>(); };
+            if (node.is<op::Constant>())
+                m_widths.push_back(std::ranges::any_of(m_readers[id], isTableOf) ? m_settings.weightBits : 16);
+            else
+                m_widths.push_back(node.is<op::Input>() ? portWidth(id) : node.inner ? 16 : m_settings.activationBits);
+        }
+        for (const Port& port : m_graph.outputs) {
+            const int bits = portWidth(port.node);
+            const NodeId logits = computingNode(logitsOf(m_graph, port.node));
+            for (NodeId id = port.node; !m_graph[id].is<op::Input, op::Constant>(); id = m_graph[id].inputs[0]) {
+                m_widths[id] = id < computingNode(port.node) ? std::max(bits, m_widths[id]) : bits;
+                if (id == logits)
+                    break;
+            }
+            const NodeId last = computingNode(port.node);
+            m_finalNodes.push_back(last);
+            if (const auto given = m_given.find(port.node); given != m_given.end() && !m_graph[last].is<op::Input>())
+                m_given.try_emplace(last, given->second);
+        }
+    }
+
+    bool keepsOperandFormat(NodeId id) const
+    {
+        const Node& node = m_graph[id];
+        if (!keepsValues(node))
+            return false;
+        const NodeId operand = node.inputs[0];
+        if (m_plan.nodes[operand].format.bits == allowed(m_widths[id]))
+            return true;
+        const bool leavesCell = m_graph[operand].inner && !node.inner;
+        const bool takesPortWidth = m_graph.isOutput(id) && !m_plan.nodes[computingNode(id)].pinned;
+        return !leavesCell && !takesPortWidth && !node.is<op::Pool, op::Reduce, op::Gather>();
+    }
+
+    QFormat tensorFormat(NodeId id) const
+    {
+        const Node& node = m_graph[id];
+        const auto isIndexOf = [&](NodeId reader) {
+            return m_graph[reader].isIndex || (m_graph[reader].is<op::Gather>() && m_graph[reader].inputs[1] == id);
+        };
+        if (node.isIndex || (node.is<op::Constant>() && std::ranges::any_of(m_readers[id], isIndexOf)))
+            return QFormat::index();
+        if (const auto given = m_given.find(id); given != m_given.end())
+            return given->second;
+        if (keepsOperandFormat(id))
+            return m_plan.nodes[node.inputs[0]].format;
+        const int bits = allowed(m_widths[id]);
+        const TensorStatistics& tensor = m_calibration.tensors[id];
+        if (node.is<op::Constant>())
+            return minMaxFormat(tensor.histogram.min, tensor.histogram.max, bits, isSigned(id));
+        if (const auto whole = probabilityFormat(node, bits, isSigned(id));
+            whole && std::ranges::count(m_finalNodes, id) > 0)
+            return *whole;
+        return chooseFormat(tensor, m_settings.method, bits, isSigned(id));
+    }
+
+    void matchNextValue(NodeId state)
+    {
+        const QFormat next = m_plan.nodes[m_graph[state].inputs.back()].format;
+        const Histogram& seen = m_calibration.tensors[state].histogram;
+        if (seen.min >= next.lowestReal() && seen.max <= next.highestReal())
+            m_plan.nodes[state].format = next;
+    }
+
+    std::map<NodeId, QFormat> weightPins()
+    {
+        std::map<NodeId, QFormat> pins;
+        for (const auto& [layer, format] : m_choices.overrides.weights) {
+            const std::vector<NodeId> ids = weightedNodes(m_graph, layer);
+            if (ids.empty() && m_graph.find(layer))
+                note(Severity::Warning, layer, "it has no weights, so the override of their format has no effect");
+            else if (!format.isSigned)
+                note(Severity::Error, layer, fmt::format("weights are signed, so they cannot be {}", format.text()));
+            else if (pinnedNode(layer, format))
+                for (const NodeId id : ids)
+                    pins[id] = format;
+        }
+        return pins;
+    }
+
+    void planWeights(NodeId id, const std::map<NodeId, QFormat>& pins)
+    {
+        const Node& node = m_graph[id];
+        NodePlan& plan = m_plan.nodes[id];
+        if (const auto pin = pins.find(id); pin != pins.end()) {
+            plan.weights = {pin->second.bits, std::vector(node.shape.back(), pin->second.fraction)};
+            plan.weightsPinned = true;
+            return;
+        }
+        const auto tuned = m_choices.tuning.weightBits.find(node.name);
+        const int bits = allowed(tuned == m_choices.tuning.weightBits.end() ? m_settings.weightBits : tuned->second);
+        const bool refined = bits == 8 && m_settings.method == Method::Auto && !m_calibration.refinements.empty() &&
+                             !m_calibration.refinements[id].fractions.empty();
+        std::vector<int> fractions =
+            refined ? m_calibration.refinements[id].fractions : weightFractions(node.weights()->kernel, bits);
+
+        const int inputFraction = m_plan.nodes[node.inputs[0]].format.fraction;
+        const int plainest = std::ranges::min(fractions);
+        for (std::size_t channel = 0; channel < fractions.size(); ++channel) {
+            const float bias = node.weights()->bias[channel];
+            const int finest = bias == 0 ? plan.format.fraction : std::min(plan.format.fraction, -std::ilogb(bias) - 1);
+            // A channel of zeros needs only enough bits for its bias to reach the output unharmed.
+            if (fractions[channel] == QFormat::maxFraction)
+                fractions[channel] = std::max(plainest == QFormat::maxFraction ? bits - 1 : plainest,
+                                              plan.format.fraction - inputFraction);
+            fractions[channel] = std::min(fractions[channel], finest + accumulatorRoom(bits) - inputFraction);
+        }
+        if (m_settings.perTensor || !m_rules->allowsChannelShifts(node))
+            std::ranges::fill(fractions, std::ranges::min(fractions));
+        plan.weights = {bits, std::move(fractions)};
+    }
+
+    void checkPorts()
+    {
+        for (const Port& port : m_graph.inputs)
+            if (const NodePlan& plan = m_plan.nodes[port.node]; !plan.format.isSigned && !plan.pinned)
+                note(Severity::Notice, m_graph[port.node].name,
+                     fmt::format("the input is unsigned ({}) only because no sample was negative; a negative value "
+                                 "will become 0, so "
+                                 "give it a signed format if there can be one",
+                                 plan.format.text()));
+        for (const auto* ports : {&m_graph.inputs, &m_graph.outputs})
+            for (const Port& port : *ports)
+                if (m_choices.interface.contains(port.name) && !m_plan.nodes[port.node].pinned &&
+                    !m_graph[port.node].isIndex)
+                    checkKeptFormat(port.node);
+    }
+
+    void checkKeptFormat(NodeId id)
+    {
+        constexpr double toleratedLossDb = 10;
+        const QFormat kept = m_plan.nodes[id].format;
+        const TensorStatistics& tensor = m_calibration.tensors[id];
+        const QFormat fresh = chooseFormat(tensor, Method::Mse, kept.bits, isSigned(id));
+        if (probabilityFormat(m_graph[computingNode(id)], kept.bits, kept.isSigned) || kept == fresh ||
+            kept == chooseFormat(tensor, Method::MinMax, kept.bits, isSigned(id)) ||
+            score(tensor.histogram, fresh).sqnrDb - score(tensor.histogram, kept).sqnrDb < toleratedLossDb)
+            return;
+        note(Severity::Warning, m_graph[id].name,
+             fmt::format("{} is kept because firmware may rely on it, but it no longer fits values from {:.4g} to "
+                         "{:.4g}; set the layer to "
+                         "auto to get {}",
+                         kept.text(), tensor.histogram.min, tensor.histogram.max, fresh.text()));
+    }
+
+    const Calibration& m_calibration;
+    const Graph& m_graph;
+    const Choices& m_choices;
+    const Settings& m_settings;
+    std::unique_ptr<ProfileRules> m_rules;
+    std::vector<bool> m_nonNegative;
+    std::vector<std::vector<NodeId>> m_readers;
+    Plan m_plan;
+    std::map<NodeId, QFormat> m_given; ///< by a pin, the interface or the tuning
+    std::vector<int> m_widths;
+    std::vector<NodeId> m_finalNodes; ///< those that compute the outputs
+};
+
+} // namespace
+
+Plan makePlan(const Calibration& calibration, const Choices& choices)
+{
+    return Planner(calibration, choices).run();
+}
+
+std::vector<NodeId> weightedNodes(const Graph& graph, const std::string& layer)
+{
+    if (const std::optional<NodeId> id = graph.find(layer); id && graph[*id].weights())
+        return {*id};
+    std::vector<NodeId> ids = graph.layers();
+    std::erase_if(ids,
+                  [&](NodeId id) { return !graph[id].weights() || std::ranges::count(graph[id].sources, layer) == 0; });
+    return ids;
+}
+
+std::string describe(const WeightFormat& format)
+{
+    if (format.fractions.empty())
+        return {};
+    const auto [coarsest, finest] = std::ranges::minmax(format.fractions);
+    const std::string text = QFormat{format.bits, finest}.text();
+    return coarsest == finest ? text : text + " to " + QFormat{format.bits, coarsest}.text();
+}
+
+} // namespace binpoint

@@ -1,0 +1,60 @@
+#include "model/quant/profiles/profile.h"
+
+#include "model/base/disjoint_sets.h"
+
+#include <algorithm>
+
+namespace binpoint {
+namespace {
+
+QFormat covering(QFormat a, QFormat b)
+{
+    const bool isSigned = a.isSigned || b.isSigned;
+    const int bits = std::max(a.bits, b.bits);
+    return {bits, bits - (isSigned ? 1 : 0) - std::max(a.integerBits(), b.integerBits()), isSigned};
+}
+
+} // namespace
+
+std::unique_ptr<ProfileRules> rulesOf(Profile profile)
+{
+    if (profile != Profile::Native)
+        refuse("the {} profile is not available", profileNames[profile]);
+    return std::make_unique<ProfileRules>();
+}
+
+void requireFormat(const Graph& graph, Plan& plan, NodeId id, QFormat format, const std::string& rule)
+{
+    NodePlan& node = plan.nodes[id];
+    if (node.pinned && node.format != format)
+        plan.problems.push_back({Problem::Severity::Error, graph[id].name,
+                                 fmt::format("the override {} breaks a rule: {}, so it must be {}", node.format.text(),
+                                             rule, format.text())});
+    node.format = format;
+}
+
+void tieFormats(const Graph& graph, Plan& plan, const std::vector<std::vector<NodeId>>& groups,
+                const std::map<NodeId, QFormat>& required, const std::string& rule)
+{
+    DisjointSets sets(graph.size());
+    for (const std::vector<NodeId>& group : groups)
+        for (const NodeId id : group)
+            sets.join(group[0], id);
+    for (const std::vector<NodeId>& members : sets.all()) {
+        if (members.size() < 2)
+            continue;
+        QFormat format = plan.nodes[members[0]].format;
+        for (const NodeId id : members)
+            format = covering(format, plan.nodes[id].format);
+        if (const auto pinned = std::ranges::find_if(members, [&](NodeId id) { return plan.nodes[id].pinned; });
+            pinned != members.end())
+            format = plan.nodes[*pinned].format;
+        if (const auto fixed = std::ranges::find_if(members, [&](NodeId id) { return required.contains(id); });
+            fixed != members.end())
+            format = required.at(*fixed);
+        for (const NodeId id : members)
+            requireFormat(graph, plan, id, format, rule);
+    }
+}
+
+} // namespace binpoint

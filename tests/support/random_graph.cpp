@@ -1,0 +1,305 @@
+#include "tests/support/random_graph.h"
+
+#include "model/graph/layers.h"
+#include "model/graph/recurrent.h"
+#include "model/passes/passes.h"
+#include "model/quant/lower.h"
+
+#include <cmath>
+#include <random>
+
+namespace binpoint::test {
+namespace {
+
+constexpr int vocabulary = 7;
+
+class Dice {
+public:
+    explicit Dice(unsigned seed) : m_engine(seed) {}
+
+    int between(int low, int high)
+    {
+        return low + static_cast<int>(m_engine() % static_cast<unsigned>(high - low + 1));
+    }
+    bool oneIn(int count) { return between(1, count) == 1; }
+    float real() { return static_cast<float>(between(-1000, 1000) + between(-1000, 1000)) / 1000; }
+
+    Array array(const Shape& shape, float scale = 1)
+    {
+        Array result{shape, std::vector<float>(elementCount(shape))};
+        for (float& value : result.values)
+            value = real() * scale;
+        return result;
+    }
+
+private:
+    std::mt19937 m_engine;
+};
+
+/// Grows a graph whose tensors are all [1, spatial..., channels].
+class Grower {
+public:
+    explicit Grower(unsigned seed) : m_dice(seed) {}
+
+    Graph run() &&
+    {
+        using Layer = NodeId (Grower::*)(NodeId);
+        constexpr std::array<Layer, 18> layers{
+            &Grower::conv,      &Grower::conv,      &Grower::conv,  &Grower::depthwise,  &Grower::depthwise,
+            &Grower::pointwise, &Grower::pointwise, &Grower::dense, &Grower::transposed, &Grower::pool,
+            &Grower::merge,     &Grower::merge,     &Grower::curve, &Grower::alongAxis,  &Grower::move,
+            &Grower::join,      &Grower::attend,    &Grower::recur};
+        NodeId x = firstTensor();
+        const int count = m_dice.between(2, 6);
+        for (int i = 0; i < count; ++i) {
+            m_builder.setLayer("layer" + std::to_string(i));
+            x = (this->*layers[m_dice.between(0, layers.size() - 1)])(x);
+            if (m_dice.oneIn(2))
+                x = m_builder.clamp(x, m_dice.oneIn(5) ? -0.5F : 0, m_dice.oneIn(3) ? 1.5F : unbounded);
+            if (i + 1 < count && m_dice.oneIn(10))
+                m_builder.output("side" + std::to_string(i), x);
+        }
+        if (m_dice.oneIn(3)) {
+            m_builder.setLayer("head");
+            x = dense(m_builder.reshape(toChannelsFirst(m_builder, x), {1, m_builder[x].size()}));
+            x = m_dice.oneIn(2) ? m_builder.softmax(x, -1) : x;
+        }
+        m_builder.output("y", x);
+        return std::move(m_builder).finish();
+    }
+
+private:
+    int channels(NodeId x) const { return m_builder.shape(x).back(); }
+    int someChannels() { return m_dice.oneIn(2) ? 4 * m_dice.between(1, 5) : m_dice.between(1, 11); }
+    int someAxis(NodeId x) { return m_dice.between(1, m_builder.rank(x) - 1); }
+
+    NodeId firstTensor()
+    {
+        m_builder.setLayer("first");
+        if (m_dice.oneIn(12)) {
+            const NodeId words = m_builder.input("x", {1, m_dice.between(2, 6)});
+            return m_builder.gather(m_builder.constant(m_dice.array({vocabulary, someChannels()})), words, 0);
+        }
+        Shape shape{1};
+        const int spatial = m_dice.oneIn(10) ? 3 : m_dice.oneIn(3) ? 1 : 2;
+        for (int axis = 0; axis < spatial; ++axis)
+            shape.push_back(m_dice.between(1, spatial == 3 ? 4 : 9));
+        shape.insert(shape.begin() + 1, someChannels());
+        if (m_dice.oneIn(3))
+            return toChannelsLast(m_builder, m_builder.input("x", shape));
+        std::rotate(shape.begin() + 1, shape.begin() + 2, shape.end());
+        const NodeId x = m_builder.input("x", shape);
+        return m_dice.oneIn(8) ? m_builder.sum(x, m_builder.input("other", shape)) : x;
+    }
+
+    Window window(NodeId x, bool dilates)
+    {
+        const Shape shape = m_builder.shape(x);
+        const bool usual = m_dice.oneIn(2);
+        Window result;
+        for (int i = 1; i + 1 < std::ssize(shape); ++i) {
+            WindowAxis axis{usual ? 3 : m_dice.between(1, 4), m_dice.oneIn(3) ? 2 : 1,
+                            dilates && !usual && m_dice.oneIn(4) ? 2 : 1};
+            if (usual || m_dice.oneIn(2) || axis.outputLength(shape[i]) < 1)
+                padSame(axis, shape[i]);
+            result.push_back(axis);
+        }
+        return result;
+    }
+
+    Weights weights(int outputs, const Window& window, int inputs)
+    {
+        Shape shape{outputs};
+        for (const WindowAxis& axis : window)
+            shape.push_back(axis.size);
+        shape.push_back(inputs);
+        const int depth = static_cast<int>(elementCount(shape)) / outputs;
+        Weights result{m_dice.array(shape, 1.5F / std::sqrt(static_cast<float>(depth))),
+                       m_dice.array({outputs}, 0.3F).values};
+        for (int output = 0; output < outputs; ++output) {
+            const float scale = m_dice.oneIn(20) ? 0 : m_dice.oneIn(3) ? 0.2F : 1;
+            for (int k = 0; k < depth; ++k)
+                result.kernel.values[output * depth + k] *= scale;
+        }
+        return result;
+    }
+
+    NodeId convolve(NodeId x, const Window& window, int outputs, int groups)
+    {
+        return m_builder.conv(x, weights(outputs, window, channels(x) / groups), window, groups);
+    }
+
+    NodeId conv(NodeId x)
+    {
+        const int groups = channels(x) % 2 == 0 && m_dice.oneIn(5) ? 2 : 1;
+        const Window taps = window(x, true);
+        return convolve(x, taps, groups * someChannels(), groups);
+    }
+
+    NodeId depthwise(NodeId x)
+    {
+        const Window taps = window(x, true);
+        return convolve(x, taps, channels(x) * (m_dice.oneIn(6) ? 2 : 1), channels(x));
+    }
+
+    NodeId pointwise(NodeId x)
+    {
+        const Window taps(m_builder.rank(x) - 2, {1, m_dice.oneIn(5) ? 2 : 1});
+        return convolve(x, taps, someChannels(), 1);
+    }
+
+    NodeId dense(NodeId x) { return m_builder.dense(x, weights(someChannels(), {}, channels(x))); }
+
+    NodeId transposed(NodeId x)
+    {
+        if (m_builder[x].size() > 600)
+            return pool(x);
+        const Window taps(m_builder.rank(x) - 2,
+                          {m_dice.between(2, 3), 2, 1, m_dice.between(0, 1), m_dice.between(-1, 0)});
+        return transposedConv(m_builder, x, weights(someChannels(), taps, channels(x)), taps);
+    }
+
+    NodeId pool(NodeId x)
+    {
+        return m_builder.add(op::Pool{static_cast<op::Pool::Kind>(m_dice.between(0, 1)), window(x, false)}, {x});
+    }
+
+    NodeId sibling(NodeId x) { return m_builder.dense(x, weights(channels(x), {}, channels(x))); }
+
+    NodeId merge(NodeId x)
+    {
+        const auto kind = m_dice.oneIn(3) ? op::Binary::Kind::Add : static_cast<op::Binary::Kind>(m_dice.between(0, 7));
+        NodeId other = m_dice.oneIn(4) ? m_builder.constant(m_dice.array({channels(x)})) : sibling(x);
+        if (m_dice.oneIn(4) && !m_builder.isConstant(other))
+            other = m_builder.reduce(op::Reduce::Kind::Mean, other, {someAxis(x)}, true);
+        if (kind == op::Binary::Kind::Divide)
+            other = m_builder.clamp(other, 0.25F);
+        return m_dice.oneIn(2) || kind == op::Binary::Kind::Divide ? m_builder.binary(kind, x, other)
+                                                                   : m_builder.binary(kind, other, x);
+    }
+
+    NodeId curve(NodeId x)
+    {
+        const auto kind = static_cast<Curve::Kind>(m_dice.between(1, curveNames.names.size() - 1));
+        if (kind >= Curve::Kind::Exp && kind <= Curve::Kind::Power)
+            x = m_builder.clamp(x, 0.25F, 3);
+        return m_builder.unary(x, {kind, 0.3F, 0.5F});
+    }
+
+    NodeId alongAxis(NodeId x)
+    {
+        const int axis = someAxis(x);
+        switch (m_dice.between(0, 2)) {
+        case 0:
+            return m_builder.reduce(static_cast<op::Reduce::Kind>(m_dice.between(0, 3)), x, {axis, someAxis(x)}, true);
+        case 1:
+            return m_builder.softmax(x, axis);
+        default:
+            return normalization(m_builder, x, {axis}, 1e-2F, !m_dice.oneIn(3),
+                                 m_builder.constant(m_dice.array({channels(x)})));
+        }
+    }
+
+    NodeId move(NodeId x)
+    {
+        const int axis = someAxis(x);
+        Shape shape = m_builder.shape(x);
+        const int length = shape[axis];
+        std::vector<int> amounts(shape.size());
+        amounts[axis] = 1;
+        std::vector<int> order = identityOrder(m_builder.rank(x));
+        std::swap(order[axis], order.back());
+        switch (m_dice.between(0, 5)) {
+        case 0:
+            return m_builder.transpose(x, order);
+        case 1:
+            return m_dice.oneIn(2) ? m_builder.slice(x, axis, length - 1, length, -1)
+                                   : m_builder.slice(x, axis, 0, (length + 1) / 2, 2);
+        case 2:
+            return m_builder.pad(x, amounts, amounts, m_dice.oneIn(2) ? 0 : -0.7F);
+        case 3:
+            return padWithBorder(m_builder, x, amounts, amounts, Border::Reflect);
+        case 4:
+            return m_builder.broadcast(m_builder.slice(x, axis, 0, 1), shape);
+        default:
+            break;
+        }
+        const auto last = static_cast<float>(length - 1);
+        return m_builder.add(op::Interpolate{axis, {0, last / 3, last * 0.8F, last}}, {x});
+    }
+
+    NodeId join(NodeId x) { return m_builder.concat({x, sibling(x)}, someAxis(x)); }
+
+    NodeId attend(NodeId x)
+    {
+        std::vector<int> order = identityOrder(m_builder.rank(x));
+        std::swap(order[order.size() - 2], order.back());
+        return m_builder.matMul(m_builder.softmax(m_builder.matMul(x, m_builder.transpose(sibling(x), order)), -1), x);
+    }
+
+    NodeId recur(NodeId x)
+    {
+        const Shape shape = m_builder.shape(x);
+        const int features = m_builder[x].size() / shape[1];
+        const int units = m_dice.between(2, 8);
+        const auto kind = static_cast<Cell::Kind>(m_dice.between(0, 2));
+        const int rows = units * std::array{1, 3, 4}[static_cast<int>(kind)];
+        const Weights input = weights(rows, {}, features);
+        const Weights state = weights(rows, {}, units);
+        const Cell cell{kind, input.kernel, state.kernel, input.bias, state.bias, {}, m_dice.oneIn(2)};
+        const RecurrentResult result = recurrent(m_builder, m_builder.reshape(x, {1, shape[1], features}), cell,
+                                                 {m_dice.oneIn(3), m_dice.oneIn(4)});
+        return m_dice.oneIn(2) ? result.sequence : m_builder.reshape(result.last, {1, 1, units});
+    }
+
+    Dice m_dice;
+    Builder m_builder;
+};
+
+} // namespace
+
+Graph randomGraph(unsigned seed)
+{
+    return Grower(seed).run();
+}
+
+Dataset randomSamples(const Graph& graph, int count, unsigned seed)
+{
+    Dice dice(~seed);
+    Dataset samples{count};
+    for (const Port& port : graph.inputs) {
+        std::vector<float>& values = samples.inputs.emplace_back(dice.array({count, graph[port.node].size()}).values);
+        if (graph[port.node].isIndex)
+            std::ranges::generate(values, [&] { return static_cast<float>(dice.between(0, vocabulary - 1)); });
+    }
+    return samples;
+}
+
+Program randomProgram(unsigned seed)
+{
+    Dice dice(seed + 1000);
+    const auto graph = std::make_shared<const Graph>(deploy(randomGraph(seed)));
+    Choices choices;
+    choices.settings.method = static_cast<Method>(dice.between(0, 3));
+    choices.settings.activationBits = dice.oneIn(4) ? 16 : 8;
+    choices.settings.weightBits = dice.oneIn(5) ? 16 : 8;
+    choices.settings.perTensor = dice.oneIn(5);
+    const Calibration calibration = calibrate(graph, randomSamples(*graph, 8, seed), choices);
+
+    const Plan automatic = makePlan(calibration, choices);
+    for (const NodeId id : graph->layers()) {
+        const Node& node = (*graph)[id];
+        const auto shift = [&] { return dice.oneIn(8) ? dice.between(-12, 24) : dice.between(-2, 3); };
+        if (!node.isIndex && dice.oneIn(4)) {
+            const QFormat usual = automatic.nodes[id].format;
+            const int bits = dice.oneIn(3) ? 24 - usual.bits : usual.bits;
+            const int fraction = std::clamp(usual.fraction + bits - usual.bits + shift(), -10, 30);
+            choices.overrides.outputs[node.name] = {bits, fraction, usual.isSigned != dice.oneIn(4)};
+        }
+        if (node.weights() && dice.oneIn(6))
+            choices.overrides.weights[node.name] = {dice.oneIn(4) ? 16 : 8, dice.between(0, 10)};
+    }
+    return lower(calibration, makePlan(calibration, choices), choices.settings);
+}
+
+} // namespace binpoint::test
