@@ -5,6 +5,7 @@
 #include "model/passes/passes.h"
 #include "model/quant/lower.h"
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 
