@@ -1,0 +1,81 @@
+#include "model/import/model.h"
+
+#include "model/base/context.h"
+#include "model/base/limits.h"
+#include "model/data/numpy.h"
+#include "model/import/importer.h"
+#include "model/passes/passes.h"
+
+#include <QCryptographicHash>
+
+namespace binpoint {
+namespace {
+
+/// Files that people take for a model, and what to do instead.
+void refuseLookalikes(const Path& path, std::string_view bytes)
+{
+    if (bytes.empty())
+        refuse("the file is empty");
+    if (bytes.starts_with("version https://git-lfs"))
+        refuse("this is only a Git LFS pointer; fetch the model with `git lfs pull`");
+    const bool isPickle = bytes.starts_with('\x80');
+    const bool isTorchArchive = isZip(bytes) && bytes.substr(0, 256).find("/data.pkl") != std::string_view::npos;
+    if (isPickle || isTorchArchive)
+        refuse("this is a Python pickle, such as a PyTorch checkpoint, which only Python can open; export the model "
+               "with torch.onnx.export");
+    if (isNpy(bytes) || path.extension() == ".npz")
+        refuse("this is NumPy data, not a model");
+}
+
+ImportedModel readAnyFormat(const Path& path, std::string_view bytes, const InputShapes& inputShapes)
+{
+    refuseLookalikes(path, bytes);
+    return importOnnx(path, bytes, inputShapes);
+}
+
+std::string hashOf(std::string_view modelBytes, const std::vector<Path>& otherFiles)
+{
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    hash.addData(QByteArrayView(modelBytes));
+    for (const Path& path : otherFiles)
+        hash.addData(QByteArrayView(readFile(path, limits::modelBytes)));
+    return hash.result().toHex().toStdString();
+}
+
+void refuseFolders(const Path& path)
+{
+    std::error_code ignored;
+    if (path.filename() == "saved_model.pb" || std::filesystem::exists(path / "saved_model.pb", ignored))
+        refuse("{}: a TensorFlow SavedModel cannot be read; save the model with model.save(\"model.keras\"), or "
+               "convert it to TFLite or ONNX",
+               path.string());
+    if (std::filesystem::is_directory(path, ignored))
+        refuse("{}: this is a folder; open an .onnx, .keras, .h5 or .tflite file", path.string());
+}
+
+} // namespace
+
+Model importModel(const Path& path, const InputShapes& inputShapes)
+{
+    refuseFolders(path);
+    const std::string bytes = readFile(path, limits::modelBytes);
+    auto [model, graph] = concerning(path.string(), [&] { return readAnyFormat(path, bytes, inputShapes); });
+    model.hash = hashOf(bytes, model.files);
+    model.files.insert(model.files.begin(), path);
+    try {
+        if (!hasErrors(model.problems))
+            model.graph = std::make_shared<const Graph>(deploy(std::move(graph)));
+    } catch (const Error& error) {
+        model.problems.push_back({.text = error.what()});
+    }
+    return std::move(model);
+}
+
+Model importRunnableModel(const Path& path, const InputShapes& inputShapes)
+{
+    Model model = importModel(path, inputShapes);
+    refuseIfErrors(path.string() + " cannot be used", model.problems);
+    return model;
+}
+
+} // namespace binpoint

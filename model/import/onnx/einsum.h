@@ -1,0 +1,10 @@
+#pragma once
+
+#include "model/graph/builder.h"
+
+namespace binpoint::onnx_import {
+
+/// NumPy's einsum, as transposes and matrix products. Refuses a letter that occurs twice in one operand.
+NodeId einsum(Builder& builder, std::string equation, const std::vector<NodeId>& operands);
+
+} // namespace binpoint::onnx_import

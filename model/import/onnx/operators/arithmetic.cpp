@@ -1,0 +1,229 @@
+#include "model/graph/layers.h"
+#include "model/import/onnx/masks.h"
+#include "model/import/onnx/operators.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace binpoint::onnx_import {
+namespace {
+
+using Kind = op::Binary::Kind;
+using Combine = NodeId (*)(Builder&, NodeId, NodeId);
+
+/// Before opset 7 the second operand may be lined up with an axis of the first.
+NodeId secondOperand(Call& call)
+{
+    if (!call.node.has("axis"))
+        return call.operand(1);
+    Shape shape = call.shape(1);
+    shape.resize(std::max(call.rank(0) - call.axis({}), call.rank(1)), 1);
+    return call.builder.reshape(call.operand(1), shape);
+}
+
+/// Each element of a constant operand, broadcast to the shape.
+std::vector<float> spread(const Call& call, int index, const Shape& shape)
+{
+    Array array = call.constant(index);
+    array.shape.insert(array.shape.begin(), shape.size() - array.shape.size(), 1);
+    std::vector<float> values;
+    if (elementCount(shape) > 0)
+        for (const int element : broadcastView(array.shape, shape).elements())
+            values.push_back(array.values[element]);
+    return values;
+}
+
+/// For what the graph has no operation for, or would turn into NaN.
+Value foldPair(const Call& call, const std::function<double(double, double)>& function,
+               std::optional<ElementType> type = {})
+{
+    Array result{checkedShape(broadcastShapes(call.shape(0), call.shape(1)))};
+    std::ranges::transform(spread(call, 0, result.shape), spread(call, 1, result.shape),
+                           std::back_inserter(result.values),
+                           [&](float a, float b) { return static_cast<float>(function(a, b)); });
+    return Value::of(std::move(result), type);
+}
+
+NodeId arithmetic(Call& call, Kind kind)
+{
+    if (const ElementType type = call.type(0); type.isInteger() && type.bits < 32 && !call.allConstant())
+        refuse("{} on {}-bit integers wraps around, which is not supported; cast them to float first", call.node.op,
+               type.bits);
+    const NodeId first = call.operand(0);
+    return call.builder.binary(kind, first, secondOperand(call));
+}
+
+Value add(Call& call)
+{
+    Value sum = Value::of(arithmetic(call, Kind::Add));
+    if (!call.node.has("axis"))
+        sum.masked = call.isConstant(0) ? maskOfSum(call.builder, call.operand(1), call.operand(0))
+                                        : maskOfSum(call.builder, call.operand(0), call.operand(1));
+    return sum;
+}
+
+Results divide(Call& call)
+{
+    if (call.type(0).isInteger())
+        return foldPair(call, [](double a, double b) { return std::trunc(a / b); });
+    return arithmetic(call, Kind::Divide);
+}
+
+Value modulo(Call& call)
+{
+    if (call.node.integer("fmod", 0) != 0)
+        return foldPair(call, [](double a, double b) { return std::fmod(a, b); });
+    return foldPair(call, [](double a, double b) { return a - std::floor(a / b) * b; });
+}
+
+NodeId raised(Builder& builder, NodeId x, float exponent)
+{
+    if (exponent == 1)
+        return x;
+    if (exponent == 2)
+        return builder.product(x, x);
+    return builder.unary(x, exponent == 0.5F ? Curve{Curve::Kind::Sqrt} : Curve{Curve::Kind::Power, exponent});
+}
+
+/// A curve has one exponent, so the elements are sorted by theirs, raised, and put back.
+NodeId raisedByElement(Call& call, const Shape& shape)
+{
+    constexpr std::size_t mostExponents = 64;
+    Builder& builder = call.builder;
+    const std::vector<float> exponents = spread(call, 1, shape);
+    if (!std::ranges::all_of(exponents, [](float exponent) { return std::isfinite(exponent); }))
+        refuse("its exponent is not finite");
+    std::map<float, std::vector<int>> elementsByExponent;
+    for (int i = 0; i < std::ssize(exponents); ++i)
+        elementsByExponent[exponents[i]].push_back(i);
+    if (elementsByExponent.size() > mostExponents)
+        refuse("Pow with more than {} different exponents is not supported", mostExponents);
+
+    const NodeId base = builder.broadcast(call.operand(0), shape);
+    if (elementsByExponent.size() == 1)
+        return raised(builder, base, exponents[0]);
+    const NodeId flat = builder.reshape(base, {static_cast<int>(exponents.size())});
+    std::vector<NodeId> pieces;
+    std::vector<int> order;
+    for (const auto& [exponent, elements] : elementsByExponent) {
+        pieces.push_back(raised(builder, builder.gather(flat, elements, 0), exponent));
+        order.insert(order.end(), elements.begin(), elements.end());
+    }
+    return builder.reshape(builder.gather(builder.concat(pieces, 0), inverseOrder(order), 0), shape);
+}
+
+Results power(Call& call)
+{
+    Builder& builder = call.builder;
+    const bool isWhole = call.type(0).isInteger();
+    if (call.allConstant() || isWhole)
+        return foldPair(call,
+                        [&](double a, double b) { return isWhole ? std::trunc(std::pow(a, b)) : std::pow(a, b); });
+    if (call.isConstant(0) && std::ranges::all_of(call.constant(0).values, [](float base) { return base > 0; })) {
+        const NodeId logarithm = builder.unary(call.operand(0), {Curve::Kind::Log});
+        return builder.unary(builder.product(call.operand(1), logarithm), {Curve::Kind::Exp});
+    }
+    return raisedByElement(call, checkedShape(broadcastShapes(call.shape(0), call.shape(1))));
+}
+
+NodeId overAll(Call& call, Kind kind)
+{
+    NodeId result = call.operand(0);
+    for (int i = 1; i < call.operandCount(); ++i)
+        result = call.builder.binary(kind, result, call.operand(i));
+    return result;
+}
+
+NodeId mean(Call& call)
+{
+    const NodeId sum = overAll(call, Kind::Add);
+    return call.builder.product(sum, call.builder.scalar(1.0F / static_cast<float>(call.operandCount())));
+}
+
+NodeId negated(Builder& builder, NodeId truth)
+{
+    return builder.difference(builder.scalar(1), truth);
+}
+
+NodeId greater(Builder& builder, NodeId a, NodeId b)
+{
+    return builder.binary(Kind::Greater, a, b);
+}
+
+NodeId unequal(Builder& builder, NodeId a, NodeId b)
+{
+    const NodeId above = greater(builder, a, b);
+    return builder.sum(above, greater(builder, b, a));
+}
+
+Operator logical(std::string_view name, Combine combine)
+{
+    return {name, "axis broadcast", [combine](Call& call) {
+                const NodeId first = call.operand(0);
+                return Value::of(combine(call.builder, first, secondOperand(call)), ElementType::boolean());
+            }};
+}
+
+NodeId sign(Call& call)
+{
+    const NodeId zero = call.builder.scalar(0);
+    const NodeId positive = greater(call.builder, call.operand(0), zero);
+    return call.builder.difference(positive, greater(call.builder, zero, call.operand(0)));
+}
+
+Value where(Call& call)
+{
+    Builder& builder = call.builder;
+    const Shape shape = checkedShape(broadcastShapes(broadcastShapes(call.shape(0), call.shape(1)), call.shape(2)));
+    if (call.allConstant()) {
+        const std::vector<float> condition = spread(call, 0, shape);
+        const std::vector<float> chosen = spread(call, 1, shape);
+        Array result{shape, spread(call, 2, shape)};
+        for (std::size_t i = 0; i < condition.size(); ++i)
+            result.values[i] = condition[i] != 0 ? chosen[i] : result.values[i];
+        return Value::of(std::move(result), call.type(1));
+    }
+    if (call.isConstant(0)) {
+        const std::vector<float> condition = call.constant(0).values;
+        if (const auto zeros = std::ranges::count(condition, 0.0F); zeros == 0 || zeros == std::ssize(condition))
+            return Value::of(builder.broadcast(call.operand(zeros == 0 ? 1 : 2), shape), call.type(1));
+    }
+    const NodeId condition = call.operand(0);
+    const NodeId chosen = call.operand(1);
+    const NodeId other = call.operand(2);
+    Value result = Value::of(select(builder, condition, chosen, other), call.type(1));
+    result.masked = maskOfChoice(builder, condition, chosen, other);
+    return result;
+}
+
+} // namespace
+
+Operators arithmeticOperators()
+{
+    return {
+        {"Add", "axis broadcast", add},
+        {"Div", "axis broadcast", divide},
+        {"Max", "", [](Call& call) { return overAll(call, Kind::Maximum); }},
+        {"Mean", "", mean},
+        {"Min", "", [](Call& call) { return overAll(call, Kind::Minimum); }},
+        {"Mod", "fmod", modulo},
+        {"Mul", "axis broadcast", [](Call& call) { return arithmetic(call, Kind::Multiply); }},
+        {"Neg", "", [](Call& call) { return call.builder.product(call.operand(0), call.builder.scalar(-1)); }},
+        {"Not", "", [](Call& call) { return negated(call.builder, call.operand(0)); }},
+        {"Pow", "broadcast", power},
+        {"Sign", "", sign},
+        {"Sub", "axis broadcast", [](Call& call) { return arithmetic(call, Kind::Subtract); }},
+        {"Sum", "", [](Call& call) { return overAll(call, Kind::Add); }},
+        {"Where", "", where},
+        logical("And", [](Builder& to, NodeId a, NodeId b) { return to.binary(Kind::Minimum, a, b); }),
+        logical("Equal", [](Builder& to, NodeId a, NodeId b) { return negated(to, unequal(to, a, b)); }),
+        logical("Greater", greater),
+        logical("GreaterOrEqual", [](Builder& to, NodeId a, NodeId b) { return negated(to, greater(to, b, a)); }),
+        logical("Less", [](Builder& to, NodeId a, NodeId b) { return greater(to, b, a); }),
+        logical("LessOrEqual", [](Builder& to, NodeId a, NodeId b) { return negated(to, greater(to, a, b)); }),
+        logical("Or", [](Builder& to, NodeId a, NodeId b) { return to.binary(Kind::Maximum, a, b); }),
+        logical("Xor", unequal),
+    };
+}
+
+} // namespace binpoint::onnx_import
