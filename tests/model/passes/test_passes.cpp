@@ -110,7 +110,9 @@ private slots:
             NodeId x = toChannelsFirst(builder, builder.input("x", {1, 8, 8, 2}));
             x = channelsFirstNorm(builder, builder.clamp(channelsFirstConv(builder, "conv", x, 4), 0));
             x = channelsFirstConv(builder, "second", builder.pad(x, {0, 0, padding, 0}, {0, 0, 0, 0}), 3);
-            QCOMPARE(deployed(finished(builder, toChannelsLast(builder, x))),
+            const Graph imported = finished(builder, toChannelsLast(builder, x));
+            QVERIFY(difference(imported, deploy(imported), 0) < 1e-4);
+            QCOMPARE(deployed(imported),
                      padding == 0 ? "Input, Conv 3x3 + ReLU, Conv 3x3"
                                   : "Input, Conv 3x3 + ReLU, DepthwiseConv 1x1, Conv 3x3");
         }
