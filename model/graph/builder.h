@@ -13,6 +13,7 @@ public:
     void setLayer(std::string name);
     /// Marks the nodes made since `first`, but for the last, as the inside of a cell or a normalisation.
     void markInner(NodeId first);
+    void setInner(NodeId id) { m_graph[id].inner = true; }
     /// Names what a node is within its layer; users address it as LAYER:part.
     NodeId setPart(NodeId id, std::string part);
     NodeId nextId() const { return m_graph.size(); }

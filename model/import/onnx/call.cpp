@@ -141,6 +141,15 @@ Shape alongAxis(int length, int axis, int rank)
     return shape;
 }
 
+NodeId hiddenScores(Builder& builder, NodeId scores, NodeId keep)
+{
+    constexpr float drop = 256;
+    const NodeId lowered =
+        builder.sum(scores, builder.product(builder.difference(keep, builder.scalar(1)), builder.scalar(drop)));
+    builder.setInner(lowered);
+    return lowered;
+}
+
 NodeId alongLastAxis(Builder& builder, NodeId x, int axis, const std::function<NodeId(NodeId)>& work)
 {
     std::vector<int> order = countFrom(0, builder.rank(x));

@@ -8,12 +8,6 @@
 
 namespace binpoint::onnx_import {
 
-/// Attention scores of which some were pushed towards minus infinity, for a softmax to ignore.
-struct MaskedScores {
-    NodeId scores;
-    NodeId keep; ///< 1 or 0
-};
-
 /// What a name in an ONNX graph stands for: a node, a literal or a sequence.
 struct Value {
     NodeId node = -1;
@@ -22,7 +16,8 @@ struct Value {
     std::shared_ptr<const std::vector<Value>> sequence;
     std::optional<ElementType> type; ///< where an operator leaves it open, its first operand's
 
-    std::optional<MaskedScores> masked;
+    /// What a softmax should take in its place, where that suits fixed point better.
+    std::optional<NodeId> forSoftmax;
     /// The node holds the reals that a QuantizeLinear would round with this scale and zero point.
     std::shared_ptr<const std::pair<Array, Array>> grid;
 
@@ -49,6 +44,7 @@ class Conversion {
 public:
     Builder builder;
     int opset = 0;
+    std::string producer;
     Problems notices;
     /// Inputs of reals that are cast to integers, which is only right if they turn out to be indices.
     std::vector<NodeId> truncatedInputs;
@@ -113,6 +109,10 @@ std::vector<int> countFrom(int first, int count);
 
 /// Lays a list of values, one per channel, along an axis so that it broadcasts against a tensor of that rank.
 Shape alongAxis(int length, int axis, int rank);
+
+/// Attention scores, lowered where `keep` is 0 just enough for a softmax to ignore them. Files use minus infinity or a
+/// number such as -1e9 for that, and no fixed-point format holds both that and the scores.
+NodeId hiddenScores(Builder& builder, NodeId scores, NodeId keep);
 
 /// Runs the work on x with the axis moved to the end, and moves it back.
 NodeId alongLastAxis(Builder& builder, NodeId x, int axis, const std::function<NodeId(NodeId)>& work);

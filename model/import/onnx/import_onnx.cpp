@@ -54,6 +54,7 @@ public:
     explicit ModelReader(const File& file) : m_file(file), m_scope(file.graph), m_reader(file, m_conversion)
     {
         m_conversion.opset = file.opset;
+        m_conversion.producer = file.producer;
     }
 
     ImportedModel read(const InputShapes& inputShapes) &&

@@ -78,6 +78,7 @@ struct FileGraph {
 
 struct File {
     int opset = 0;
+    std::string producer;
     FileGraph graph;
     std::map<std::string, FileGraph> functions; ///< by FileNode::op
     std::vector<Path> externalFiles;

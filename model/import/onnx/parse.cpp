@@ -223,7 +223,7 @@ File parseFile(std::string_view bytes, const Path& folder)
     if (!parseInto(proto, bytes) || !proto.has_graph() || proto.graph().output_size() == 0)
         refuse("this is not an ONNX, Keras or TFLite model, or the file is cut short or damaged");
     Parser parser(folder);
-    File file{.graph = parser.graph(proto.graph())};
+    File file{.producer = proto.producer_name(), .graph = parser.graph(proto.graph())};
     if (proto.opset_import_size() == 0)
         refuse("the ONNX model names no opset, so the file is cut short or damaged");
     for (const auto& opset : proto.opset_import())

@@ -28,13 +28,16 @@ const QStringList corpusOperators =
 const std::map<QString, QString> exceptions{
     {"test_batchnorm_epsilon_training_mode", "training mode"},
     {"test_batchnorm_example_training_mode", "training mode"},
+    {"test_cast_FLOAT_to_BFLOAT16", "finite"},
     {"test_cast_FLOAT_to_STRING", "strings"},
+    {"test_castlike_FLOAT_to_BFLOAT16_expanded", "finite"},
+    {"test_castlike_FLOAT_to_STRING_expanded", "strings"},
     {"test_maxpool_with_argmax_2d_precomputed_pads", "indices"},
     {"test_maxpool_with_argmax_2d_precomputed_strides", "indices"},
     {"test_mod_mixed_sign_float32", "to be constant"},
     {"test_reshape_allowzero_reordered", "shape"},
     {"test_slice_start_out_of_bounds", "without elements"},
-    {"test_split_zero_size_splits", "shape"},
+    {"test_split_zero_size_splits", "add up to 0"},
 };
 
 struct Outcome {
@@ -84,14 +87,14 @@ private:
             for (const auto& input : m_model.graph().input()) {
                 if (initialized.contains(input.name()))
                     continue;
-                const std::string bytes = tensorBytes("input", index);
-                if (index++ == 0 || !bindsConstants) {
-                    samples.inputs.push_back(onnx_import::parseTensor(bytes).values);
-                    continue;
-                }
-                onnx::TensorProto& constant = *model.mutable_graph()->add_initializer();
-                constant.ParseFromString(bytes);
-                constant.set_name(input.name());
+                onnx::TensorProto tensor;
+                tensor.ParseFromString(tensorBytes("input", index));
+                tensor.set_name(input.name());
+                tensor.set_data_type(input.type().tensor_type().elem_type()); // bfloat16 is saved as uint16
+                if (index++ == 0 || !bindsConstants)
+                    samples.inputs.push_back(onnx_import::parseTensor(tensor.SerializeAsString()).values);
+                else
+                    *model.mutable_graph()->add_initializer() = tensor;
             }
             const Path file = Path(m_scratch.path().toStdString()) / "model.onnx";
             writeFile(file, model.SerializeAsString());
@@ -174,7 +177,6 @@ private slots:
             passed += outcome.kind == Outcome::Passed;
             if (outcome.kind == Outcome::Wrong || (outcome.kind == Outcome::Refused && mustPass))
                 faults << name + ": " + outcome.reason;
-            if (outcome.kind == Outcome::Refused && qEnvironmentVariableIsSet("LIST")) qInfo("%s", qPrintable(name + outcome.reason.section('\n', -1))); // SCRATCH
         }
         qInfo("%d of %lld cases pass", passed, folders.size());
         for (const QString& fault : faults)

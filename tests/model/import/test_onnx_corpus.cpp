@@ -31,7 +31,8 @@ double relativeError(const Array& got, const Array& expected)
     return error / largest;
 }
 
-void addCase(const std::string& name, const Path& model, const Path& data, const Path& expected, double tolerance = 1e-4)
+void addCase(const std::string& name, const Path& model, const Path& data, const Path& expected,
+             double tolerance = 1e-4)
 {
     const auto text = [](const Path& path) { return QString::fromStdString(path.string()); };
     QTest::newRow(name.c_str()) << text(model) << text(data) << text(expected) << tolerance;
@@ -51,9 +52,11 @@ private slots:
         QTest::addColumn<QString>("dataFile");
         QTest::addColumn<QString>("expectedFile");
         QTest::addColumn<double>("tolerance");
-        for (const QFileInfo& entry : QDir(test::corpusPath("pytorch")).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot)) {
+        for (const QFileInfo& entry :
+             QDir(test::corpusPath("pytorch")).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot)) {
             const Path folder = entry.filesystemFilePath();
-            addCase(folder.filename().string(), folder / "model.onnx", numpyFile(folder, "input"), numpyFile(folder, "expected"));
+            addCase(folder.filename().string(), folder / "model.onnx", numpyFile(folder, "input"),
+                    numpyFile(folder, "expected"));
         }
         const Path fashion = test::corpusPath("fashion");
         for (const std::string name : {"lenet", "mobilenet", "gru"})
@@ -61,7 +64,8 @@ private slots:
         for (const std::string name : {"kws", "resnet8", "vww", "sww", "ad"}) {
             const Path folder = test::corpusPath("mlperf-tiny") / name;
             // onnxruntime differs from Keras by 1e-4 on ad as well.
-            addCase(name, folder / "model.onnx", folder / "test.npz", folder / "expected.npy", name == "ad" ? 3e-4 : 1e-4);
+            addCase(name, folder / "model.onnx", folder / "test.npz", folder / "expected.npy",
+                    name == "ad" ? 3e-4 : 1e-4);
         }
     }
 
@@ -75,8 +79,9 @@ private slots:
         const std::vector<Array> outputs = run({model.graph}, loadDataset({{dataFile.toStdString()}}, *model.graph));
 
         const std::vector<NamedArray> expected =
-            expectedFile.endsWith(".npz") ? readNpz(expectedFile.toStdString())
-                                          : std::vector<NamedArray>{{model.graph->outputs[0].name, readNpy(expectedFile.toStdString())}};
+            expectedFile.endsWith(".npz")
+                ? readNpz(expectedFile.toStdString())
+                : std::vector<NamedArray>{{model.graph->outputs[0].name, readNpy(expectedFile.toStdString())}};
         QCOMPARE(outputs.size(), expected.size());
         for (std::size_t i = 0; i < outputs.size(); ++i) {
             QCOMPARE(model.graph->outputs[i].name, expected[i].name);

@@ -1,5 +1,4 @@
 #include "model/graph/layers.h"
-#include "model/import/onnx/masks.h"
 #include "model/import/onnx/operators.h"
 
 #include <cmath>
@@ -111,9 +110,8 @@ NodeId softmaxFamily(Call& call, const std::function<NodeId(NodeId, int)>& funct
         const NodeId rows = call.builder.reshape(call.operand(0), {split.outer, split.length * split.inner});
         return call.builder.reshape(function(rows, 1), shape);
     }
-    const std::optional<MaskedScores>& masked = call.value(0).masked;
-    return function(masked && call.node.op == "Softmax" ? loweredScores(call.builder, *masked, axis) : call.operand(0),
-                    axis);
+    const std::optional<NodeId> better = call.node.op == "Softmax" ? call.value(0).forSoftmax : std::nullopt;
+    return function(better.value_or(call.operand(0)), axis);
 }
 
 NodeId softmax(Call& call)

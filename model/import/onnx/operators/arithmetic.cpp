@@ -1,5 +1,4 @@
 #include "model/graph/layers.h"
-#include "model/import/onnx/masks.h"
 #include "model/import/onnx/operators.h"
 
 #include <algorithm>
@@ -51,15 +50,6 @@ NodeId arithmetic(Call& call, Kind kind)
                type.bits);
     const NodeId first = call.operand(0);
     return call.builder.binary(kind, first, secondOperand(call));
-}
-
-Value add(Call& call)
-{
-    Value sum = Value::of(arithmetic(call, Kind::Add));
-    if (!call.node.has("axis"))
-        sum.masked = call.isConstant(0) ? maskOfSum(call.builder, call.operand(1), call.operand(0))
-                                        : maskOfSum(call.builder, call.operand(0), call.operand(1));
-    return sum;
 }
 
 Results divide(Call& call)
@@ -192,7 +182,14 @@ Value where(Call& call)
     const NodeId chosen = call.operand(1);
     const NodeId other = call.operand(2);
     Value result = Value::of(select(builder, condition, chosen, other), call.type(1));
-    result.masked = maskOfChoice(builder, condition, chosen, other);
+    const auto hides = [&](int index) {
+        constexpr float mildestMask = -1e4F; // BERT's
+        return call.isConstant(index) && std::ranges::max(call.constant(index).values) <= mildestMask;
+    };
+    if (hides(1) || hides(2))
+        result.forSoftmax = builder.broadcast(hides(2) ? hiddenScores(builder, chosen, condition)
+                                                       : hiddenScores(builder, other, negated(builder, condition)),
+                                              shape);
     return result;
 }
 
@@ -201,7 +198,7 @@ Value where(Call& call)
 Operators arithmeticOperators()
 {
     return {
-        {"Add", "axis broadcast", add},
+        {"Add", "axis broadcast", [](Call& call) { return arithmetic(call, Kind::Add); }},
         {"Div", "axis broadcast", divide},
         {"Max", "", [](Call& call) { return overAll(call, Kind::Maximum); }},
         {"Mean", "", mean},

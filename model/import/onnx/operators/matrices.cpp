@@ -1,5 +1,4 @@
 #include "model/import/onnx/einsum.h"
-#include "model/import/onnx/masks.h"
 #include "model/import/onnx/operators.h"
 
 #include <algorithm>
@@ -93,22 +92,18 @@ NodeId headsOf(Call& call, int index, int wantedHeads = 0)
 NodeId maskedScores(Call& call, NodeId scores)
 {
     Builder& builder = call.builder;
-    std::optional<MaskedScores> masked;
-    if (call.has(3)) {
-        const NodeId mask = call.operand(3);
-        const bool isBoolean = call.type(3).kind == ElementType::Kind::Boolean;
-        masked = isBoolean ? MaskedScores{scores, mask} : maskOfSum(builder, scores, mask);
-        scores = masked ? masked->scores : builder.sum(scores, mask);
-    }
     if (call.node.integer("is_causal", 0) != 0) {
         const Shape shape = builder.shape(scores);
         Array past{{shape[2], shape[3]}};
         for (int i = 0; i < shape[2] * shape[3]; ++i)
             past.values.push_back(i % shape[3] <= i / shape[3] ? 1 : 0);
-        const NodeId keep = builder.constant(std::move(past));
-        masked = MaskedScores{scores, masked ? builder.product(masked->keep, keep) : keep};
+        scores = hiddenScores(builder, scores, builder.constant(std::move(past)));
     }
-    return masked ? loweredScores(builder, *masked, -1) : scores;
+    if (!call.has(3))
+        return scores;
+    const NodeId mask = call.operand(3);
+    return call.type(3).kind == ElementType::Kind::Boolean ? hiddenScores(builder, scores, mask)
+                                                           : builder.sum(scores, mask);
 }
 
 NodeId attention(Call& call)

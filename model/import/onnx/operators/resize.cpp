@@ -12,6 +12,7 @@ struct AxisResize {
     int from = 1;
     int to = 1;
     double scale = 1;
+    double span = 1;      ///< the length whose ends align_corners puts on those of the input
     double cropStart = 0; ///< as shares of the axis
     double cropEnd = 1;
 };
@@ -25,7 +26,7 @@ std::string coordinateMode(const Call& call)
 double sourcePosition(const std::string& mode, const AxisResize& resize, int index)
 {
     const double last = resize.from - 1;
-    const double share = resize.to > 1 ? static_cast<double>(index) / (resize.to - 1) : 0;
+    const double share = resize.to > 1 ? index / (resize.span - 1) : 0;
     const double halfPixel = (index + 0.5) / resize.scale - 0.5;
     if (mode == "half_pixel")
         return halfPixel;
@@ -132,7 +133,8 @@ void keepAspectRatio(const std::string& policy, std::vector<AxisResize>& resizes
     const auto [smallest, largest] = std::ranges::minmax(resizes, {}, &AxisResize::scale);
     for (AxisResize& resize : resizes) {
         resize.scale = policy == "not_larger" ? smallest.scale : largest.scale;
-        resize.to = toInt(std::round(resize.scale * resize.from));
+        resize.span = resize.scale * resize.from;
+        resize.to = toInt(std::round(resize.span));
     }
 }
 
@@ -154,6 +156,8 @@ std::vector<AxisResize> wantedResizes(const Call& call)
         resize.from = call.shape(0)[resize.axis];
         resize.scale = sizes.empty() ? scales[i] : static_cast<double>(sizes[i]) / resize.from;
         resize.to = toInt(sizes.empty() ? scales[i] * static_cast<float>(resize.from) : sizes[i]);
+        // ONNX does not round the length that a scale gives, but PyTorch does, and writes the scale all the same.
+        resize.span = call.conversion.producer == "pytorch" ? resize.to : resize.scale * resize.from;
         resize.cropStart = crop.empty() ? 0 : crop[i];
         resize.cropEnd = crop.empty() ? 1 : crop[i + axes.size()];
     }
