@@ -3,6 +3,8 @@
 #include "codegen/export.h"
 #include "model/base/progress.h"
 
+#include <chrono>
+
 namespace binpoint {
 
 struct LayerVerdict {
@@ -32,5 +34,26 @@ struct Verdict {
 /// Refuses, naming the Debian package, when a tool is missing.
 Verdict verify(const Program& program, const ExportOptions& options, const Dataset* samples = nullptr,
                const Progress& progress = {});
+
+/// How to build and run an export, where the defaults will not do.
+struct VerifySettings {
+    explicit VerifySettings() = default; // so that `{}` for the samples is never taken for settings
+
+    /// The Cortex-M core to emulate, or any other target for this computer. Unset: the export's own target.
+    std::optional<Target> machine;
+    /// The command that compiles the export. Empty: arm-none-eabi-gcc, or on this computer $CC, or else cc.
+    std::vector<std::string> compiler;
+    /// These follow the default flags, and on this computer $CFLAGS too.
+    std::vector<std::string> flags;
+    /// On this computer: a command that runs the program, such as qemu-aarch64 for a cross compiler's.
+    std::vector<std::string> launcher;
+    /// Whether to build a second time, without the trace, for the figures of flash, instructions and stack.
+    bool measure = true;
+    /// A tool is stopped when it shows no sign of life for this long. Large models get more.
+    std::chrono::milliseconds patience = std::chrono::seconds(120);
+};
+
+Verdict verify(const Program& program, const ExportOptions& options, const VerifySettings& settings,
+               const Dataset* samples = nullptr, const Progress& progress = {});
 
 } // namespace binpoint

@@ -1,0 +1,169 @@
+#include "codegen/c/files.h"
+
+#include "codegen/c/header/self_test.h"
+
+#include <algorithm>
+
+namespace binpoint::c {
+namespace {
+
+/// The name as it is, unless a folder or an #include could not take it.
+std::string fileStem(const std::string& name)
+{
+    const bool troublesome = name.find_first_of("/\\:*?\"'<>|") != std::string::npos ||
+                             std::ranges::any_of(name, [](char c) { return c >= 0 && c < ' '; });
+    return name.empty() || name.front() == '.' || troublesome ? Prefix(name).lower() : name;
+}
+
+std::string weightsFile(const Blueprint& blueprint)
+{
+    std::string bytes(blueprint.arrayBytes, '\0');
+    for (const StoredArray& array : blueprint.arrays)
+        std::ranges::copy(array.numbers.bytes, bytes.begin() + array.offset);
+    return bytes;
+}
+
+/// FNV-1a, as model_set_weights computes it.
+std::uint32_t weightsChecksum(const std::string& bytes)
+{
+    std::uint32_t checksum = 2166136261;
+    for (const char byte : bytes)
+        checksum = (checksum ^ static_cast<std::uint8_t>(byte)) * 16777619;
+    return checksum;
+}
+
+int weightsAlignment(const Blueprint& blueprint)
+{
+    const auto isLong = [](const StoredArray& array) { return array.numbers.type == Type::I64; };
+    return std::ranges::any_of(blueprint.arrays, isLong) ? 8 : 4;
+}
+
+std::string printArrays(Printer& printer)
+{
+    std::vector<std::string> texts;
+    for (int index = 0; index < std::ssize(printer.blueprint.arrays); ++index) {
+        const StoredArray& array = printer.blueprint.arrays[index];
+        const std::string numbers = initializer(array.numbers);
+        if (array.numbers.type == Type::Float && numbers.find("INFINITY") != std::string::npos)
+            printer.code("INFINITY");
+        texts.push_back(
+            printer.part("array", {{"type", typeName(array.numbers.type)},
+                                   {"name", printer.arrayName(index)},
+                                   {"size", array.numbers.size()},
+                                   {"alignment", array.alignment > typeBytes(array.numbers.type) ? array.alignment : 0},
+                                   {"numbers", numbers}}));
+    }
+    return joined(texts, "\n\n");
+}
+
+std::string printKernels(Printer& printer)
+{
+    std::vector<std::string> texts;
+    for (const std::string& text : printer.blueprint.support)
+        texts.push_back(printer.code(text));
+    for (const Function& function : printer.blueprint.functions) {
+        std::vector<std::string> parameters;
+        for (const std::string& parameter : function.parameters)
+            parameters.push_back(printer.code(parameter));
+        const std::string head = call(printer.code("MODEL_KERNEL void model_" + function.name), parameters);
+        texts.push_back(printer.part("kernel", {{"head", head}, {"body", printer.code(function.body)}}));
+    }
+    return joined(texts, "\n\n");
+}
+
+/// A view of the arena for each type that it holds. Call it when all pointers have been printed.
+void addArenaValues(Values& values, Printer& printer)
+{
+    std::set<Type> types = printer.arenaTypes();
+    types.insert(Type::U8);
+    std::vector<std::string> members;
+    std::vector<std::string> typedefs;
+    for (const Type type : types) {
+        members.push_back(fmt::format("{} {}[MODEL_ARENA_BYTES{}];", arenaTypeName(type), typeTag(type),
+                                      typeBytes(type) > 1 ? fmt::format(" / {}", typeBytes(type)) : ""));
+        if (arenaTypeName(type) != typeName(type))
+            typedefs.push_back(printer.part("arena_type", {{"type", typeName(type)}, {"T", typeTag(type)}}));
+    }
+    values["members"] = printer.prefix(joined(members, "\n"));
+    values["typedefs"] = joined(typedefs, "\n");
+}
+
+/// The most elements that any loop or index in the code counts.
+std::int64_t largestCount(const Blueprint& blueprint)
+{
+    std::int64_t count = 0;
+    for (const Node& node : blueprint.graph().nodes)
+        count = std::max<std::int64_t>(count, node.size());
+    for (const StoredArray& array : blueprint.arrays)
+        count = std::max(count, static_cast<std::int64_t>(array.numbers.size()));
+    return count;
+}
+
+std::string descriptionOf(const Blueprint& blueprint)
+{
+    return fmt::format("a neural network in {}, for the {} target",
+                       blueprint.program().isFloat() ? "float" : "fixed point", targetNames[blueprint.options.target]);
+}
+
+} // namespace
+
+Problems exportProblems(const Program& program, const ExportOptions& options)
+{
+    Problems problems;
+    const auto note = [&](const std::string& text) { problems.push_back({Problem::Severity::Notice, {}, text}); };
+    const bool forCortex = options.target != Target::Portable && options.target != Target::Simd;
+    if (program.isFloat() && forCortex)
+        note(fmt::format("the tuned code for {} is fixed point, so a float export gets the portable code",
+                         targetNames[options.target]));
+
+    const Graph& graph = *program.graph;
+    const auto hasChannels = [&](const Port& port) { return graph[port.node].rank() >= 3; };
+    if (options.layout && std::ranges::none_of(graph.inputs, hasChannels) &&
+        std::ranges::none_of(graph.outputs, hasChannels))
+        note("the layout changes nothing, because no input or output has both channels and a spatial axis");
+    return problems;
+}
+
+std::vector<OutputFile> printFiles(const Blueprint& blueprint)
+{
+    const ExportOptions& options = blueprint.options;
+    if (std::max(blueprint.arena.bytes, blueprint.arrayBytes) > std::numeric_limits<std::int32_t>::max())
+        refuse("the model needs an arena of {} bytes and {} bytes of weights, and neither may pass 2 GB",
+               blueprint.arena.bytes, blueprint.arrayBytes);
+    const std::string stem = fileStem(options.name);
+    const std::string weights = options.externalWeights ? weightsFile(blueprint) : "";
+
+    Printer printer(blueprint);
+    const PortText ports = printPorts(printer);
+    const std::int64_t count = largestCount(blueprint);
+    Values values{{"file", stem},
+                  {"title", commentText(stem)},
+                  {"description", descriptionOf(blueprint)},
+                  {"version", BINPOINT_VERSION},
+                  {"split", options.split},
+                  {"hash", fmt::format("0x{:08x}u", blueprint.planHash)},
+                  {"arenaBytes", blueprint.arena.bytes},
+                  {"largestCount", count > std::numeric_limits<std::int16_t>::max() ? count : 0},
+                  {"external", options.externalWeights},
+                  {"weightsBytes", blueprint.arrayBytes},
+                  {"weightsAlignment", weightsAlignment(blueprint)},
+                  {"weightsChecksum", fmt::format("0x{:08x}u", weightsChecksum(weights))},
+                  {"declarations", ports.declarations},
+                  {"definitions", ports.definitions},
+                  {"arrays", options.externalWeights ? "" : printArrays(printer)},
+                  {"kernels", printKernels(printer)},
+                  {"run", printRun(printer)},
+                  {"selfTest", printSelfTest(printer)}};
+    addArenaValues(values, printer);
+    values["code"] = printer.part("code", values);
+    values["helpers"] = printer.helpers();
+
+    std::vector<OutputFile> files{{stem + ".h", printer.part("header", values) + "\n"}};
+    if (options.split)
+        files.push_back({stem + ".c", printer.part("source", values) + "\n"});
+    if (options.externalWeights)
+        files.push_back({stem + ".bin", weights});
+    return files;
+}
+
+} // namespace binpoint::c

@@ -1,0 +1,148 @@
+#include "codegen/c/header/printer.h"
+#include "codegen/c/header/raw_input.h"
+#include "codegen/c/kernels/result.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace binpoint::c {
+namespace {
+
+/// The statements of a function that fills `input` from `values`.
+class InputSetter {
+public:
+    InputSetter(const Program& program, int input)
+        : m_program(program), m_node(program.graph->inputs[input].node),
+          m_transform(inputTransform(program.preprocessing, *program.graph, input))
+    {
+    }
+
+    /// For raw values of the given type.
+    std::string body(Type raw)
+    {
+        m_tables = {};
+        const std::string element = raw == Type::Float || m_program.isFloat() ? fromFloat(raw) : fromInteger(raw);
+        Code code = m_tables;
+        code.open("for (int i = 0; i < {}; ++i)", (*m_program.graph)[m_node].size());
+        if (mentions(element, "c"))
+            code.line("const int c = {} % {};",
+                      m_transform.channelStride == 1 ? "i" : fmt::format("i / {}", m_transform.channelStride),
+                      m_transform.gain.size());
+        code.line("input[i] = {};", element);
+        return code.finish();
+    }
+
+private:
+    /// This channel's one of the numbers: a literal where they are all alike.
+    std::string byChannel(const std::string& name, const Numbers& numbers)
+    {
+        if (numbers.bytes.ends_with(numbers.bytes.substr(0, numbers.bytes.size() - typeBytes(numbers.type))))
+            return numbers.literal(0);
+        addTable(name, numbers);
+        return name + "[c]";
+    }
+
+    void addTable(const std::string& name, const Numbers& numbers)
+    {
+        m_tables.line("static const {} {}[{}] = {{{}}};", typeName(numbers.type), name, numbers.size(),
+                      initializer(numbers));
+    }
+
+    std::string fromFloat(Type raw)
+    {
+        std::string value = raw == Type::Float ? "values[i]" : "(float)values[i]";
+        if (const std::string offset = byChannel("offset", Numbers::of(m_transform.offset));
+            std::ranges::any_of(m_transform.offset, [](float each) { return each != 0; }))
+            value = fmt::format("({} - {})", value, offset);
+        if (const std::string gain = byChannel("gain", Numbers::of(m_transform.gain)); gain != floatLiteral(1))
+            value += " * " + gain;
+        if (m_program.isFloat())
+            return value;
+        const QFormat format = m_program.steps[m_node].format;
+        if (format.fraction != 0)
+            value += " * " + floatLiteral(std::ldexp(1.0F, format.fraction));
+        return fmt::format("({})model_nearest({}, {}, {})", typeName(typeOf(format)), value,
+                           integerLiteral(format.lowest()), format.highest());
+    }
+
+    std::string fromInteger(Type raw)
+    {
+        const QFormat format = m_program.steps[m_node].format;
+        const Type type = typeOf(format);
+        if (m_transform.isIdentity() && format.fraction == 0 && (type == raw || type == Type::I32))
+            return "values[i]";
+
+        std::string value;
+        if (const std::optional<AffineInput> form = affineInput(m_transform, format, raw)) {
+            value = fmt::format("({})values[i]", typeName(form->exact));
+            if (const std::string factor = byChannel("factor", Numbers::of(form->exact, form->factors)); factor != "1")
+                value += " * " + factor;
+            if (const std::string term = byChannel("term", Numbers::of(form->exact, form->terms)); term != "0")
+                value += term.starts_with('-') ? " - " + term.substr(1) : " + " + term;
+            value = shifted(value, form->exact, form->shift);
+        } else {
+            addTable("constants", Numbers::of(Type::I64, preprocessConstants(m_transform, format)));
+            value =
+                fmt::format("model_preprocess(values[i], constants{})", m_transform.gain.size() > 1 ? " + c * 4" : "");
+        }
+        return fmt::format("model_saturate_{}({})", typeTag(type), value);
+    }
+
+    const Program& m_program;
+    NodeId m_node;
+    InputTransform m_transform;
+    Code m_tables;
+};
+
+Values portValues(Printer& printer, const std::vector<Port>& ports, std::size_t index)
+{
+    const Program& program = printer.blueprint.program();
+    const Port& port = ports[index];
+    const Node& node = (*program.graph)[port.node];
+    const int fraction = program.isFloat() ? 0 : program.steps[port.node].format.fraction;
+    std::string description = printer.describeTensor(port.node);
+    if (node.rank() >= 3 && !node.isIndex)
+        description += port.channelAxis == 1 ? ", channels first" : ", channels last";
+    return {{"n", portSuffix(index, ports)},
+            {"name", commentText(port.name)},
+            {"description", description},
+            {"type", printer.code(arenaTypeName(tensorType(program, port.node)))},
+            {"size", node.size()},
+            {"fraction", fraction < 0 ? fmt::format("({})", fraction) : std::to_string(fraction)},
+            {"step", fraction == 0 ? "" : floatLiteral(std::ldexp(1.0F, -fraction))},
+            {"float", program.isFloat()},
+            {"pointer", printer.tensorPointer(port.node)}};
+}
+
+} // namespace
+
+PortText printPorts(Printer& printer)
+{
+    const Graph& graph = printer.blueprint.graph();
+    std::vector<std::string> declarations;
+    std::vector<std::string> definitions;
+    const auto print = [&](const std::string& kind, const Values& values) {
+        declarations.push_back(printer.part("declare_" + kind, values));
+        definitions.push_back(printer.part("define_" + kind, values));
+    };
+
+    for (std::size_t index = 0; index < graph.inputs.size(); ++index) {
+        Values values = portValues(printer, graph.inputs, index);
+        InputSetter setter(printer.blueprint.program(), static_cast<int>(index));
+        for (const Type raw : {Type::Float, Type::U8, Type::I16})
+            values["from_" + typeTag(raw)] = printer.code(setter.body(raw));
+        print("input", values);
+    }
+    if (graph.inputs.size() > 1)
+        print("first_input", {});
+    for (std::size_t index = 0; index < graph.outputs.size(); ++index) {
+        Values values = portValues(printer, graph.outputs, index);
+        values["constant"] = !mentions(values["pointer"].text, "arena");
+        print("output", values);
+    }
+    if (graph.outputs.size() > 1)
+        print("first_output", {});
+    return {joined(declarations, "\n\n"), joined(definitions, "\n\n")};
+}
+
+} // namespace binpoint::c

@@ -1,0 +1,113 @@
+#include "codegen/c/header/printer.h"
+
+#include <algorithm>
+
+namespace binpoint::c {
+namespace {
+
+constexpr std::size_t longestLayerName = 28;
+constexpr std::size_t initializerWidth = 112;
+
+/// Exporters put a layer's whole path in its name, of which the end says most.
+std::string shortName(const std::string& name)
+{
+    const std::string identifier = identifierFrom(name);
+    if (identifier.size() <= longestLayerName)
+        return identifier.empty() ? "layer" : identifier;
+    const std::string end = identifier.substr(identifier.size() - longestLayerName);
+    return end.substr(end.find('_') + 1);
+}
+
+} // namespace
+
+Printer::Printer(const Blueprint& plan) : blueprint(plan), prefix(plan.options.name), m_helpers(plan.helperFiles)
+{
+    std::map<std::string, int> uses{{"set_weights", 1}};
+    for (const StoredArray& array : blueprint.arrays) {
+        const std::string name = shortName(blueprint.graph()[array.firstReader].name) + "_" + array.role;
+        const int use = ++uses[name];
+        m_arrayNames.push_back(fmt::format("{}_{}{}", prefix.lower(), name, use > 1 ? std::to_string(use) : ""));
+    }
+}
+
+std::string Printer::code(std::string_view text)
+{
+    m_helpers.addFor(text);
+    return prefix(text);
+}
+
+std::string Printer::part(const std::string& name, const Values& values)
+{
+    const std::string text = section("header.c", name);
+    Values flags = values;
+    for (auto& [key, value] : flags)
+        value = value.isSet();
+    m_helpers.addFor(filled(text, flags));
+    return filled(prefix(text), values);
+}
+
+std::string Printer::arenaPointer(std::int64_t offset, Type type)
+{
+    m_arenaTypes.insert(type);
+    return advanced("arena->" + typeTag(type), std::to_string(offset / typeBytes(type)));
+}
+
+std::string Printer::pointer(const Argument& argument)
+{
+    switch (argument.kind) {
+    case Argument::Kind::Tensor:
+        return tensorPointer(static_cast<NodeId>(argument.value));
+    case Argument::Kind::Scratch:
+        return arenaPointer(argument.value, argument.type);
+    case Argument::Kind::Step:
+        return "step";
+    case Argument::Kind::Array:
+        break;
+    }
+    if (!blueprint.options.externalWeights)
+        return m_arrayNames[argument.value];
+    return advanced(fmt::format("(const {} *)arena->weights", typeName(argument.type)),
+                    std::to_string(blueprint.arrays[argument.value].offset / typeBytes(argument.type)));
+}
+
+std::string Printer::tensorPointer(NodeId id)
+{
+    const Type type = tensorType(blueprint.program(), id);
+    m_arenaTypes.insert(type);
+    if (const auto array = blueprint.arrayOf.find(id); array != blueprint.arrayOf.end())
+        return pointer({Argument::Kind::Array, array->second, type});
+    return arenaPointer(blueprint.arena.tensors[id], type);
+}
+
+std::string Printer::describeTensor(NodeId id) const
+{
+    const Node& node = blueprint.graph()[id];
+    std::string shape = node.size() == 1 ? "1" : describe(withoutBatch(node.shape));
+    if (blueprint.program().isFloat())
+        return shape;
+    return shape + ", " + (node.isIndex ? "indices" : blueprint.program().steps[id].format.text());
+}
+
+std::string initializer(const Numbers& numbers)
+{
+    std::string text;
+    std::size_t lineStart = 0;
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+        const std::string literal = numbers.literal(i);
+        if (i > 0 && text.size() - lineStart + literal.size() > initializerWidth) {
+            text += ",\n";
+            lineStart = text.size();
+        } else if (i > 0) {
+            text += ", ";
+        }
+        text += literal;
+    }
+    return text;
+}
+
+std::string portSuffix(std::size_t index, const std::vector<Port>& ports)
+{
+    return ports.size() == 1 ? "" : fmt::format("_{}", index);
+}
+
+} // namespace binpoint::c

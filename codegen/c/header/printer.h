@@ -1,0 +1,56 @@
+#pragma once
+
+#include "codegen/c/blueprint.h"
+#include "codegen/c/text/fragment.h"
+
+#include <set>
+
+namespace binpoint::c {
+
+/// What the parts of a header share: the names of things, and the helpers that they have used so far.
+class Printer {
+public:
+    explicit Printer(const Blueprint& plan);
+
+    const Blueprint& blueprint;
+    const Prefix prefix;
+
+    /// Code that holds nothing of the user's, with the export's own names. The helpers that it names are noted.
+    std::string code(std::string_view text);
+    /// A section of header.c. Its values must have the export's names already, and may hold the user's text.
+    std::string part(const std::string& name, const Values& values = {});
+    std::string helpers() const { return prefix(m_helpers.text()); }
+
+    const std::string& arrayName(int index) const { return m_arrayNames[index]; }
+    /// A pointer to it, in a function that has `arena`.
+    std::string pointer(const Argument& argument);
+    std::string tensorPointer(NodeId id);
+    /// Those of all tensors and scratch arrays so far.
+    const std::set<Type>& arenaTypes() const { return m_arenaTypes; }
+
+    /// "25x5x64, UQ3.5"
+    std::string describeTensor(NodeId id) const;
+
+private:
+    std::string arenaPointer(std::int64_t offset, Type type);
+
+    Helpers m_helpers;
+    std::vector<std::string> m_arrayNames;
+    std::set<Type> m_arenaTypes;
+};
+
+/// The numbers between the braces of an array's definition, in lines.
+std::string initializer(const Numbers& numbers);
+
+/// "_1" for port 1 of several, and nothing for the only one.
+std::string portSuffix(std::size_t index, const std::vector<Port>& ports);
+
+struct PortText {
+    std::string declarations;
+    std::string definitions;
+};
+
+PortText printPorts(Printer& printer);
+std::string printRun(Printer& printer);
+
+} // namespace binpoint::c

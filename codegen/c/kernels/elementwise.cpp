@@ -1,0 +1,179 @@
+#include "codegen/c/kernels/portable.h"
+#include "codegen/c/kernels/result.h"
+
+#include <cmath>
+
+namespace binpoint::c {
+namespace {
+
+using Kind = op::Binary::Kind;
+
+constexpr EnumNames<Kind, 8> binaryNames{
+    {"add", "subtract", "multiply", "divide", "maximum", "minimum", "greater", "prelu"}};
+
+/// The operation on the variables u and v. PRelu's is its negative side.
+std::string combination(Kind kind, bool isFloat)
+{
+    switch (kind) {
+    case Kind::Add:
+        return "u + v";
+    case Kind::Subtract:
+        return "u - v";
+    case Kind::Divide:
+        return isFloat ? "u / v" : "model_quotient(u, v)";
+    case Kind::Maximum:
+        return "(u > v ? u : v)";
+    case Kind::Minimum:
+        return "(u < v ? u : v)";
+    case Kind::Greater:
+        return isFloat ? "(u > v ? 1.0f : 0.0f)" : "(u > v)";
+    case Kind::Multiply:
+    case Kind::PRelu:
+        break;
+    }
+    return "u * v";
+}
+
+int alignmentShift(const Layer& layer, int operand)
+{
+    const auto* alignment = layer.isFloat() ? nullptr : std::get_if<Alignment>(&layer.step().data);
+    if (!alignment)
+        return 0;
+    return operand == 0 ? alignment->shiftA : alignment->shiftB;
+}
+
+/// The step's width speaks of the combined value, and the aligned operands can be wider than that.
+Type binaryType(const Layer& layer, Kind kind)
+{
+    if (layer.isFloat())
+        return Type::Float;
+    for (const int operand : {0, 1})
+        if (formatOf(layer.operandType(operand)).bits + std::abs(alignmentShift(layer, operand)) > 31)
+            return Type::I64;
+    return kind == Kind::Divide ? Type::I64 : exactType(layer);
+}
+
+std::string aligned(const std::string& element, Type exact, int shift)
+{
+    if (shift == 0)
+        return element;
+    const std::string value = fmt::format("({}){}", typeName(exact), element);
+    if (shift < 0)
+        return linear({{value, std::int64_t{1} << -shift}});
+    return fmt::format("({}) >> {}", rounded(value, shift), shift);
+}
+
+/// The curve of the variable x.
+std::string floatCurve(const Curve& curve)
+{
+    // In the order of Curve::Kind, with alpha as {0} and beta as {1}.
+    constexpr EnumNames<Curve::Kind, curveNames.names.size()> formulas{{
+        "x",
+        "fabsf(x)",
+        "1.0f / (1.0f + expf(-x))",
+        "tanhf(x)",
+        "model_at_most(model_at_least({0} * x + {1}, 0.0f), 1.0f)",
+        "x * model_at_most(model_at_least(x / 6.0f + 0.5f, 0.0f), 1.0f)",
+        "x < 0.0f ? {0} * x : x",
+        "x < 0.0f ? {0} * expm1f(x) : x",
+        "{1} * (x < 0.0f ? {0} * expm1f(x) : x)",
+        "model_softplus(x)",
+        "x / (1.0f + fabsf(x))",
+        "x / (1.0f + expf(-x))",
+        "x * tanhf(model_softplus(x))",
+        "0.5f * x * erfcf(-0.70710678f * x)",
+        "x / (1.0f + expf(-1.5957691f * (x + 0.044715f * x * x * x)))",
+        "erff(x)",
+        "expf(x)",
+        "logf(x)",
+        "sqrtf(x)",
+        "powf(x, {0})",
+        "sinf(x)",
+        "cosf(x)",
+    }};
+    if (curve == Curve{Curve::Kind::Power, 2})
+        return "x * x";
+    return fmt::format(fmt::runtime(formulas[curve.kind]), floatLiteral(curve.alpha), floatLiteral(curve.beta));
+}
+
+} // namespace
+
+std::int64_t elementwiseLead(const Layer& layer, int operand)
+{
+    const int growth = typeBytes(layer.type()) - typeBytes(layer.operandType(operand));
+    return std::int64_t{layer.node().size()} * std::max(growth, 0);
+}
+
+std::string lookUp(Kernel& kernel, const Table& table, const std::string& value, bool mayLieOutside)
+{
+    std::vector<std::int32_t> entries = table.entries;
+    // The last position may lie on the last entry, and its neighbour is read all the same.
+    if (table.spacing > 0 && ((table.last - table.first) >> table.spacing) + 1 >= std::ssize(entries))
+        entries.push_back(entries.back());
+    Numbers numbers = Numbers::narrowest(entries);
+    const std::string tag = typeTag(numbers.type);
+    const std::string name = kernel.constant("table", std::move(numbers));
+
+    const std::string inside =
+        mayLieOutside ? fmt::format("model_clamp({}, {}, {})", value, table.first, table.last) : "(int32_t)" + value;
+    const std::string position = linear({{inside}}, -std::int64_t{table.first});
+    if (table.spacing == 0)
+        return fmt::format("{}[{}]", name, position);
+    return fmt::format("model_look_up_{}({}, {}, {})", tag, name, position, table.spacing);
+}
+
+Kernel binaryKernel(const Layer& layer, const op::Binary& binary)
+{
+    const Shape& shape = layer.node().shape;
+    const Type exact = binaryType(layer, binary.kind);
+    Kernel kernel{binaryNames[binary.kind]};
+
+    Code code;
+    const std::vector<std::string> index = openViews(
+        code, shape,
+        {broadcastView(layer.operand(0).shape, shape), broadcastView(layer.operand(1).shape, shape), plainView(shape)});
+    for (const int operand : {0, 1}) {
+        const std::string element = fmt::format("{}[{}]", layer.operandName(operand), index[operand]);
+        code.line("const {} {} = {};", typeName(exact), "uv"[operand],
+                  aligned(element, exact, alignmentShift(layer, operand)));
+        if (layer.operand(operand).shape == shape)
+            kernel.leads[operand] = elementwiseLead(layer, operand);
+    }
+
+    std::string value = combination(binary.kind, layer.isFloat());
+    if (binary.kind == Kind::Greater && !layer.isFloat())
+        value = fmt::format("({}){}", typeName(exact), value);
+    if (binary.kind == Kind::PRelu)
+        code.line("if (u < 0)\n    out[{0}] = {1};\nelse\n    out[{0}] = {2};", index[2],
+                  result(layer, value, exact, 1), result(layer, "u", exact, 0));
+    else
+        code.line("out[{}] = {};", index[2], result(layer, value, exact));
+    kernel.body = code.finish();
+    return kernel;
+}
+
+Kernel unaryKernel(const Layer& layer, const Curve& curve)
+{
+    Kernel kernel{curve.kind == Curve::Kind::Identity ? "limit" : "curve"};
+    Code code;
+    const std::string i = code.loop("i", layer.node().size());
+    const std::string element = fmt::format("in[{}]", i);
+    const Table* table = layer.isFloat() ? nullptr : std::get_if<Table>(&layer.step().data);
+    if (table) {
+        const QFormat input = formatOf(layer.operandType());
+        const std::string value =
+            lookUp(kernel, *table, element, table->first > input.lowest() || table->last < input.highest());
+        code.line("out[{}] = {};", i,
+                  limitsAreTheTypes(layer) ? fmt::format("({}){}", typeName(layer.type()), value)
+                                           : limited(layer, value));
+    } else if (curve.kind == Curve::Kind::Identity) {
+        code.line("out[{}] = {};", i, moved(layer, element));
+    } else {
+        code.line("const float x = {};\nout[{}] = {};", element, i, floatCurve(curve));
+    }
+    kernel.body = code.finish();
+    kernel.leads[0] = elementwiseLead(layer);
+    return kernel;
+}
+
+} // namespace binpoint::c

@@ -1,0 +1,213 @@
+#include "codegen/c/kernels/portable.h"
+#include "codegen/c/kernels/result.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace binpoint::c {
+namespace {
+
+/// Copies a view of an operand to a view of the result. `from` and `to` are added to the views' indices.
+void copy(Code& code, const Layer& layer, int operand, const StridedView& source, const StridedView& destination,
+          const Term& from = {"0"}, const Term& to = {"0"})
+{
+    const int outside = code.depth();
+    const std::vector<std::string> index = openViews(code, source.shape, {source, destination});
+    const std::string element = fmt::format("{}[{}]", layer.operandName(operand), linear({from, {index[0]}}));
+    code.line("out[{}] = {};", linear({to, {index[1]}}), moved(layer, element, operand));
+    code.closeTo(outside);
+}
+
+void copyWhole(Code& code, const Layer& layer, int operand)
+{
+    const StridedView all = plainView({layer.node().size()});
+    copy(code, layer, operand, all, all);
+}
+
+Kernel padKernel(const Layer& layer, const op::Pad& pad)
+{
+    const std::string value = layer.isFloat() ? floatLiteral(pad.value)
+                                              : integerLiteral(std::get<Literals>(layer.step().data).values.front());
+    StridedView inside = plainView(layer.node().shape);
+    for (std::size_t axis = 0; axis < pad.before.size(); ++axis)
+        inside.offset += pad.before[axis] * inside.strides[axis];
+
+    Code code;
+    code.line("out[{}] = {};", code.loop("i", layer.node().size()), value);
+    code.closeTo(0);
+    copy(code, layer, 0, plainView(layer.operand().shape), inside);
+    return {"pad", code.finish()};
+}
+
+Kernel concatKernel(const Layer& layer, const op::Concat& concat)
+{
+    Code code;
+    StridedView place = plainView(layer.node().shape);
+    for (int operand = 0; operand < std::ssize(layer.node().inputs); ++operand) {
+        const Shape& shape = layer.operand(operand).shape;
+        if (!layer.operandsInPlace[operand])
+            copy(code, layer, operand, plainView(shape), place);
+        else if (!movesUnchanged(layer, operand))
+            copy(code, layer, operand, {shape, place.strides}, place);
+        place.offset += shape[concat.axis] * place.strides[concat.axis];
+    }
+    return {"concat", code.finish()};
+}
+
+/// The whole number that an element of a Gather's indices stands for, as an int32_t.
+std::string wholeNumber(const Layer& layer, const std::string& element)
+{
+    if (layer.isFloat())
+        return fmt::format("model_nearest({}, INT32_MIN, INT32_MAX)", element);
+    const int fraction = layer.program.steps[layer.node().inputs[1]].format.fraction;
+    if (fraction == 0)
+        return element;
+    return shifted(rounded("(int64_t)" + element, fraction), Type::I64, std::max(fraction, -17));
+}
+
+Kernel gatherKernel(const Layer& layer, const op::Gather& gather)
+{
+    const AxisSplit split = splitAt(layer.operand().shape, {gather.axis});
+    const int count = layer.operand(1).size();
+
+    Code code;
+    const std::string outer = code.loop("n", split.outer);
+    const std::string k = code.loop("k", count);
+    code.line("const int32_t wanted = {};", wholeNumber(layer, fmt::format("indices[{}]", k)));
+    code.line("const int index = (int)model_clamp(wanted < 0 ? wanted + {} : wanted, 0, {});", split.length,
+              split.length - 1);
+    const StridedView row = plainView({split.inner});
+    copy(code, layer, 0, row, row, {linear({{outer, split.length}, {"index"}}), split.inner},
+         {linear({{outer, count}, {k}}), split.inner});
+    return {"gather", code.finish()};
+}
+
+/// A StepInput or a StepOutput.
+Kernel stepKernel(const Layer& layer)
+{
+    const Loop& loop = layer.graph().loops[layer.node().loop];
+    const bool reads = layer.node().is<op::StepInput>();
+    const AxisSplit split = splitAt(reads ? layer.operand().shape : layer.node().shape, {1});
+    const StridedView oneStep = plainView({split.outer, split.inner});
+    const StridedView inSequence{oneStep.shape, {split.length * split.inner, 1}};
+    const Term place{loop.backwards ? linear({{"step", -1}}, loop.steps - 1) : "step", split.inner};
+
+    Code code;
+    if (reads)
+        copy(code, layer, 0, inSequence, oneStep, place);
+    else
+        copy(code, layer, 0, oneStep, inSequence, {"0"}, place);
+    return {reads ? "step_input" : "step_output", code.finish()};
+}
+
+Kernel stateKernel(const Layer& layer)
+{
+    Code code;
+    if (layer.node().is<op::LoopState>()) {
+        code.open("if (step == 0)");
+        copyWhole(code, layer, 0);
+        code.otherwise();
+        copyWhole(code, layer, 1);
+    } else {
+        copyWhole(code, layer, 0);
+    }
+    return {"state", code.finish()};
+}
+
+} // namespace
+
+StridedView plainView(const Shape& shape)
+{
+    return {shape, stridesOf(shape)};
+}
+
+std::vector<std::string> openViews(Code& code, const Shape& shape, const std::vector<StridedView>& views)
+{
+    // Neighbouring axes share a loop where every view runs through them evenly. A loop has its last axis's strides.
+    std::vector<std::pair<int, std::size_t>> loops;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        if (shape[axis] == 1)
+            continue;
+        const auto continues = [&](const StridedView& view) {
+            return view.strides[loops.back().second] == view.strides[axis] * shape[axis];
+        };
+        if (!loops.empty() && std::ranges::all_of(views, continues))
+            loops.back() = {loops.back().first * shape[axis], axis};
+        else
+            loops.emplace_back(shape[axis], axis);
+    }
+
+    std::vector<std::vector<Term>> terms(views.size());
+    for (std::size_t i = 0; i < loops.size(); ++i) {
+        const std::string variable = code.loop(loops.size() == 1 ? "i" : fmt::format("i{}", i), loops[i].first);
+        for (std::size_t view = 0; view < views.size(); ++view)
+            terms[view].push_back({variable, views[view].strides[loops[i].second]});
+    }
+    std::vector<std::string> indices;
+    for (std::size_t view = 0; view < views.size(); ++view)
+        indices.push_back(linear(terms[view], views[view].offset));
+    return indices;
+}
+
+Kernel movingKernel(const Layer& layer)
+{
+    const Node& node = layer.node();
+    if (const auto* pad = node.as<op::Pad>())
+        return padKernel(layer, *pad);
+    if (const auto* concat = node.as<op::Concat>())
+        return concatKernel(layer, *concat);
+    if (const auto* gather = node.as<op::Gather>())
+        return gatherKernel(layer, *gather);
+    if (node.is<op::StepInput, op::StepOutput>())
+        return stepKernel(layer);
+    if (node.is<op::LoopState, op::CallState>())
+        return stateKernel(layer);
+
+    const StridedView view = stridedView(layer.graph(), layer.id).value();
+    Code code;
+    copy(code, layer, 0, view, plainView(view.shape));
+    Kernel kernel{node.is<op::Transpose>() ? "transpose" : "copy", code.finish()};
+    if (node.is<op::Reshape>())
+        kernel.leads[0] = elementwiseLead(layer);
+    return kernel;
+}
+
+Kernel interpolateKernel(const Layer& layer, const op::Interpolate& interpolate)
+{
+    const AxisSplit split = splitAt(layer.operand().shape, {interpolate.axis});
+    const int count = static_cast<int>(interpolate.positions.size());
+    const Type exact = exactType(layer);
+    Kernel kernel{"interpolate"};
+    if (layer.isFloat()) {
+        std::vector<std::int32_t> lower;
+        std::vector<float> weights;
+        for (const float position : interpolate.positions) {
+            lower.push_back(static_cast<std::int32_t>(position));
+            weights.push_back(position - std::floor(position));
+        }
+        kernel.constant("places", Numbers::narrowest(lower));
+        kernel.constant("weights", Numbers::of(weights));
+    } else {
+        const auto& interpolation = std::get<Interpolation>(layer.step().data);
+        kernel.constant("places", Numbers::narrowest(interpolation.lower));
+        kernel.constant("weights", Numbers::narrowest(interpolation.weights));
+    }
+
+    Code code;
+    const std::string outer = code.loop("n", split.outer);
+    const std::string k = code.loop("k", count);
+    code.line("const int lower = (int)places[{}];", k);
+    code.line("const int upper = lower < {} ? lower + 1 : lower;", split.length - 1);
+    code.line("const {} weight = weights[{}];", typeName(exact), k);
+    const std::string c = code.loop("c", split.inner);
+    const auto index = [&](int length, const std::string& place) {
+        return linear({{linear({{outer, length}, {place}}), split.inner}, {c}});
+    };
+    code.line("const {} mix = in[{}] * ({} - weight) + in[{}] * weight;", typeName(exact), index(split.length, "lower"),
+              layer.isFloat() ? 1 : 1 << Interpolation::weightBits, index(split.length, "upper"));
+    code.line("out[{}] = {};", index(count, k), result(layer, "mix", exact));
+    kernel.body = code.finish();
+    return kernel;
+}
+
+} // namespace binpoint::c

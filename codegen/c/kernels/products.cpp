@@ -1,0 +1,98 @@
+#include "codegen/c/kernels/portable.h"
+#include "codegen/c/kernels/result.h"
+#include "codegen/c/kernels/weighted.h"
+#include "codegen/c/kernels/window_loops.h"
+
+namespace binpoint::c {
+namespace {
+
+/// Output channels that share each input element once it is loaded.
+constexpr int channelsAtOnce = 4;
+
+/// Computes the output channels from `first` up to `end`, `lanes` at a time.
+void writeChannels(Code& code, Kernel& kernel, const Weighted& weighted, const WindowLoops& window, int first, int end,
+                   int lanes)
+{
+    const std::string exact = typeName(weighted.exact);
+    const auto sum = [lanes](int lane) { return lanes == 1 ? "sum" : fmt::format("sum{}", lane); };
+    const auto channel = [](int lane) { return linear({{"o"}}, lane); };
+
+    code.open("for (int o = {}; o < {}; {})", first, end, lanes == 1 ? "++o" : fmt::format("o += {}", lanes));
+    for (int lane = 0; lane < lanes; ++lane)
+        code.line("{} {} = bias[{}];", exact, sum(lane), channel(lane));
+
+    const int depth = code.depth();
+    const WindowLoops::Tap tap = window.openTaps(code);
+    std::string group = "0";
+    if (weighted.groups > 1)
+        group = weighted.groupOutputs() == 1 ? "o" : fmt::format("o / {}", weighted.groupOutputs());
+    code.line("const {} *x = {};", arenaTypeName(weighted.layer.operandType()),
+              advanced("in", linear({{tap.pixel, weighted.inputs}, {group, weighted.groupInputs()}})));
+    code.line("const {} *w = {};", typeName(kernel.constants.front().numbers.type),
+              advanced("weights", linear({{"o", weighted.depth}, {tap.index, weighted.groupInputs()}})));
+    const std::string c = code.loop("c", weighted.groupInputs());
+    code.line("const {} value = x[{}];", exact, c);
+    for (int lane = 0; lane < lanes; ++lane)
+        code.line("{} += value * w[{}];", sum(lane), linear({{c}}, std::int64_t{lane} * weighted.depth));
+    code.closeTo(depth);
+
+    for (int lane = 0; lane < lanes; ++lane)
+        code.line("y[{}] = {};", channel(lane), weighted.result(kernel, sum(lane), channel(lane)));
+    code.close();
+}
+
+} // namespace
+
+Kernel weightedKernel(const Layer& layer)
+{
+    const Weighted weighted(layer);
+    const WindowLoops window(layer);
+    Kernel kernel{weighted.name()};
+    if (layer.isFloat()) {
+        kernel.constant("weights", Numbers::of(layer.node().weights()->kernel.values));
+        kernel.constant("bias", Numbers::of(layer.node().weights()->bias));
+    } else {
+        const IntegerWeights& weights = weighted.integers();
+        kernel.constant("weights", Numbers::of(weights.bits == 8 ? Type::I8 : Type::I16, weights.kernel));
+        kernel.constant("bias", Numbers::of(weighted.exact, weighted.bias));
+    }
+
+    const bool sharesInputs = weighted.groups == 1 || weighted.groupOutputs() % channelsAtOnce == 0;
+    const int together =
+        sharesInputs && layer.optimize == Optimize::Speed ? weighted.outputs - weighted.outputs % channelsAtOnce : 0;
+
+    Code code;
+    const std::string pixel = window.openOutputs(code);
+    code.line("{} *y = {};", typeName(layer.type()), advanced("out", linear({{pixel, layer.outputPitch}})));
+    if (together > 0)
+        writeChannels(code, kernel, weighted, window, 0, together, channelsAtOnce);
+    if (together < weighted.outputs)
+        writeChannels(code, kernel, weighted, window, together, weighted.outputs, 1);
+    kernel.body = code.finish();
+    kernel.leads[0] = window.lead();
+    return kernel;
+}
+
+Kernel matMulKernel(const Layer& layer)
+{
+    const Node& node = layer.node();
+    const int rows = node.shape[node.rank() - 2];
+    const int columns = node.shape.back();
+    const int depth = layer.operand(0).shape.back();
+    const Type exact = exactType(layer);
+
+    Code code;
+    const std::string matrix = code.loop("n", node.size() / (rows * columns));
+    const std::string row = linear({{matrix, rows}, {code.loop("row", rows)}});
+    const std::string column = code.loop("column", columns);
+    code.line("{} sum = 0;", typeName(exact));
+    const int outside = code.depth();
+    const std::string k = code.loop("k", depth);
+    code.line("sum += {}a[{}] * b[{}];", layer.isFloat() ? "" : "(" + typeName(exact) + ")",
+              linear({{row, depth}, {k}}), linear({{linear({{matrix, depth}, {k}}), columns}, {column}}));
+    code.closeTo(outside);
+    code.line("out[{}] = {};", linear({{row, columns}, {column}}), result(layer, "sum", exact));
+    return {"matmul", code.finish()};
+}
+
+} // namespace binpoint::c

@@ -1,0 +1,160 @@
+#include "codegen/c/memory/arena.h"
+
+#include "codegen/c/memory/placement.h"
+
+#include <algorithm>
+
+namespace binpoint::c {
+namespace {
+
+// Time has two moments for each node, so that a tensor can outlast a node without meeting the next.
+int during(NodeId id)
+{
+    return 2 * id;
+}
+
+int after(NodeId id)
+{
+    return 2 * id + 1;
+}
+
+/// Turns tensors and scratch arrays into blocks with lifetimes.
+class Lifetimes {
+public:
+    Lifetimes(const Program& program, const std::vector<Home>& homes) : m_graph(*program.graph), m_homes(homes)
+    {
+        m_blockOf.assign(m_graph.size(), -1);
+        for (NodeId id = 0; id < m_graph.size(); ++id) {
+            const bool continuesLoop = id > 0 && m_graph[id].loop >= 0 && m_graph[id].loop == m_graph[id - 1].loop;
+            m_loopStart.push_back(continuesLoop ? m_loopStart.back() : id);
+            m_loopLast.push_back(continuesLoop ? m_loopLast.back() : m_graph.loopEnd(id) - 1);
+            if (homes[id].owner == id && !m_graph[id].is<op::Constant>())
+                m_blockOf[id] = add(id, m_graph[id].size(), tensorType(program, id), false);
+        }
+        for (NodeId id = 0; id < m_graph.size(); ++id)
+            addWrite(id);
+        for (NodeId id = 0; id < m_graph.size(); ++id)
+            addReads(id);
+        for (const Port& output : m_graph.outputs)
+            keep(output.node, after(m_graph.size() - 1));
+    }
+
+    /// Returns the new block.
+    int add(NodeId id, int count, Type type, bool scratch)
+    {
+        blocks.push_back({std::int64_t{count} * typeBytes(type), during(id), during(id), std::max(typeBytes(type), 4)});
+        buffers.push_back({id, scratch});
+        return static_cast<int>(blocks.size()) - 1;
+    }
+
+    /// Lets the node's result overwrite each block that dies here, if the kernel allows it for every operand in there.
+    void addOverwrites(NodeId id, const Kernel& kernel)
+    {
+        if (m_blockOf[id] < 0 || blocks[m_blockOf[id]].first != during(id))
+            return;
+        Block& result = blocks[m_blockOf[id]];
+        std::map<int, std::int64_t> leads;
+        const std::vector<NodeId>& operands = m_graph[id].inputs;
+        for (int operand = 0; operand < std::ssize(operands); ++operand) {
+            const int block = blockOf(operands[operand]);
+            if (block < 0 || block == m_blockOf[id] || blocks[block].last != during(id))
+                continue;
+            const auto lead = kernel.leads.find(operand);
+            leads[block] = std::max(leads[block], lead == kernel.leads.end() ? result.bytes : lead->second);
+        }
+        for (const auto& [block, lead] : leads)
+            if (lead < result.bytes)
+                result.overwrites.push_back({block, lead});
+    }
+
+    /// -1 for a Constant.
+    int blockOf(NodeId id) const { return m_blockOf[m_homes[id].owner]; }
+
+    std::vector<Block> blocks;
+    std::vector<ArenaBuffer> buffers; ///< by block
+
+private:
+    void keep(NodeId id, int moment)
+    {
+        if (const int block = blockOf(id); block >= 0) {
+            blocks[block].first = std::min(blocks[block].first, moment);
+            blocks[block].last = std::max(blocks[block].last, moment);
+        }
+    }
+
+    void keepThroughLoop(NodeId id, NodeId inLoop)
+    {
+        keep(id, during(m_loopStart[inLoop]) - 1);
+        keep(id, after(m_loopLast[inLoop]));
+    }
+
+    void addWrite(NodeId id)
+    {
+        const Node& node = m_graph[id];
+        keep(id, during(id));
+        if (node.is<op::Input>()) {
+            keep(id, 0);
+        } else if (node.is<op::StepOutput>()) {
+            keepThroughLoop(id, id);
+        } else if (node.is<op::LoopState>()) {
+            keepThroughLoop(node.inputs.back(), id);
+        } else if (node.is<op::CallState>()) {
+            keep(node.inputs.back(), -1);
+            keep(node.inputs.back(), after(m_graph.size() - 1));
+        }
+    }
+
+    void addReads(NodeId id)
+    {
+        for (const NodeId operand : m_graph[id].inputs) {
+            keep(operand, during(id));
+            const int block = blockOf(operand);
+            if (m_graph[id].loop >= 0 && block >= 0 && blocks[block].first < during(m_loopStart[id]))
+                keepThroughLoop(operand, id);
+        }
+    }
+
+    const Graph& m_graph;
+    const std::vector<Home>& m_homes;
+    std::vector<int> m_blockOf; ///< by node that owns its memory
+    std::vector<NodeId> m_loopStart;
+    std::vector<NodeId> m_loopLast;
+};
+
+} // namespace
+
+Arena planArena(const Program& program, const std::vector<Home>& homes, const std::vector<Kernel>& kernels,
+                int reserved)
+{
+    const int nodes = program.graph->size();
+    Lifetimes lifetimes(program, homes);
+    std::vector<std::vector<int>> scratchBlocks(nodes);
+    for (NodeId id = 0; id < nodes; ++id) {
+        lifetimes.addOverwrites(id, kernels[id]);
+        for (const Scratch& scratch : kernels[id].scratch)
+            scratchBlocks[id].push_back(lifetimes.add(id, scratch.count, scratch.type, true));
+    }
+    const std::vector<Block>& blocks = lifetimes.blocks;
+    const Placement placement = place(blocks);
+    if (!isSound(blocks, placement))
+        throw std::logic_error("the arena's plan lets tensors collide");
+
+    Arena arena{roundedUp(reserved + placement.bytes, 8), {}, {}, lifetimes.buffers};
+    for (NodeId id = 0; id < nodes; ++id) {
+        const int block = lifetimes.blockOf(id);
+        arena.tensors.push_back(block < 0 ? -1 : reserved + placement.offsets[block] + homes[id].offset);
+        arena.scratch.emplace_back();
+        for (const int scratch : scratchBlocks[id])
+            arena.scratch.back().push_back(reserved + placement.offsets[scratch]);
+    }
+    for (std::size_t block = 0; block < blocks.size(); ++block) {
+        ArenaBuffer& buffer = arena.buffers[block];
+        buffer.offset = static_cast<int>(reserved + placement.offsets[block]);
+        buffer.bytes = static_cast<int>(blocks[block].bytes);
+        buffer.firstUse = (blocks[block].first + 1) / 2;
+        buffer.lastUse = blocks[block].last / 2;
+    }
+    return arena;
+}
+
+} // namespace binpoint::c

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "codegen/c/footprint.h"
+#include "codegen/c/kernels/kernel.h"
+#include "codegen/c/memory/sharing.h"
+
+namespace binpoint::c {
+
+struct Arena {
+    std::int64_t bytes = 0;
+    std::vector<std::int64_t> tensors;              ///< by node: the offset in bytes, unless it is a Constant
+    std::vector<std::vector<std::int64_t>> scratch; ///< by node: that of each of its kernel's scratch arrays
+    std::vector<ArenaBuffer> buffers;
+};
+
+/// Places every tensor and scratch array behind the first `reserved` bytes, and checks the result.
+/// Homes and kernels go by node.
+Arena planArena(const Program& program, const std::vector<Home>& homes, const std::vector<Kernel>& kernels,
+                int reserved);
+
+} // namespace binpoint::c

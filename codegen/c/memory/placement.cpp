@@ -1,0 +1,108 @@
+#include "codegen/c/memory/placement.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace binpoint::c {
+namespace {
+
+/// How often a block that ends highest is moved to the front of an order, for another try.
+constexpr int retries = 8;
+
+using Neighbours = std::vector<std::vector<int>>;
+
+template <class Key>
+std::vector<int> orderBy(const std::vector<Block>& blocks, Key key)
+{
+    std::vector<int> order(blocks.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](int index) { return key(blocks[index]); });
+    return order;
+}
+
+/// For each block, those that are in use at the same time.
+Neighbours neighboursOf(const std::vector<Block>& blocks)
+{
+    Neighbours neighbours(blocks.size());
+    std::vector<int> live;
+    for (const int index : orderBy(blocks, [](const Block& block) { return block.first; })) {
+        std::erase_if(live, [&](int other) { return blocks[other].last < blocks[index].first; });
+        neighbours[index] = live;
+        for (const int other : live)
+            neighbours[other].push_back(index);
+        live.push_back(index);
+    }
+    return neighbours;
+}
+
+/// How far before `upper` the block `lower` must start, if it starts before it at all.
+std::int64_t distance(const std::vector<Block>& blocks, int lower, int upper)
+{
+    const auto found = std::ranges::find(blocks[lower].overwrites, upper, &Block::Overwrite::block);
+    return found == blocks[lower].overwrites.end() ? blocks[lower].bytes : found->lead;
+}
+
+Placement placeInOrder(const std::vector<Block>& blocks, const Neighbours& neighbours, const std::vector<int>& order)
+{
+    Placement placement{std::vector<std::int64_t>(blocks.size(), -1)};
+    std::vector<std::pair<std::int64_t, std::int64_t>> taken; // the block cannot start strictly between these
+    for (const int index : order) {
+        taken.clear();
+        for (const int other : neighbours[index])
+            if (const std::int64_t at = placement.offsets[other]; at >= 0)
+                taken.emplace_back(at - distance(blocks, index, other), at + distance(blocks, other, index));
+        std::ranges::sort(taken);
+        std::int64_t offset = 0;
+        for (const auto& [below, above] : taken)
+            if (offset > below && offset < above)
+                offset = roundedUp(above, blocks[index].alignment);
+        placement.offsets[index] = offset;
+        placement.bytes = std::max(placement.bytes, offset + blocks[index].bytes);
+    }
+    return placement;
+}
+
+} // namespace
+
+Placement place(const std::vector<Block>& blocks)
+{
+    if (blocks.empty())
+        return {};
+    const Neighbours neighbours = neighboursOf(blocks);
+    // An output starts before the input that it overwrites, so later blocks go first, to the bottom.
+    const std::vector<std::vector<int>> orders{
+        orderBy(blocks, [](const Block& block) { return std::pair(-block.bytes, -block.first); }),
+        orderBy(blocks, [](const Block& block) { return std::pair(-block.last, -block.bytes); }),
+        orderBy(blocks, [](const Block& block) { return -block.bytes * (block.last - block.first + 1); })};
+
+    Placement best;
+    for (std::vector<int> order : orders) {
+        for (int attempt = 0; attempt <= retries; ++attempt) {
+            const Placement placement = placeInOrder(blocks, neighbours, order);
+            if (best.offsets.empty() || placement.bytes < best.bytes)
+                best = placement;
+            const auto highest =
+                std::ranges::max_element(order, {}, [&](int i) { return placement.offsets[i] + blocks[i].bytes; });
+            std::rotate(order.begin(), highest, highest + 1);
+        }
+    }
+    return best;
+}
+
+bool isSound(const std::vector<Block>& blocks, const Placement& placement)
+{
+    const Neighbours neighbours = neighboursOf(blocks);
+    for (int index = 0; index < std::ssize(blocks); ++index) {
+        const std::int64_t offset = placement.offsets[index];
+        if (offset < 0 || offset % blocks[index].alignment != 0 || offset + blocks[index].bytes > placement.bytes)
+            return false;
+        for (const int other : neighbours[index]) {
+            const std::int64_t gap = placement.offsets[other] - offset;
+            if (gap < distance(blocks, index, other) && -gap < distance(blocks, other, index))
+                return false;
+        }
+    }
+    return true;
+}
+
+} // namespace binpoint::c

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace binpoint::c {
+
+/// Memory that is in use from one moment to another, both included.
+struct Block {
+    /// This block is written while another is read for the last time. They may overlap, if this one starts at least
+    /// `lead` bytes before the other.
+    struct Overwrite {
+        int block = 0;
+        std::int64_t lead = 0;
+    };
+
+    std::int64_t bytes = 0;
+    int first = 0;
+    int last = 0;
+    int alignment = 4;
+    std::vector<Overwrite> overwrites;
+};
+
+struct Placement {
+    std::vector<std::int64_t> offsets; ///< by block
+    std::int64_t bytes = 0;
+};
+
+/// Puts each block into the lowest gap that it fits, tries that in several orders, and keeps the best. It is not
+/// optimal, but on chains and residual blocks it comes close to the peak of what is live.
+Placement place(const std::vector<Block>& blocks);
+
+/// Whether every block is aligned, lies inside the placement's bytes, and overlaps no other unless it may.
+bool isSound(const std::vector<Block>& blocks, const Placement& placement);
+
+inline std::int64_t roundedUp(std::int64_t value, std::int64_t multiple)
+{
+    return (value + multiple - 1) / multiple * multiple;
+}
+
+} // namespace binpoint::c

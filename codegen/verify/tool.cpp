@@ -1,0 +1,91 @@
+#include "codegen/verify/tool.h"
+
+#include "model/base/error.h"
+
+#include <QDeadlineTimer>
+#include <QDir>
+#include <QProcess>
+#include <QScopeGuard>
+#include <QStandardPaths>
+
+namespace binpoint::c {
+namespace {
+
+constexpr int heartbeatMs = 50;
+
+std::string packageOf(const std::string& program)
+{
+    if (program.starts_with("arm-none-eabi-"))
+        return program.ends_with("gcc") ? "gcc-arm-none-eabi" : "binutils-arm-none-eabi";
+    if (program == "size")
+        return "binutils";
+    if (program == "cc")
+        return "gcc";
+    return program == "qemu-system-arm" || program == "gcc" || program == "clang" ? program : "";
+}
+
+} // namespace
+
+Command operator+(Command command, const Command& more)
+{
+    command.insert(command.end(), more.begin(), more.end());
+    return command;
+}
+
+Command wordsOfVariable(const char* name)
+{
+    Command words;
+    for (const QString& word : QProcess::splitCommand(qEnvironmentVariable(name)))
+        words.push_back(word.toStdString());
+    return words;
+}
+
+void requireTools(const std::vector<std::string>& programs)
+{
+    Problems problems;
+    for (const std::string& program : programs) {
+        if (!QStandardPaths::findExecutable(QString::fromStdString(program)).isEmpty())
+            continue;
+        const std::string package = packageOf(program);
+        const Problem problem{Problem::Severity::Error,
+                              {},
+                              package.empty()
+                                  ? fmt::format("{} was not found", program)
+                                  : fmt::format("{} was not found: install the package {}", program, package)};
+        if (std::ranges::count(problems, problem) == 0)
+            problems.push_back(problem);
+    }
+    refuseIfErrors("cannot verify the export", problems);
+}
+
+ToolResult runTool(const Command& command, const Path& folder, std::chrono::milliseconds patience,
+                   const Heartbeat& heartbeat)
+{
+    QStringList words;
+    for (const std::string& word : command)
+        words.append(QString::fromStdString(word));
+    QProcess process;
+    process.setWorkingDirectory(QDir(folder).path());
+    process.setProcessChannelMode(QProcess::MergedChannels);
+    process.setStandardInputFile(QProcess::nullDevice());
+    process.start(words.front(), words.mid(1));
+    if (!process.waitForStarted())
+        refuse("cannot start {}: {}", command.front(), process.errorString().toStdString());
+    const auto stop = qScopeGuard([&process] {
+        process.kill();
+        process.waitForFinished();
+    });
+
+    QDeadlineTimer deadline(patience);
+    while (!process.waitForFinished(heartbeatMs) && process.state() != QProcess::NotRunning) {
+        if (heartbeat && heartbeat())
+            deadline.setRemainingTime(patience);
+        if (deadline.hasExpired())
+            refuse("{} got no further in {:g} seconds, so it was stopped", command.front(),
+                   std::chrono::duration<double>(patience).count());
+    }
+    const bool crashed = process.exitStatus() == QProcess::CrashExit;
+    return {!crashed && process.exitCode() == 0, process.readAll().toStdString() + (crashed ? "It crashed.\n" : "")};
+}
+
+} // namespace binpoint::c

@@ -1,0 +1,199 @@
+#include "codegen/verify/verify.h"
+
+#include "codegen/verify/reference.h"
+#include "codegen/verify/workshop.h"
+
+#include <array>
+#include <fstream>
+#include <random>
+
+namespace binpoint {
+namespace {
+
+using c::Reference;
+
+/// The build without a trace shows only its outputs, so a few samples are enough for it.
+constexpr int measuredSamples = 4;
+/// The boards' counters wrap a little above this.
+constexpr std::int64_t mostCountedInstructions = 1'200'000'000;
+
+/// Raw samples that reach various shares of each input's range, and pass its ends.
+Dataset madeUpSamples(const Program& program)
+{
+    constexpr std::array shares{1.0, 0.25, 1.5, 0.05};
+    constexpr int indices = 16;
+    const Graph& graph = *program.graph;
+    Dataset samples{static_cast<int>(shares.size())};
+    std::mt19937 random(1);
+    for (int input = 0; input < std::ssize(graph.inputs); ++input) {
+        const NodeId node = graph.inputs[input].node;
+        const InputTransform transform = inputTransform(program.preprocessing, graph, input);
+        const double low = program.isFloat() ? -1 : program.steps[node].format.lowestReal();
+        const double high = program.isFloat() ? 1 : program.steps[node].format.highestReal();
+        std::vector<float>& values = samples.inputs.emplace_back();
+        for (const double share : shares) {
+            for (int i = 0; i < graph[node].size(); ++i) {
+                const double unit = static_cast<double>(random()) / std::mt19937::max();
+                const std::size_t channel = i / transform.channelStride % transform.gain.size();
+                const double raw =
+                    share * (low + unit * (high - low)) / transform.gain[channel] + transform.offset[channel];
+                values.push_back(static_cast<float>(graph[node].isIndex ? std::floor(unit * indices) : raw));
+            }
+        }
+    }
+    return samples;
+}
+
+/// Reads what the harness wrote, and holds it against the simulator.
+class Judge {
+public:
+    /// The samples are preprocessed.
+    Judge(const c::Blueprint& blueprint, const Dataset& samples, bool emulated)
+        : m_blueprint(blueprint), m_samples(samples), m_emulated(emulated)
+    {
+        m_verdict.samples = samples.count;
+        m_verdict.arenaBytes = blueprint.arena.bytes;
+        m_verdict.selfTestPassed = true;
+    }
+
+    void judge(const Path& output, int count, bool traced, const Progress& progress)
+    {
+        m_file = std::ifstream(output, std::ios::binary);
+        Reference reference(m_blueprint.program());
+        for (int sample = 0; sample < count; ++sample) {
+            progress.report(static_cast<double>(sample) / count);
+            judgeSample(reference, sample, traced);
+        }
+        m_verdict.selfTestPassed = readWord() == 0 && m_verdict.selfTestPassed;
+        if (const std::int64_t damage = readWord(); damage > 0)
+            addMismatches(damage, fmt::format("the C wrote to {} bytes outside its arena", damage));
+    }
+
+    Verdict finish()
+    {
+        std::int64_t sum = 0;
+        for (const auto& [node, layer] : m_layers) {
+            m_verdict.layers.push_back(layer);
+            sum += layer.instructions.value_or(0);
+        }
+        if (m_verdict.instructions && sum > mostCountedInstructions)
+            m_verdict.instructions = sum;
+        return std::move(m_verdict);
+    }
+
+private:
+    void judgeSample(Reference& reference, int sample, bool traced)
+    {
+        const Graph& graph = m_blueprint.graph();
+        std::vector<Reference::Values> inputs;
+        for (int input = 0; input < std::ssize(graph.inputs); ++input)
+            inputs.push_back(reference.elements(m_samples, input, sample));
+
+        // Each layer is simulated on what the C gave it, so a fault shows where it is and nowhere else.
+        const Reference::Observer judgeLayer = [&](NodeId id, int, Reference::Values& values) {
+            values = compare(reference, sample, id, values);
+            const std::int64_t instructions = readWord();
+            std::optional<std::int64_t>& total = layerOf(id).instructions;
+            if (m_emulated && sample == 0) {
+                total = total.value_or(0) + (m_blueprint.calls[id].function < 0 ? 0 : instructions);
+            }
+        };
+        reference.run(inputs, traced ? judgeLayer : nullptr);
+        for (int output = 0; output < std::ssize(graph.outputs); ++output)
+            compare(reference, sample, graph.outputs[output].node, reference.output(output));
+
+        const std::int64_t instructions = readWord();
+        const std::int64_t stackBytes = readWord();
+        if (m_emulated && !traced) {
+            m_verdict.instructions = m_verdict.instructions.value_or(instructions);
+            m_verdict.stackBytes = std::max(m_verdict.stackBytes.value_or(0), stackBytes);
+        }
+    }
+
+    /// Returns the C's values.
+    Reference::Values compare(const Reference& reference, int sample, NodeId id, const Reference::Values& expected)
+    {
+        Reference::Values actual = valuesOf(read(c::tensorType(m_blueprint.program(), id), expected.size()));
+        const std::vector<int> wrong = reference.differences(expected, actual);
+        m_verdict.valuesCompared += std::ssize(expected);
+        if (!wrong.empty()) {
+            const int first = wrong.front();
+            layerOf(id).mismatches += std::ssize(wrong);
+            addMismatches(std::ssize(wrong),
+                          fmt::format("sample {}, {}", sample,
+                                      reference.describe(id, first, expected[first], actual[first], "the C")));
+        }
+        return actual;
+    }
+
+    void addMismatches(std::int64_t count, const std::string& description)
+    {
+        if (m_verdict.mismatches == 0)
+            m_verdict.firstMismatch = description;
+        m_verdict.mismatches += count;
+    }
+
+    LayerVerdict& layerOf(NodeId id)
+    {
+        const NodeId node = m_blueprint.laidOut.origin[id];
+        return m_layers.try_emplace(node, LayerVerdict{node}).first->second;
+    }
+
+    c::Numbers read(c::Type type, std::size_t count)
+    {
+        c::Numbers numbers{type, std::string(count * typeBytes(type), '\0')};
+        if (!m_file.read(numbers.bytes.data(), std::ssize(numbers.bytes)))
+            refuse("the compiled export stopped before it had written all its results");
+        return numbers;
+    }
+
+    std::int64_t readWord() { return static_cast<std::uint32_t>(read(c::Type::I32, 1).integer(0)); }
+
+    const c::Blueprint& m_blueprint;
+    const Dataset& m_samples;
+    bool m_emulated;
+    std::ifstream m_file;
+    Verdict m_verdict;
+    std::map<NodeId, LayerVerdict> m_layers;
+};
+
+} // namespace
+
+Verdict verify(const Program& program, const ExportOptions& options, const Dataset* samples, const Progress& progress)
+{
+    return verify(program, options, VerifySettings(), samples, progress);
+}
+
+Verdict verify(const Program& program, const ExportOptions& options, const VerifySettings& settings,
+               const Dataset* samples, const Progress& progress)
+{
+    if (options.format != ExportFormat::C)
+        refuse("only a C export can be verified here; the {} format needs its own runtime",
+               exportFormatNames[options.format]);
+    const c::Blueprint blueprint = c::makeBlueprint(program, options);
+    const c::Workshop workshop(blueprint, c::Machine(options.target, settings), settings.patience);
+    const Dataset raw = samples ? blueprint.laidOut.reordered(*samples) : madeUpSamples(blueprint.program());
+    const Dataset inputs = preprocessed(raw, program.preprocessing, blueprint.graph());
+
+    Judge judge(blueprint, inputs, workshop.machine().emulated);
+    const auto buildAndJudge = [&](bool traced, int count, const Progress& part) {
+        workshop.build(traced, part.part(0, 0.3, "Compiling"));
+        const Path output = workshop.run(raw, count, traced, part.part(0.3, 0.8, "Running"));
+        judge.judge(output, count, traced, part.part(0.8, 1, "Comparing"));
+    };
+    buildAndJudge(true, raw.count, progress.part(0, 0.7));
+    if (settings.measure)
+        buildAndJudge(false, std::min(raw.count, measuredSamples), progress.part(0.7, 0.95));
+
+    Verdict verdict = judge.finish();
+    verdict.ranOn = workshop.machine().name;
+    if (settings.measure) {
+        const Progress measuring = progress.part(0.95, 1, "Measuring");
+        verdict.flashBytes = workshop.flashBytes(measuring);
+        if (const std::string compiler = workshop.compilerName(measuring); !compiler.empty())
+            verdict.ranOn += " (" + compiler + ")";
+    }
+    return verdict;
+}
+
+} // namespace binpoint

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "codegen/c/blueprint.h"
+#include "codegen/verify/machine.h"
+
+#include <QTemporaryDir>
+
+namespace binpoint::c {
+
+/// A temporary folder in which an export is built into the harness of resources/boards, and run.
+class Workshop {
+public:
+    Workshop(const Blueprint& blueprint, Machine machine, std::chrono::milliseconds patience);
+
+    const Machine& machine() const { return m_machine; }
+    /// "gcc 12.2"; empty for a compiler that is neither gcc nor clang.
+    std::string compilerName(const Progress& progress) const;
+
+    void build(bool traced, const Progress& progress) const;
+    /// Runs the last build on the first `count` raw samples, and returns the file that the harness wrote.
+    Path run(const Dataset& samples, int count, bool traced, const Progress& progress) const;
+    /// Of the last build: all that its public functions need, but for the self-test.
+    std::int64_t flashBytes(const Progress& progress) const;
+
+private:
+    /// Returns the tool's output. Refuses with `failure` and that output if the tool fails.
+    std::string execute(const Command& command, const std::string& failure, const Heartbeat& heartbeat) const;
+    std::string harness() const;
+
+    const Blueprint& m_blueprint;
+    Machine m_machine;
+    std::chrono::milliseconds m_patience;
+    QTemporaryDir m_temporary;
+    Path m_folder;
+    std::string m_header;
+    std::string m_implementation;
+    std::string m_weights;
+};
+
+} // namespace binpoint::c

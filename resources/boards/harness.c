@@ -1,0 +1,90 @@
+/* Runs an exported model on samples, and writes out all that it computes.
+ *
+ * Input: the weights if they are external, the number of samples, and then their raw values as floats.
+ * Output, for each sample: with a trace, each layer's elements and instructions; the outputs; and the run's
+ * instructions and stack. At the end: the self-test's result, and how many guard bytes have changed. */
+#include "board.h"
+#include "$header"
+
+#include <string.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes) (void)0
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) (void)0
+#endif
+
+#define PATTERN 0xa5
+#define GUARD_BYTES 256
+
+static struct {
+    uint8_t below[GUARD_BYTES];
+    model_arena_t arena;
+    uint8_t above[GUARD_BYTES];
+} memory;
+static float values[$largestInput];
+//@if external
+static uint64_t weights[MODEL_WEIGHTS_BYTES / 8 + 1];
+//@end
+static int tracing;
+static uint32_t layerStart;
+
+static void writeWord(uint32_t word)
+{
+    boardWrite(&word, sizeof word);
+}
+
+void harnessTrace(const model_layer_t *layer)
+{
+    const uint32_t instructions = boardInstructions(layerStart, boardClock());
+    const int32_t row = layer->row == layer->pitch ? layer->count : layer->row;
+    if (!tracing)
+        return;
+    for (int32_t i = 0; i < layer->count / row; ++i)
+        boardWrite((const uint8_t *)layer->values + i * layer->pitch * layer->bytes, (size_t)(row * layer->bytes));
+    writeWord(instructions);
+    layerStart = boardClock();
+}
+
+static void run(void)
+{
+    model_run(&memory.arena);
+}
+
+static void runSample(void)
+{
+    uint32_t instructions;
+    uint32_t stackBytes;
+    $setInputs
+    boardMeasure(run, &instructions, &stackBytes);
+    $writeOutputs
+    writeWord(instructions);
+    writeWord(stackBytes);
+}
+
+void harness(void)
+{
+    uint32_t samples;
+    uint32_t damage = 0;
+    memset(&memory, PATTERN, sizeof memory);
+    ASAN_POISON_MEMORY_REGION(memory.below, GUARD_BYTES);
+    ASAN_POISON_MEMORY_REGION(memory.above, GUARD_BYTES);
+//@if external
+    boardRead(weights, MODEL_WEIGHTS_BYTES);
+    if (model_set_weights(&memory.arena, weights, MODEL_WEIGHTS_BYTES) != 0)
+        return;
+//@end
+
+    boardRead(&samples, sizeof samples);
+    model_reset(&memory.arena);
+    for (tracing = 1; samples > 0; --samples)
+        runSample();
+    tracing = 0;
+    writeWord((uint32_t)model_self_test(&memory.arena));
+
+    ASAN_UNPOISON_MEMORY_REGION(&memory, sizeof memory);
+    for (int i = 0; i < GUARD_BYTES; ++i)
+        damage += (uint32_t)((memory.below[i] != PATTERN) + (memory.above[i] != PATTERN));
+    writeWord(damage);
+}

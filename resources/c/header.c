@@ -1,0 +1,391 @@
+/* The parts of an exported header, apart from its kernels and helpers. */
+
+//@ header
+/* $title.h: $description.
+ *
+ * Written by Binpoint $version. This code is yours, without conditions.
+ *
+//@if split
+ *     #include "$title.h"
+//@else
+ *     #define MODEL_IMPLEMENTATION        in exactly one source file
+ *     #include "$title.h"
+//@end
+ *
+ *     static model_arena_t arena;
+ *
+//@if external
+ *     model_set_weights(&arena, blob, bytes);
+//@end
+ *     model_reset(&arena);
+ *     model_set_input(&arena, values);
+ *     model_run(&arena);
+ *     model_get_output(&arena, results);
+ */
+#ifndef MODEL_H_INCLUDED
+#define MODEL_H_INCLUDED
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define MODEL_PLAN_HASH $hash
+#define MODEL_ARENA_BYTES $arenaBytes
+
+//@if typedefs
+$typedefs
+
+//@end
+/* All the memory that the model writes to. Each instance of the model needs its own. */
+typedef union model_arena {
+    $members
+//@if external
+    const void *weights;
+//@end
+    uint64_t alignment;
+} model_arena_t;
+
+//@if external
+/* Hands over the contents of $title.bin, which must stay where they are. Call it before anything else.
+ * Returns 0, or refuses them: 1 for the wrong size, 2 for the wrong alignment, 3 for the wrong checksum. */
+#define MODEL_WEIGHTS_BYTES $weightsBytes
+#define MODEL_WEIGHTS_ALIGNMENT $weightsAlignment
+int model_set_weights(model_arena_t *arena, const void *blob, size_t bytes);
+
+//@end
+/* Call it once before the first run. It clears recurrent state. */
+void model_reset(model_arena_t *arena);
+/* A run may overwrite the inputs. The outputs last until an input is written. */
+void model_run(model_arena_t *arena);
+/* Returns 0 when this build computes what the simulator did. It leaves the model reset. */
+int model_self_test(model_arena_t *arena);
+
+$declarations
+
+/* Define MODEL_TRACE(layer) for the implementation, and a run calls it with a pointer to this after each layer.
+ * Or define MODEL_TRACE_PRINT(line) to get the lines of a log that Binpoint can check. */
+typedef struct model_layer {
+    const char *name;
+    const char *format;
+    int index;
+    int step;           /* in a recurrent layer, and otherwise 0 */
+    int bytes;          /* of one element */
+    int32_t count;      /* of elements */
+    int32_t row, pitch; /* element i is number i / row * pitch + i % row at `values` */
+    const void *values;
+} model_layer_t;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
+//@if !split
+
+#if defined(MODEL_IMPLEMENTATION) && !defined(MODEL_IMPLEMENTED)
+#define MODEL_IMPLEMENTED
+
+$helpers
+
+$code
+
+#endif
+//@end
+
+//@ source
+/* $title.c: $description.
+ *
+ * Written by Binpoint $version. This code is yours, without conditions.
+ */
+#include "$file.h"
+
+$helpers
+
+$code
+
+//@ code
+//@if largestCount
+#if INT_MAX < $largestCount
+#error "This model counts up to $largestCount elements, which needs a wider int."
+#endif
+
+//@end
+//@if arrays
+/* Define it to place the constants, with a section attribute for example. */
+#ifndef MODEL_WEIGHTS_ATTR
+#define MODEL_WEIGHTS_ATTR
+#endif
+
+$arrays
+
+//@end
+//@if kernels
+$kernels
+
+//@end
+$run
+
+$definitions
+
+//@if external
+int model_set_weights(model_arena_t *arena, const void *blob, size_t bytes)
+{
+    uint32_t checksum = 2166136261u;
+    if (blob == NULL || bytes != MODEL_WEIGHTS_BYTES)
+        return 1;
+    if ((uintptr_t)blob % MODEL_WEIGHTS_ALIGNMENT != 0)
+        return 2;
+    for (size_t i = 0; i < bytes; ++i)
+        checksum = (checksum ^ ((const uint8_t *)blob)[i]) * 16777619u;
+    if (checksum != $weightsChecksum)
+        return 3;
+    arena->weights = blob;
+    return 0;
+}
+
+//@end
+$selfTest
+
+//@ arena_type
+#ifdef __GNUC__
+typedef $type __attribute__((may_alias)) model_${T}_t; /* its bytes hold other types at other times */
+#else
+typedef $type model_${T}_t;
+#endif
+
+//@ array
+//@if alignment
+static const $type $name[$size] MODEL_ALIGNED($alignment) MODEL_WEIGHTS_ATTR = {
+//@else
+static const $type $name[$size] MODEL_WEIGHTS_ATTR = {
+//@end
+    $numbers
+};
+
+//@ kernel
+$head
+{
+    $body
+}
+
+//@ run
+#if defined(MODEL_TRACE_PRINT) && !defined(MODEL_TRACE)
+#define MODEL_TRACE(layer) model_log(layer)
+
+static char *model_hex(char *text, uint32_t value, int digits)
+{
+    while (digits-- > 0)
+        *text++ = "0123456789abcdef"[(value >> (4 * digits)) & 15];
+    return text;
+}
+
+/* A line is bp:PLAN:LAYER:STEP:FIRST_ELEMENT:BYTES:CHECK, all in hex. */
+static void model_log(const model_layer_t *layer)
+{
+    for (int32_t i = 0; i < layer->count;) {
+        const uint32_t fields[4] = {MODEL_PLAN_HASH, (uint32_t)layer->index, (uint32_t)layer->step, (uint32_t)i};
+        char line[112] = "bp:";
+        char *end = line + 3;
+        uint32_t check = 0;
+        for (int field = 0; field < 4; ++field) {
+            int digits = 1;
+            while (digits < 8 && fields[field] >> (4 * digits) != 0)
+                ++digits;
+            end = model_hex(end, fields[field], digits);
+            *end++ = ':';
+        }
+        for (int bytes = 0; bytes < 32 && i < layer->count; bytes += layer->bytes, ++i) {
+            const int32_t place = (i / layer->row * layer->pitch + i % layer->row) * layer->bytes;
+            for (int byte = 0; byte < layer->bytes; ++byte)
+                end = model_hex(end, ((const uint8_t *)layer->values)[place + byte], 2);
+        }
+        for (const char *c = line; c != end; ++c)
+            check = check * 31 + (uint8_t)*c;
+        *end++ = ':';
+        *model_hex(end, check, 4) = '\0';
+        MODEL_TRACE_PRINT(line);
+    }
+}
+#endif
+
+#ifdef MODEL_TRACE
+static void model_done(const model_arena_t *arena, int index, int step)
+{
+    static const struct {
+        const char *name, *format;
+        int32_t bytes, count, row, pitch, offset;
+    } layers[] = {
+        $layerTable
+    };
+    const model_layer_t layer = {layers[index].name, layers[index].format, index, step, (int)layers[index].bytes,
+                                 layers[index].count, layers[index].row, layers[index].pitch,
+                                 arena->u8 + layers[index].offset};
+    const model_layer_t *const finished = &layer;
+    (void)finished;
+    MODEL_TRACE(finished);
+}
+#define MODEL_DONE(index, step) model_done(arena, index, step)
+#else
+#define MODEL_DONE(index, step) (void)0
+#endif
+
+void model_reset(model_arena_t *arena)
+{
+//@if reset
+    $reset
+//@else
+    (void)arena; /* this model keeps nothing from one run to the next */
+//@end
+}
+
+void model_run(model_arena_t *arena)
+{
+//@if !computes
+    (void)arena;
+//@end
+    $run
+}
+
+//@ declare_input
+/* Input "$name": $description */
+#define MODEL_INPUT_SIZE$n $size
+#define MODEL_INPUT_FRAC_BITS$n $fraction
+typedef $type model_input${n}_t;
+/* These take raw values, and preprocess them. */
+void model_set_input$n(model_arena_t *arena, const float *values);
+void model_set_input_u8$n(model_arena_t *arena, const uint8_t *values);
+void model_set_input_i16$n(model_arena_t *arena, const int16_t *values);
+/* Or write preprocessed elements here. */
+model_input${n}_t *model_input$n(model_arena_t *arena);
+
+//@ define_input
+model_input${n}_t *model_input$n(model_arena_t *arena)
+{
+    return $pointer;
+}
+
+void model_set_input$n(model_arena_t *arena, const float *values)
+{
+    model_input${n}_t *input = model_input$n(arena);
+    $from_f32
+}
+
+void model_set_input_u8$n(model_arena_t *arena, const uint8_t *values)
+{
+    model_input${n}_t *input = model_input$n(arena);
+    $from_u8
+}
+
+void model_set_input_i16$n(model_arena_t *arena, const int16_t *values)
+{
+    model_input${n}_t *input = model_input$n(arena);
+    $from_i16
+}
+
+//@ declare_first_input
+/* Names without a number mean input 0. */
+#define MODEL_INPUT_SIZE MODEL_INPUT_SIZE_0
+#define MODEL_INPUT_FRAC_BITS MODEL_INPUT_FRAC_BITS_0
+typedef model_input_0_t model_input_t;
+void model_set_input(model_arena_t *arena, const float *values);
+void model_set_input_u8(model_arena_t *arena, const uint8_t *values);
+void model_set_input_i16(model_arena_t *arena, const int16_t *values);
+model_input_t *model_input(model_arena_t *arena);
+
+//@ define_first_input
+model_input_t *model_input(model_arena_t *arena) { return model_input_0(arena); }
+void model_set_input(model_arena_t *arena, const float *values) { model_set_input_0(arena, values); }
+void model_set_input_u8(model_arena_t *arena, const uint8_t *values) { model_set_input_u8_0(arena, values); }
+void model_set_input_i16(model_arena_t *arena, const int16_t *values) { model_set_input_i16_0(arena, values); }
+
+//@ declare_output
+/* Output "$name": $description */
+#define MODEL_OUTPUT_SIZE$n $size
+#define MODEL_OUTPUT_FRAC_BITS$n $fraction
+typedef $type model_output${n}_t;
+void model_get_output$n(const model_arena_t *arena, float *values);
+const model_output${n}_t *model_output$n(const model_arena_t *arena);
+
+//@ define_output
+const model_output${n}_t *model_output$n(const model_arena_t *arena)
+{
+//@if constant
+    (void)arena;
+//@end
+    return $pointer;
+}
+
+void model_get_output$n(const model_arena_t *arena, float *values)
+{
+    const model_output${n}_t *output = model_output$n(arena);
+    for (int i = 0; i < MODEL_OUTPUT_SIZE$n; ++i)
+//@if step
+        values[i] = (float)output[i] * $step;
+//@else
+        values[i] = (float)output[i];
+//@end
+}
+
+//@ declare_first_output
+/* Names without a number mean output 0. */
+#define MODEL_OUTPUT_SIZE MODEL_OUTPUT_SIZE_0
+#define MODEL_OUTPUT_FRAC_BITS MODEL_OUTPUT_FRAC_BITS_0
+typedef model_output_0_t model_output_t;
+void model_get_output(const model_arena_t *arena, float *values);
+const model_output_t *model_output(const model_arena_t *arena);
+
+//@ define_first_output
+const model_output_t *model_output(const model_arena_t *arena) { return model_output_0(arena); }
+void model_get_output(const model_arena_t *arena, float *values) { model_get_output_0(arena, values); }
+
+//@ self_test
+/* Runs the model on loud and then on quiet noise, and compares sums of its outputs and constants with Binpoint's. */
+int model_self_test(model_arena_t *arena)
+{
+    uint32_t seed = 1;
+    uint32_t checksum = 0;
+//@if float
+    float sum = 0.0f;
+//@end
+//@if external
+    if (arena->weights == NULL)
+        return 1;
+//@end
+    model_reset(arena);
+    for (int divisor = 1; divisor <= $divisor; divisor *= $divisor) {
+        $inputs
+        model_run(arena);
+        $outputs
+    }
+    model_reset(arena);
+    $arrays
+//@if float
+    return !(checksum == $checksum && sum >= $least && sum <= $greatest);
+//@else
+    return checksum != $checksum;
+//@end
+}
+
+//@ test_input
+for (int i = 0; i < MODEL_INPUT_SIZE$n; ++i) {
+    seed = seed * 1664525u + 1013904223u;
+    model_input$n(arena)[i] = (model_input${n}_t)(($noise) / divisor)$scale;
+}
+
+//@ test_output
+//@if float
+for (int i = 0; i < MODEL_OUTPUT_SIZE$n; ++i) {
+    const float value = model_output$n(arena)[i];
+    if (value > -1e30f && value < 1e30f)
+        sum += value * (float)(i % 7 + 1);
+}
+//@else
+for (int i = 0; i < MODEL_OUTPUT_SIZE$n; ++i)
+    checksum = checksum * 31 + (uint32_t)model_output$n(arena)[i];
+//@end
+
+//@ test_array
+checksum += model_byte_sum($array, sizeof $array);

@@ -1,0 +1,166 @@
+/* Small functions that any kernel may name. A header gets those that it uses. */
+
+//@ INFINITY NAN cosf erfcf erff expf expm1f fabsf log1pf logf powf sinf sqrtf tanhf
+#include <math.h>
+
+//@ INT_MAX
+#include <limits.h>
+
+//@ MODEL_INLINE MODEL_KERNEL
+#ifdef __GNUC__
+#define MODEL_INLINE static inline __attribute__((always_inline, unused))
+#define MODEL_KERNEL static __attribute__((noinline)) /* so that the layers' stack frames never add up */
+#else
+#define MODEL_INLINE static inline
+#define MODEL_KERNEL static
+#endif
+
+//@ MODEL_ALIGNED
+#ifdef __GNUC__
+#define MODEL_ALIGNED(bytes) __attribute__((aligned(bytes)))
+#else
+#define MODEL_ALIGNED(bytes)
+#endif
+
+//@ model_clamp
+MODEL_INLINE int32_t model_clamp(int32_t value, int32_t low, int32_t high)
+{
+    value = value < low ? low : value;
+    return value > high ? high : value;
+}
+
+//@ model_saturate_$T
+MODEL_INLINE $type model_saturate_$T(int32_t value)
+{
+    return ($type)model_clamp(value, $lowest, $highest);
+}
+
+//@ model_narrow
+MODEL_INLINE int32_t model_narrow(int64_t value)
+{
+    return value < INT32_MIN ? INT32_MIN : value > INT32_MAX ? INT32_MAX : (int32_t)value;
+}
+
+//@ model_shift_left
+/* Stops at 2^17, which is past the end of every format. */
+MODEL_INLINE int32_t model_shift_left(int32_t value, int shift)
+{
+    const int32_t limit = (int32_t)1 << (17 - shift);
+    return model_clamp(value, -limit, limit) * ((int32_t)1 << shift);
+}
+
+//@ model_shift
+/* To the right, or to the left if the shift is negative. */
+MODEL_INLINE int32_t model_shift(int32_t value, int shift)
+{
+    return shift >= 0 ? value >> shift : model_shift_left(value, -shift);
+}
+
+//@ model_shift_wide
+/* To the right, or to the left if the shift is negative. */
+static int32_t model_shift_wide(int64_t value, int shift)
+{
+    return shift >= 0 ? model_narrow(value >> shift) : model_shift_left(model_narrow(value), -shift);
+}
+
+//@ model_quotient
+/* Rounds down. Dividing by zero gives a value that saturates any format. */
+static int64_t model_quotient(int64_t a, int64_t b)
+{
+    if (b == 0)
+        return ((a > 0) - (a < 0)) * ((int64_t)1 << 62);
+    return a / b - (a % b != 0 && (a < 0) != (b < 0));
+}
+
+//@ model_square_root
+/* Rounds down. */
+static int64_t model_square_root(int64_t value)
+{
+    int64_t root = 0;
+    for (int64_t bit = (int64_t)1 << 60; bit != 0; bit >>= 2) {
+        const int64_t trial = root + bit;
+        root >>= 1;
+        if (value >= trial) {
+            value -= trial;
+            root += bit;
+        }
+    }
+    return root;
+}
+
+//@ model_look_up_$T
+/* Interpolates between entries that lie 2^spacing positions apart. */
+MODEL_INLINE int32_t model_look_up_$T(const $type *table, int32_t position, int spacing)
+{
+    const $type *entry = table + (position >> spacing);
+    const int32_t gap = (int32_t)1 << spacing;
+    return entry[0] + ((((int32_t)entry[1] - entry[0]) * (position & (gap - 1)) + gap / 2) >> spacing);
+}
+
+//@ model_nearest
+/* Rounds with ties going up, and saturates. NaN gives 0. */
+static int32_t model_nearest(float value, int32_t low, int32_t high)
+{
+    if (value >= (float)high)
+        return high;
+    if (value > (float)low) {
+        const int32_t whole = (int32_t)value;
+        const float rest = value - (float)whole;
+        return whole + (rest >= 0.5f) - (rest < -0.5f);
+    }
+    return value <= (float)low ? low : 0;
+}
+
+//@ model_at_least
+MODEL_INLINE float model_at_least(float value, float low)
+{
+    return value < low ? low : value;
+}
+
+//@ model_at_most
+MODEL_INLINE float model_at_most(float value, float high)
+{
+    return value > high ? high : value;
+}
+
+//@ model_softplus
+MODEL_INLINE float model_softplus(float x)
+{
+    return x > 20.0f ? x : log1pf(expf(x));
+}
+
+//@ model_significand
+/* Rounds value * 2^*exponent to 24 significant bits, with ties going to even, as float arithmetic does. */
+static int64_t model_significand(int64_t value, int *exponent)
+{
+    int64_t size = value < 0 ? -value : value;
+    int shift = 0;
+    while (size >> shift >= 0x1000000)
+        ++shift;
+    if (shift > 0)
+        size = (size + ((int64_t)1 << (shift - 1)) - 1 + ((size >> shift) & 1)) >> shift;
+    *exponent += shift;
+    return value < 0 ? -size : size;
+}
+
+//@ model_preprocess
+/* What set_input makes of a raw value, to the bit and without floats. The channel's constants are the offset times
+ * 2^a, then a, the gain's significand, and the product's exponent. */
+static int32_t model_preprocess(int32_t raw, const int64_t *constants)
+{
+    int exponent = (int)constants[3];
+    const int64_t difference = model_significand(raw * ((int64_t)1 << constants[1]) - constants[0], &exponent);
+    const int64_t product = model_significand(difference * constants[2], &exponent);
+    if (exponent >= 0)
+        return model_narrow(product * ((int64_t)1 << (exponent < 32 ? exponent : 32)));
+    return exponent < -32 ? 0 : (int32_t)((product + ((int64_t)1 << (-exponent - 1))) >> -exponent);
+}
+
+//@ model_byte_sum
+static uint32_t model_byte_sum(const void *data, size_t bytes)
+{
+    uint32_t sum = 0;
+    for (size_t i = 0; i < bytes; ++i)
+        sum += ((const uint8_t *)data)[i];
+    return sum;
+}
