@@ -120,7 +120,20 @@ private:
         if (result.order.empty())
             result.order = identityOrder(node.rank());
         result.node = append(std::move(node));
-        return result;
+        return m_old[id].is<op::Input>() ? withChannelsLast(id, result) : result;
+    }
+
+    /// Turning an input at once puts its padding and scaling next to the first convolution, which can absorb them.
+    Placement withChannelsLast(NodeId input, const Placement& placement)
+    {
+        if (std::ranges::find(m_old.inputs, input, &Port::node)->channelAxis != 1 || m_old[input].rank() < 3)
+            return placement;
+        Order order = placement.order;
+        std::rotate(order.begin() + 1, order.end() - 1, order.end());
+        m_placements[input] = placement;
+        const NodeId turned = stored(input, order);
+        m_transposes[{turned, order}] = placement.node;
+        return {turned, order};
     }
 
     /// The operand whose order the others adopt: the largest that is computed, and of equals, one that owes a

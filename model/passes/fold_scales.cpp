@@ -29,19 +29,19 @@ std::optional<ChannelOperation> channelOperation(const Editor& editor, NodeId id
     return ChannelOperation{multiplies, std::move(*values)};
 }
 
-bool foldIntoProducer(Editor& editor, NodeId id, const ChannelOperation& operation)
+void foldIntoProducer(Editor& editor, NodeId id, const ChannelOperation& operation)
 {
     NodeId producer = editor[id].inputs[0];
     while (editor[producer].is<op::Reshape>() && editor.soleReader(producer))
         producer = editor[producer].inputs[0];
     Node& node = editor[producer];
     if (!node.weights() || !editor.soleReader(producer))
-        return false;
+        return;
     std::vector<float> values = operation.values;
     if (const std::optional<float> scalar = editor.scalar(editor[id].inputs[1]))
         values.assign(node.shape.back(), *scalar);
     if (std::ssize(values) != node.shape.back())
-        return false;
+        return;
     if (operation.multiplies) {
         scaleOutputChannels(node, values);
     } else {
@@ -50,7 +50,6 @@ bool foldIntoProducer(Editor& editor, NodeId id, const ChannelOperation& operati
         node.setWeights(std::move(weights));
     }
     editor.remove(id, producer);
-    return true;
 }
 
 /// A layer's weights share a format across its inputs, so gains that differ widely would wipe out the small ones.
@@ -114,6 +113,7 @@ void joinScaleAndOffset(Editor& editor, NodeId id, const ChannelOperation& scale
     // The offset stays a node of its own for now, and folds into this bias when its turn comes.
     node.setWeights({{kernel, scale.values}, std::vector<float>(scale.values.size())});
     editor.setInputs(id, {node.inputs[0]});
+    editor.remove(*next, id);
 }
 
 } // namespace
@@ -129,10 +129,7 @@ void foldScales(Graph& graph)
     const std::vector<NodeId> layers = graph.layers();
     forEachOperation(layers, foldIntoProducer);
     forEachOperation({layers.rbegin(), layers.rend()}, foldIntoReader);
-    forEachOperation(layers, [](Editor& edited, NodeId id, const ChannelOperation& operation) {
-        if (!foldIntoProducer(edited, id, operation))
-            joinScaleAndOffset(edited, id, operation);
-    });
+    forEachOperation(layers, joinScaleAndOffset);
 }
 
 } // namespace binpoint::passes

@@ -1,0 +1,300 @@
+#include "model/analysis/comparison.h"
+
+#include "model/base/parallel.h"
+#include "model/sim/run.h"
+#include "model/sim/simulator.h"
+
+#include <mutex>
+
+namespace binpoint {
+namespace {
+
+using Steps = std::shared_ptr<const std::vector<Step>>;
+
+struct Sums {
+    double signal = 0;
+    double noise = 0;
+    double clipped = 0;
+
+    void operator+=(const Sums& other)
+    {
+        *this = {signal + other.signal, noise + other.noise, clipped + other.clipped};
+    }
+};
+
+/// What is known of one sample.
+struct Record {
+    /// Of the outputs and logits; of every node once layers were asked for, if the cache has room.
+    FloatSimulator::Trace floats;
+    bool hasAllFloats = false;
+
+    Steps steps; ///< of the program that the rest belongs to
+    std::vector<std::vector<std::uint16_t>> integers;
+    std::vector<Sums> layers;
+};
+
+Sums compareValues(const float* floats, std::span<const std::int32_t> integers, QFormat format)
+{
+    const double step = format.step();
+    const double middle = (format.lowestReal() + format.highestReal()) / 2;
+    const double reach = format.highestReal() - middle + step / 2;
+    // Sums by lane let the compiler vectorise without reordering any addition.
+    constexpr std::size_t lanes = 4;
+    std::array<double, lanes> signal{};
+    std::array<double, lanes> noise{};
+    std::array<double, lanes> clipped{};
+    const auto add = [&](std::size_t i, std::size_t lane) {
+        const double value = floats[i];
+        const double error = value - integers[i] * step;
+        signal[lane] += value * value;
+        noise[lane] += error * error;
+        clipped[lane] += std::abs(value - middle) > reach ? 1.0 : 0.0;
+    };
+    std::size_t i = 0;
+    for (; i + lanes <= integers.size(); i += lanes)
+        for (std::size_t lane = 0; lane < lanes; ++lane)
+            add(i + lane, lane);
+    for (; i < integers.size(); ++i)
+        add(i, 0);
+    Sums sums;
+    for (std::size_t lane = 0; lane < lanes; ++lane)
+        sums += {signal[lane], noise[lane], clipped[lane]};
+    return sums;
+}
+
+/// The nodes that can differ between two programs: those whose step does, and all downstream.
+std::vector<bool> changedNodes(const Graph& graph, const std::vector<Step>& before, const std::vector<Step>& after)
+{
+    std::vector<bool> changed(graph.size());
+    for (NodeId first = 0, end = 0; first < graph.size(); first = end) {
+        end = graph.loopEnd(first);
+        bool any = false;
+        for (NodeId id = first; id < end; ++id)
+            any = any || before[id] != after[id] ||
+                  std::ranges::any_of(graph[id].inputs, [&](NodeId input) { return changed[input]; });
+        std::fill(changed.begin() + first, changed.begin() + end, any);
+    }
+    return changed;
+}
+
+std::vector<int> classesOf(const Graph& graph, const Array& output, int samples)
+{
+    const std::size_t size = output.values.size() / samples;
+    NodeId last = graph.outputs[0].node;
+    while (isLayoutChange(graph[last]))
+        last = graph[last].inputs[0];
+    const auto* unary = graph[last].as<op::Unary>();
+    const bool isProbability =
+        unary && (unary->curve.kind == Curve::Kind::Sigmoid || unary->curve.kind == Curve::Kind::HardSigmoid);
+    std::vector<int> classes;
+    for (int sample = 0; sample < samples; ++sample) {
+        const std::span values(&output.values[sample * size], size);
+        classes.push_back(size == 1 ? (values[0] >= (isProbability ? 0.5 : 0) ? 1 : 0)
+                                    : static_cast<int>(std::ranges::max_element(values) - values.begin()));
+    }
+    return classes;
+}
+
+double matchingPct(const std::vector<int>& classes, const std::vector<int>& wanted)
+{
+    int matches = 0;
+    for (std::size_t i = 0; i < classes.size(); ++i)
+        matches += classes[i] == wanted[i] ? 1 : 0;
+    return 100.0 * matches / static_cast<double>(classes.size());
+}
+
+} // namespace
+
+struct Comparator::Cache {
+    std::shared_ptr<const Graph> graph;
+    std::shared_ptr<const Dataset> samples;
+    std::vector<Record> records;
+    std::vector<bool> isResult; ///< by node: an output, or its logits
+    int roomFor = 0;            ///< how many samples keep their activations
+    std::vector<FloatSimulator> floatSimulators;
+    std::mutex turn;
+
+    /// One comparison in progress.
+    struct Pass {
+        const Program& program;
+        const CompareOptions& options;
+        Steps steps;
+        std::map<Steps, std::vector<bool>> changedSince;
+        std::vector<std::vector<Sums>> sums; ///< by sample, then by node
+        Comparison result;
+    };
+
+    void runFloat(int worker, int sample, bool allNodes)
+    {
+        Record& record = records[sample];
+        record.floats.assign(graph->size(), {});
+        record.hasAllFloats = allNodes;
+        setInputs(floatSimulators[worker], *samples, sample);
+        floatSimulators[worker].run([&](NodeId id, std::span<float> values) {
+            if (isResult[id] || allNodes)
+                record.floats[id].insert(record.floats[id].end(), values.begin(), values.end());
+        });
+    }
+
+    /// Puts the remembered values that are still right into the simulator, and gives the nodes that have to run.
+    const std::vector<bool>* restore(FixedSimulator& simulator, const Record& record, const Pass& pass) const
+    {
+        if (!record.steps || (pass.options.layers && record.layers.empty()))
+            return nullptr;
+        const std::vector<bool>& changed = pass.changedSince.at(record.steps);
+        std::vector<bool> needed = isResult;
+        for (NodeId id = 0; id < graph->size(); ++id)
+            for (const NodeId input : (*graph)[id].inputs)
+                needed[input] = needed[input] || changed[id];
+        for (NodeId id = 0; id < graph->size(); ++id)
+            if (needed[id] && !changed[id])
+                std::ranges::transform(record.integers[id], simulator.values(id).begin(),
+                                       [isSigned = pass.program.steps[id].format.isSigned](std::uint16_t bits) {
+                                           return isSigned ? static_cast<std::int16_t>(bits) : bits;
+                                       });
+        return &changed;
+    }
+
+    void compareSample(FixedSimulator& simulator, int worker, int sample, Pass& pass)
+    {
+        Record& record = records[sample];
+        const bool layers = pass.options.layers;
+        if (record.floats.empty() || (layers && !record.hasAllFloats) || graph->isStateful())
+            runFloat(worker, sample, layers);
+        const std::vector<bool>* only = restore(simulator, record, pass);
+        std::vector<Sums>& sums = pass.sums[sample] = only && layers ? record.layers : std::vector<Sums>(graph->size());
+        std::vector<std::size_t> done(graph->size());
+        const auto measure = [&](NodeId id, std::span<std::int32_t> values) {
+            if (done[id] == 0)
+                sums[id] = {};
+            sums[id] += compareValues(&record.floats[id][done[id]], values, pass.program.steps[id].format);
+            done[id] += values.size();
+        };
+        setInputs(simulator, pass.program, *samples, sample);
+        simulator.run(layers ? FixedSimulator::Observer(measure) : nullptr, only);
+        for (NodeId id = 0; id < graph->size() && !layers; ++id)
+            if (isResult[id])
+                measure(id, simulator.values(id));
+
+        for (std::size_t i = 0; i < graph->outputs.size(); ++i) {
+            const NodeId id = graph->outputs[i].node;
+            const std::size_t start = sample * simulator.values(id).size();
+            std::ranges::copy(record.floats[id], &pass.result.floatOutputs[i].values[start]);
+            std::ranges::transform(simulator.values(id), &pass.result.fixedOutputs[i].values[start],
+                                   [step = pass.program.steps[id].format.step()](std::int32_t value) {
+                                       return static_cast<float>(value * step);
+                                   });
+        }
+        if (sample >= roomFor)
+            forgetLayers(record);
+        else if (pass.options.remember)
+            remember(record, simulator, only, pass, layers ? sums : std::vector<Sums>{});
+    }
+
+    void forgetLayers(Record& record) const
+    {
+        for (NodeId id = 0; id < graph->size(); ++id)
+            if (!isResult[id])
+                record.floats[id] = std::vector<float>();
+        record.hasAllFloats = false;
+    }
+
+    void remember(Record& record, FixedSimulator& simulator, const std::vector<bool>* only, const Pass& pass,
+                  std::vector<Sums> layers) const
+    {
+        record.integers.resize(graph->size());
+        for (NodeId id = 0; id < graph->size(); ++id)
+            if ((!only || (*only)[id]) && !(*graph)[id].is<op::Input, op::Constant>())
+                record.integers[id].assign(simulator.values(id).begin(), simulator.values(id).end());
+        record.layers = std::move(layers);
+        record.steps = pass.steps;
+    }
+
+    void summarise(Pass& pass) const
+    {
+        Comparison& result = pass.result;
+        std::vector<Sums> totals(graph->size());
+        Sums outputs;
+        Sums logits;
+        for (const std::vector<Sums>& sums : pass.sums) {
+            Sums ofSample;
+            for (const Port& port : graph->outputs) {
+                ofSample += sums[port.node];
+                logits += sums[logitsOf(*graph, port.node)];
+            }
+            outputs += ofSample;
+            result.sampleSqnrDb.push_back(sqnrDb(ofSample.signal, ofSample.noise));
+            for (NodeId id = 0; id < graph->size(); ++id)
+                totals[id] += sums[id];
+        }
+        result.sqnrDb = sqnrDb(outputs.signal, outputs.noise);
+        result.logitSqnrDb = sqnrDb(logits.signal, logits.noise);
+        for (NodeId id = 0; id < graph->size() && pass.options.layers; ++id)
+            result.layers.push_back({sqnrDb(totals[id].signal, totals[id].noise),
+                                     totals[id].clipped / result.samples / static_cast<double>(tracedSize(id))});
+
+        result.floatClasses = classesOf(*graph, result.floatOutputs[0], result.samples);
+        result.fixedClasses = classesOf(*graph, result.fixedOutputs[0], result.samples);
+        result.agreementPct = matchingPct(result.fixedClasses, result.floatClasses);
+        if (!samples->labels.empty()) {
+            result.floatAccuracyPct = matchingPct(result.floatClasses, samples->labels);
+            result.fixedAccuracyPct = matchingPct(result.fixedClasses, samples->labels);
+        }
+    }
+
+    std::int64_t tracedSize(NodeId id) const
+    {
+        return std::int64_t{(*graph)[id].size()} * ((*graph)[id].is<op::StepOutput>() ? 1 : graph->repeats(id));
+    }
+};
+
+Comparator::Comparator(std::shared_ptr<const Graph> graph, std::shared_ptr<const Dataset> samples,
+                       std::int64_t cacheBytes)
+    : m_cache(new Cache{std::move(graph), std::move(samples)})
+{
+    Cache& cache = *m_cache;
+    cache.records.resize(cache.samples->count);
+    cache.isResult.resize(cache.graph->size());
+    for (const Port& port : cache.graph->outputs)
+        cache.isResult[port.node] = cache.isResult[logitsOf(*cache.graph, port.node)] = true;
+
+    constexpr std::int64_t perNode = 128;
+    std::int64_t perSample = 0;
+    for (NodeId id = 0; id < cache.graph->size(); ++id)
+        perSample += perNode + 4 * cache.tracedSize(id) + std::int64_t{2} * (*cache.graph)[id].size();
+    // A stateful model's values depend on the calls before, and 16 bits do not hold every index.
+    const auto movesIndices = [](const Node& node) { return node.isIndex && !node.is<op::Input>(); };
+    if (!cache.graph->isStateful() && std::ranges::none_of(cache.graph->nodes, movesIndices))
+        cache.roomFor = static_cast<int>(std::min<std::int64_t>(cacheBytes / perSample, cache.samples->count));
+}
+
+Comparator::~Comparator() = default;
+
+Comparison Comparator::compare(const Program& program, const CompareOptions& options, const Progress& progress)
+{
+    Cache& cache = *m_cache;
+    const std::scoped_lock lock(cache.turn);
+    const Graph& graph = *cache.graph;
+    const int count = std::min(options.sampleLimit, cache.samples->count);
+    if (count < 1)
+        refuse("there are no samples to compare on");
+    if (cache.floatSimulators.empty())
+        cache.floatSimulators.assign(workersFor(graph), floatSimulator(cache.graph));
+    cache.floatSimulators[0].reset();
+
+    Cache::Pass pass{program, options, std::make_shared<const std::vector<Step>>(program.steps)};
+    pass.sums.resize(count);
+    pass.result.samples = count;
+    pass.result.floatOutputs = pass.result.fixedOutputs = emptyOutputs(graph, count);
+    for (const Record& record : cache.records)
+        if (record.steps && !pass.changedSince.contains(record.steps))
+            pass.changedSince[record.steps] = changedNodes(graph, *record.steps, program.steps);
+
+    std::vector<FixedSimulator> simulators(cache.floatSimulators.size(), fixedSimulator(program));
+    parallelFor(count, static_cast<int>(simulators.size()), progress,
+                [&](int worker, int sample) { cache.compareSample(simulators[worker], worker, sample, pass); });
+    cache.summarise(pass);
+    return std::move(pass.result);
+}
+
+} // namespace binpoint

@@ -1,0 +1,157 @@
+#include "model/project/project.h"
+
+#include "model/quant/formats.h"
+#include "model/quant/lower.h"
+
+#include <algorithm>
+
+namespace binpoint {
+namespace {
+
+void forgetInterface(Choices& choices, const std::vector<Port>& ports)
+{
+    for (const Port& port : ports)
+        choices.interface.erase(port.name);
+}
+
+/// Whether a port's format is the node's: the same tensor, or a reshape of it.
+bool showsNode(const Graph& graph, const Port& port, NodeId id)
+{
+    NodeId shown = port.node;
+    while (shown != id && isLayoutChange(graph[shown]))
+        shown = graph[shown].inputs[0];
+    return shown == id;
+}
+
+NodeId findLayer(const Graph& graph, const std::string& layer)
+{
+    const std::optional<NodeId> id = graph.find(layer);
+    if (!id)
+        refuse("the model has no layer named '{}'; `inspect` lists the names", layer);
+    return *id;
+}
+
+Project planned(Project project)
+{
+    const Graph& graph = *project.calibration->graph;
+    project.plan = makePlan(*project.calibration, project.choices);
+    project.choices.interface.clear();
+    for (const auto* ports : {&graph.inputs, &graph.outputs})
+        for (const Port& port : *ports)
+            if (!graph[port.node].isIndex)
+                project.choices.interface.emplace(port.name, project.plan.nodes[port.node].format);
+    return project;
+}
+
+} // namespace
+
+Project calibrated(Project project, const Model& model, const Dataset& samples, const Progress& progress)
+{
+    const Graph& graph = *model.graph;
+    if (project.calibration && project.preprocessing != project.calibratedUnder.preprocessing) {
+        forgetInterface(project.choices, graph.inputs);
+        forgetInterface(project.choices, graph.outputs);
+    }
+    // What `tune` chose belongs to the tensors as they were measured then.
+    project.choices.tuning = {};
+    project.tradeOff.clear();
+    project.modelHash = model.hash;
+    project.calibratedUnder = {project.preprocessing, project.choices.settings, project.choices.overrides};
+    project.calibration = std::make_shared<const Calibration>(
+        calibrate(model.graph, preprocessed(samples, project.preprocessing, graph), project.choices, progress));
+    return planned(std::move(project));
+}
+
+bool needsCalibration(const Project& project, const Settings& settings)
+{
+    const Settings& before = project.calibratedUnder.settings;
+    const bool isAuto = settings.method == Method::Auto;
+    return !project.calibration || isAuto != (before.method == Method::Auto) ||
+           (isAuto && (settings.profile != before.profile || settings.perTensor != before.perTensor));
+}
+
+Project replanned(Project project, Choices choices)
+{
+    const Settings& before = project.choices.settings;
+    const Settings& after = choices.settings;
+    if (before.profile != after.profile || before.ioBits != after.ioBits ||
+        (!after.ioBits && before.activationBits != after.activationBits))
+        choices.interface.clear();
+    if (before != after && choices.tuning == project.choices.tuning)
+        choices.tuning = {};
+    project.choices = std::move(choices);
+    return project.calibration ? planned(std::move(project)) : project;
+}
+
+Choices withOutputFormat(Choices choices, const Graph& graph, const std::string& layer, std::optional<QFormat> format)
+{
+    if (!format && choices.overrides.outputs.erase(layer) > 0 && !graph.find(layer))
+        return choices;
+    const NodeId id = findLayer(graph, layer);
+    const auto namesNode = [&](const auto& entry) { return graph.find(entry.first) == id; };
+    std::erase_if(choices.overrides.outputs, namesNode);
+    std::erase_if(choices.tuning.outputs, namesNode);
+    for (const auto* ports : {&graph.inputs, &graph.outputs})
+        for (const Port& port : *ports)
+            if (showsNode(graph, port, id))
+                choices.interface.erase(port.name);
+    if (format)
+        choices.overrides.outputs[layer] = *format;
+    return choices;
+}
+
+Choices withWeightFormat(Choices choices, const Graph& graph, const std::string& layer, std::optional<QFormat> format)
+{
+    if (!format && choices.overrides.weights.erase(layer) > 0 && weightedNodes(graph, layer).empty())
+        return choices;
+    findLayer(graph, layer);
+    const std::vector<NodeId> ids = weightedNodes(graph, layer);
+    if (ids.empty())
+        refuse("layer '{}' has no weights", layer);
+    if (format && !format->isSigned)
+        refuse("layer '{}': weights are signed, so they cannot be {}", layer, format->text());
+    std::erase_if(choices.overrides.weights,
+                  [&](const auto& entry) { return weightedNodes(graph, entry.first) == ids; });
+    for (const NodeId id : ids)
+        choices.tuning.weightBits.erase(graph[id].name);
+    if (format)
+        choices.overrides.weights[layer] = *format;
+    return choices;
+}
+
+Program fixedProgram(const Project& project)
+{
+    if (!project.calibration)
+        refuse("the project has no calibration yet; give it samples");
+    return lower(*project.calibration, project.plan, project.choices.settings, project.preprocessing);
+}
+
+Program floatProgram(std::shared_ptr<const Graph> graph, const Preprocessing& preprocessing)
+{
+    return {std::move(graph), {}, preprocessing};
+}
+
+Problems rangeProblems(const Calibration& calibration, const Dataset& samples)
+{
+    constexpr double wider = 4;
+    constexpr double narrower = 16;
+    const Graph& graph = *calibration.graph;
+    Problems problems;
+    for (std::size_t i = 0; i < graph.inputs.size() && samples.count > 0; ++i) {
+        const NodeId id = graph.inputs[i].node;
+        const Histogram& seen = calibration.tensors[id].histogram;
+        const auto [min, max] = std::ranges::minmax(samples.inputs[i]);
+        const double span = seen.max - seen.min;
+        const bool outside =
+            max > seen.min + wider * span || min < seen.max - wider * span || (seen.min >= 0 && min < -span / 4);
+        if (!graph[id].isIndex && (outside || std::max(-min, max) * narrower < std::max(-seen.min, seen.max)))
+            problems.push_back({Problem::Severity::Warning, graph[id].name,
+                                fmt::format("the data's range, {:.4g} to {:.4g}, is far from the calibration's, {:.4g} "
+                                            "to {:.4g}; check that both "
+                                            "have the same scale, before preprocessing",
+                                            min, max, seen.min, seen.max)});
+    }
+    return problems;
+}
+
+} // namespace binpoint

@@ -1,0 +1,290 @@
+#include "model/project/project_json.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+namespace binpoint {
+namespace {
+
+constexpr int formatVersion = 1;
+
+/// One place in the JSON, being written or read, so that each key is spelled once. A key that is absent keeps the
+/// default of its value.
+class Json {
+public:
+    Json(QJsonObject& object, bool reading, const Path& folder, std::string where = {})
+        : m_object(object), m_reading(reading), m_folder(folder), m_where(std::move(where))
+    {
+    }
+
+    template <class T>
+    void operator()(const std::string& key, T& value)
+    {
+        const QString name = QString::fromStdString(key);
+        if (m_reading && !m_object.contains(name))
+            return;
+        QJsonValue json = m_object.value(name);
+        Json(m_object, m_reading, m_folder, m_where + (m_where.empty() ? "" : ".") + key).transfer(json, value);
+        if (!m_reading)
+            m_object.insert(name, json);
+    }
+
+    bool isReading() const { return m_reading; }
+
+    void require(bool condition, const char* expected) const
+    {
+        if (!condition)
+            refuse("\"{}\" should be {}", m_where, expected);
+    }
+
+private:
+    template <class T>
+    void transfer(QJsonValue& json, T& value)
+    {
+        if constexpr (std::is_arithmetic_v<T>) {
+            if (!m_reading)
+                json = static_cast<double>(value);
+            require(json.isDouble() &&
+                        (std::is_floating_point_v<T> || std::abs(json.toDouble()) < (sizeof(T) == 4 ? 0x1p31 : 0x1p53)),
+                    "a number");
+            value = static_cast<T>(json.toDouble());
+        } else {
+            asObject(json, [&](Json inner) { fields(inner, value); });
+        }
+    }
+
+    void asObject(QJsonValue& json, auto transferFields)
+    {
+        require(!m_reading || json.isObject(), "an object");
+        QJsonObject object = json.toObject();
+        transferFields(Json(object, m_reading, m_folder, m_where));
+        json = object;
+    }
+
+    void transfer(QJsonValue& json, bool& value)
+    {
+        if (!m_reading)
+            json = value;
+        require(json.isBool(), "true or false");
+        value = json.toBool();
+    }
+
+    void transfer(QJsonValue& json, std::string& value)
+    {
+        if (!m_reading)
+            json = QString::fromStdString(value);
+        require(json.isString(), "text");
+        value = json.toString().toStdString();
+    }
+
+    void transfer(QJsonValue& json, Path& value)
+    {
+        std::string text = value.empty() ? "" : std::filesystem::proximate(value, m_folder).generic_string();
+        transfer(json, text);
+        if (m_reading)
+            value = text.empty() ? Path() : (m_folder / text).lexically_normal();
+    }
+
+    void transfer(QJsonValue& json, QFormat& value)
+    {
+        std::string text = value.text();
+        transfer(json, text);
+        value = text == QFormat::index().text() ? QFormat::index() : QFormat::parse(text);
+    }
+
+    void transferName(QJsonValue& json, auto& value, const auto& names)
+    {
+        std::string text = names[value];
+        transfer(json, text);
+        require(names.find(text).has_value(), fmt::format("one of {}", fmt::join(names.names, ", ")).c_str());
+        value = *names.find(text);
+    }
+
+    void transfer(QJsonValue& json, Method& value) { transferName(json, value, methodNames); }
+    void transfer(QJsonValue& json, Profile& value) { transferName(json, value, profileNames); }
+
+    template <class T>
+    void transfer(QJsonValue& json, std::optional<T>& value)
+    {
+        if (m_reading && !json.isNull())
+            value.emplace();
+        if (value)
+            transfer(json, *value);
+        else
+            json = QJsonValue::Null;
+    }
+
+    template <class T>
+    void transfer(QJsonValue& json, std::vector<T>& values)
+    {
+        require(!m_reading || json.isArray(), "a list");
+        QJsonArray array = json.toArray();
+        if (m_reading)
+            values.assign(array.size(), T{});
+        for (qsizetype i = 0; i < std::ssize(values); ++i) {
+            QJsonValue item = array.at(i);
+            transfer(item, values[i]);
+            if (!m_reading)
+                array.append(item);
+        }
+        json = array;
+    }
+
+    template <class T>
+    void transfer(QJsonValue& json, std::map<std::string, T>& values)
+    {
+        for (const QString& key : json.toObject().keys())
+            values[key.toStdString()];
+        asObject(json, [&](Json inner) {
+            for (auto& [key, value] : values)
+                inner(key, value);
+        });
+    }
+
+    QJsonObject& m_object;
+    bool m_reading;
+    const Path& m_folder;
+    std::string m_where;
+};
+
+bool isWidth(int bits)
+{
+    return bits == 8 || bits == 16;
+}
+
+void fields(Json& json, DataSource& source)
+{
+    json("paths", source.paths);
+    json("labels", source.labels);
+    json("raw_type", source.rawType);
+}
+
+void fields(Json& json, Preprocessing& preprocessing)
+{
+    json("scale", preprocessing.scale);
+    json("mean", preprocessing.mean);
+    json("std", preprocessing.deviation);
+}
+
+void fields(Json& json, Settings& settings)
+{
+    json("method", settings.method);
+    json("profile", settings.profile);
+    json("bits", settings.activationBits);
+    json("weight_bits", settings.weightBits);
+    json("io_bits", settings.ioBits);
+    json("per_tensor", settings.perTensor);
+    json.require(isWidth(settings.activationBits) && isWidth(settings.weightBits) &&
+                     isWidth(settings.ioBits.value_or(8)),
+                 "8 or 16 bits wide");
+}
+
+void fields(Json& json, Overrides& overrides)
+{
+    json("outputs", overrides.outputs);
+    json("weights", overrides.weights);
+}
+
+void fields(Json& json, Tuning& tuning)
+{
+    json("outputs", tuning.outputs);
+    json("weight_bits", tuning.weightBits);
+    for (const auto& [layer, bits] : tuning.weightBits)
+        json.require(isWidth(bits), "8 or 16 bits wide");
+}
+
+void fields(Json& json, TunePoint& point)
+{
+    json("tuning", point.tuning);
+    json("sqnr_db", point.sqnrDb);
+    json("agreement_pct", point.agreementPct);
+    json("flash_bytes", point.memory.flashBytes);
+    json("ram_bytes", point.memory.ramBytes);
+    json("wide_bytes", point.wideBytes);
+}
+
+void fields(Json& json, CalibrationSetup& setup)
+{
+    json("preprocessing", setup.preprocessing);
+    json("settings", setup.settings);
+    json("overrides", setup.overrides);
+}
+
+void fields(Json& json, NodePlan& layer)
+{
+    json("format", layer.format);
+    // One line for all channels keeps the file short and its diffs readable.
+    std::string text = layer.weights.fractions.empty() ? ""
+                                                       : fmt::format("{} bits, fraction bits {}", layer.weights.bits,
+                                                                     fmt::join(layer.weights.fractions, " "));
+    if (!text.empty() || json.isReading())
+        json("weights", text);
+    if (text.empty() || !json.isReading())
+        return;
+    std::istringstream words(text);
+    std::string word;
+    words >> layer.weights.bits >> word >> word >> word;
+    for (std::int16_t fraction = 0; words >> fraction;)
+        layer.weights.fractions.push_back(fraction);
+    const auto isFraction = [](int fraction) { return std::abs(fraction) < 200; };
+    json.require(isWidth(layer.weights.bits) && words.eof() && std::ranges::all_of(layer.weights.fractions, isFraction),
+                 "a layer whose weights read like \"8 bits, fraction bits 7 6\"");
+}
+
+void fields(Json& json, ProjectRecord& record)
+{
+    Project& project = record.project;
+    json("model", project.modelPath);
+    json("model_sha256", project.modelHash);
+    json("input_shapes", project.inputShapes);
+    json("calibration_data", project.calibrationData);
+    json("calibration_sha256", record.sideFileHash);
+    json("calibrated_under", project.calibratedUnder);
+    json("test_data", project.testData);
+    json("preprocessing", project.preprocessing);
+    json("settings", project.choices.settings);
+    json("overrides", project.choices.overrides);
+    json("interface", project.choices.interface);
+    json("tuning", project.choices.tuning);
+    json("trade_off", project.tradeOff);
+    json("export", project.exportOptions);
+    json("layers", record.layers);
+    json("plan_hash", record.planHash);
+}
+
+} // namespace
+
+std::string projectJson(const ProjectRecord& record, const Path& folder)
+{
+    QJsonObject object{{"binpoint", formatVersion}};
+    Json json(object, false, folder);
+    ProjectRecord copy = record;
+    fields(json, copy);
+    return QJsonDocument(object).toJson().toStdString();
+}
+
+ProjectRecord parseProjectJson(std::string_view text, const Path& folder)
+{
+    QJsonParseError error{};
+    QJsonObject object = QJsonDocument::fromJson(QByteArray(text.data(), std::ssize(text)), &error).object();
+    if (error.error != QJsonParseError::NoError)
+        refuse("line {} is not valid JSON: {}", 1 + std::ranges::count(text.substr(0, error.offset), '\n'),
+               error.errorString().toStdString());
+    const int version = object.value("binpoint").toInt();
+    if (version < 1)
+        refuse("it is not a Binpoint project");
+    if (version > formatVersion)
+        refuse("it has format version {}, from a newer Binpoint than this one, which reads up to {}; upgrade Binpoint",
+               version, formatVersion);
+    ProjectRecord record;
+    Json json(object, true, folder);
+    fields(json, record);
+    return record;
+}
+
+} // namespace binpoint
