@@ -80,10 +80,7 @@ std::vector<bool> changedNodes(const Graph& graph, const std::vector<Step>& befo
 std::vector<int> classesOf(const Graph& graph, const Array& output, int samples)
 {
     const std::size_t size = output.values.size() / samples;
-    NodeId last = graph.outputs[0].node;
-    while (isLayoutChange(graph[last]))
-        last = graph[last].inputs[0];
-    const auto* unary = graph[last].as<op::Unary>();
+    const auto* unary = graph[computingNode(graph, graph.outputs[0].node)].as<op::Unary>();
     const bool isProbability =
         unary && (unary->curve.kind == Curve::Kind::Sigmoid || unary->curve.kind == Curve::Kind::HardSigmoid);
     std::vector<int> classes;

@@ -92,11 +92,16 @@ bool isLayoutChange(const Node& node)
     return node.is<op::Reshape, op::Transpose>();
 }
 
-NodeId logitsOf(const Graph& graph, NodeId output)
+NodeId computingNode(const Graph& graph, NodeId id)
 {
-    NodeId id = output;
     while (isLayoutChange(graph[id]))
         id = graph[id].inputs[0];
+    return id;
+}
+
+NodeId logitsOf(const Graph& graph, NodeId output)
+{
+    const NodeId id = computingNode(graph, output);
     return graph[id].is<op::Softmax>() ? graph[id].inputs[0] : output;
 }
 

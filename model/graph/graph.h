@@ -99,6 +99,9 @@ Node constantNode(Array array);
 /// A Reshape or a Transpose.
 bool isLayoutChange(const Node& node);
 
+/// The node whose values this one only reshapes or transposes; else the node itself.
+NodeId computingNode(const Graph& graph, NodeId id);
+
 /// What a model output is before a final softmax; the node itself where there is none.
 NodeId logitsOf(const Graph& graph, NodeId output);
 

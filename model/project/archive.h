@@ -15,7 +15,7 @@ namespace binpoint {
 class Archive {
 public:
     Archive(QByteArray& bytes, bool reading)
-        : m_stream(&bytes, reading ? QIODevice::ReadOnly : QIODevice::WriteOnly), m_reading(reading)
+        : m_stream(&bytes, reading ? QIODeviceBase::ReadOnly : QIODeviceBase::WriteOnly), m_reading(reading)
     {
         m_stream.setVersion(QDataStream::Qt_6_0);
     }

@@ -14,23 +14,6 @@ void forgetInterface(Choices& choices, const std::vector<Port>& ports)
         choices.interface.erase(port.name);
 }
 
-/// Whether a port's format is the node's: the same tensor, or a reshape of it.
-bool showsNode(const Graph& graph, const Port& port, NodeId id)
-{
-    NodeId shown = port.node;
-    while (shown != id && isLayoutChange(graph[shown]))
-        shown = graph[shown].inputs[0];
-    return shown == id;
-}
-
-NodeId findLayer(const Graph& graph, const std::string& layer)
-{
-    const std::optional<NodeId> id = graph.find(layer);
-    if (!id)
-        refuse("the model has no layer named '{}'; `inspect` lists the names", layer);
-    return *id;
-}
-
 Project planned(Project project)
 {
     const Graph& graph = *project.calibration->graph;
@@ -81,42 +64,6 @@ Project replanned(Project project, Choices choices)
         choices.tuning = {};
     project.choices = std::move(choices);
     return project.calibration ? planned(std::move(project)) : project;
-}
-
-Choices withOutputFormat(Choices choices, const Graph& graph, const std::string& layer, std::optional<QFormat> format)
-{
-    if (!format && choices.overrides.outputs.erase(layer) > 0 && !graph.find(layer))
-        return choices;
-    const NodeId id = findLayer(graph, layer);
-    const auto namesNode = [&](const auto& entry) { return graph.find(entry.first) == id; };
-    std::erase_if(choices.overrides.outputs, namesNode);
-    std::erase_if(choices.tuning.outputs, namesNode);
-    for (const auto* ports : {&graph.inputs, &graph.outputs})
-        for (const Port& port : *ports)
-            if (showsNode(graph, port, id))
-                choices.interface.erase(port.name);
-    if (format)
-        choices.overrides.outputs[layer] = *format;
-    return choices;
-}
-
-Choices withWeightFormat(Choices choices, const Graph& graph, const std::string& layer, std::optional<QFormat> format)
-{
-    if (!format && choices.overrides.weights.erase(layer) > 0 && weightedNodes(graph, layer).empty())
-        return choices;
-    findLayer(graph, layer);
-    const std::vector<NodeId> ids = weightedNodes(graph, layer);
-    if (ids.empty())
-        refuse("layer '{}' has no weights", layer);
-    if (format && !format->isSigned)
-        refuse("layer '{}': weights are signed, so they cannot be {}", layer, format->text());
-    std::erase_if(choices.overrides.weights,
-                  [&](const auto& entry) { return weightedNodes(graph, entry.first) == ids; });
-    for (const NodeId id : ids)
-        choices.tuning.weightBits.erase(graph[id].name);
-    if (format)
-        choices.overrides.weights[layer] = *format;
-    return choices;
 }
 
 Program fixedProgram(const Project& project)

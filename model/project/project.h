@@ -2,6 +2,7 @@
 
 #include "model/analysis/tune.h"
 #include "model/import/model.h"
+#include "model/quant/choices.h"
 #include "model/quant/plan.h"
 
 namespace binpoint {
@@ -39,11 +40,6 @@ bool needsCalibration(const Project& project, const Settings& settings);
 
 /// Plans anew with other choices. The interface is kept, except where the new choices ask for something else.
 Project replanned(Project project, Choices choices);
-
-/// The choices with a layer's output pinned to a format, or with nothing, left to the method again.
-/// Refuses a name that matches no layer.
-Choices withOutputFormat(Choices choices, const Graph& graph, const std::string& layer, std::optional<QFormat> format);
-Choices withWeightFormat(Choices choices, const Graph& graph, const std::string& layer, std::optional<QFormat> format);
 
 Program fixedProgram(const Project& project);
 Program floatProgram(std::shared_ptr<const Graph> graph, const Preprocessing& preprocessing = {});

@@ -31,7 +31,7 @@ struct Refinement {
 struct Technique {
     std::string name;
     bool applied = false;
-    double gainDb = 0; ///< output SQNR, on calibration samples
+    double gainDb = 0; ///< SQNR on calibration samples, before any final softmax
 };
 
 struct Calibration {

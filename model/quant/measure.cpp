@@ -145,19 +145,25 @@ std::vector<TensorStatistics> measureTensors(const std::shared_ptr<const Graph>&
     return tensors;
 }
 
-Dataset thinned(const Dataset& samples, int count, const Graph& graph)
+Dataset picked(const Dataset& samples, const std::vector<int>& indices)
 {
-    Dataset result{.count = std::min(count, samples.count),
-                   .inputs = std::vector<std::vector<float>>(samples.inputs.size())};
-    const double spacing = graph.isStateful() ? 1 : static_cast<double>(samples.count) / result.count;
-    for (int i = 0; i < result.count; ++i) {
-        const int index = static_cast<int>(i * spacing);
+    Dataset result{static_cast<int>(indices.size()), std::vector<std::vector<float>>(samples.inputs.size())};
+    for (const int index : indices) {
         for (int input = 0; input < std::ssize(samples.inputs); ++input)
             std::ranges::copy(samples.sample(input, index), std::back_inserter(result.inputs[input]));
         if (!samples.labels.empty())
             result.labels.push_back(samples.labels[index]);
     }
     return result;
+}
+
+Dataset thinned(const Dataset& samples, int count, const Graph& graph)
+{
+    std::vector<int> indices = identityOrder(std::min(count, samples.count));
+    if (!graph.isStateful())
+        for (int& index : indices)
+            index = static_cast<int>(std::int64_t{index} * samples.count / std::ssize(indices));
+    return picked(samples, indices);
 }
 
 double effort(const Graph& graph, NodeId id)

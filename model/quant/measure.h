@@ -28,6 +28,8 @@ std::vector<TensorStatistics> measureRanges(const std::shared_ptr<const Graph>& 
 std::vector<TensorStatistics> measureTensors(const std::shared_ptr<const Graph>& graph, const Dataset& samples,
                                              const Progress& progress);
 
+Dataset picked(const Dataset& samples, const std::vector<int>& indices);
+
 /// At most `count` of the samples, evenly spread; the first ones for a stateful model.
 Dataset thinned(const Dataset& samples, int count, const Graph& graph);
 

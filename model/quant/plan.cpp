@@ -96,18 +96,11 @@ private:
             if (const std::optional<NodeId> id = pinnedNode(layer, format)) {
                 // Firmware must not find a layer in one format and its mere reshape, the output, in another.
                 for (const Port& port : m_graph.outputs)
-                    if (port.node != *id && computingNode(port.node) == *id && !m_plan.nodes[port.node].pinned)
+                    if (port.node != *id && computingNode(m_graph, port.node) == *id && !m_plan.nodes[port.node].pinned)
                         m_given.erase(port.node);
                 m_given[*id] = format;
                 m_plan.nodes[*id].pinned = true;
             }
-    }
-
-    NodeId computingNode(NodeId id) const
-    {
-        while (isLayoutChange(m_graph[id]))
-            id = m_graph[id].inputs[0];
-        return id;
     }
 
     int portWidth(NodeId id) const
@@ -130,13 +123,13 @@ private:
         }
         for (const Port& port : m_graph.outputs) {
             const int bits = portWidth(port.node);
-            const NodeId logits = computingNode(logitsOf(m_graph, port.node));
+            const NodeId logits = computingNode(m_graph, logitsOf(m_graph, port.node));
             for (NodeId id = port.node; !m_graph[id].is<op::Input, op::Constant>(); id = m_graph[id].inputs[0]) {
-                m_widths[id] = id < computingNode(port.node) ? std::max(bits, m_widths[id]) : bits;
+                m_widths[id] = id < computingNode(m_graph, port.node) ? std::max(bits, m_widths[id]) : bits;
                 if (id == logits)
                     break;
             }
-            const NodeId last = computingNode(port.node);
+            const NodeId last = computingNode(m_graph, port.node);
             m_finalNodes.push_back(last);
             if (const auto given = m_given.find(port.node); given != m_given.end() && !m_graph[last].is<op::Input>())
                 m_given.try_emplace(last, given->second);
@@ -152,7 +145,7 @@ private:
         if (m_plan.nodes[operand].format.bits == allowed(m_widths[id]))
             return true;
         const bool leavesCell = m_graph[operand].inner && !node.inner;
-        const bool takesPortWidth = m_graph.isOutput(id) && !m_plan.nodes[computingNode(id)].pinned;
+        const bool takesPortWidth = m_graph.isOutput(id) && !m_plan.nodes[computingNode(m_graph, id)].pinned;
         return !leavesCell && !takesPortWidth && !node.is<op::Pool, op::Reduce, op::Gather>();
     }
 
@@ -256,7 +249,7 @@ private:
         const QFormat kept = m_plan.nodes[id].format;
         const TensorStatistics& tensor = m_calibration.tensors[id];
         const QFormat fresh = chooseFormat(tensor, Method::Mse, kept.bits, isSigned(id));
-        if (probabilityFormat(m_graph[computingNode(id)], kept.bits, kept.isSigned) || kept == fresh ||
+        if (probabilityFormat(m_graph[computingNode(m_graph, id)], kept.bits, kept.isSigned) || kept == fresh ||
             kept == chooseFormat(tensor, Method::MinMax, kept.bits, isSigned(id)) ||
             score(tensor.histogram, fresh).sqnrDb - score(tensor.histogram, kept).sqnrDb < toleratedLossDb)
             return;
@@ -295,6 +288,18 @@ std::vector<NodeId> weightedNodes(const Graph& graph, const std::string& layer)
     std::erase_if(ids,
                   [&](NodeId id) { return !graph[id].weights() || std::ranges::count(graph[id].sources, layer) == 0; });
     return ids;
+}
+
+std::int64_t wideBytes(const Graph& graph, const Plan& plan)
+{
+    std::int64_t elements = 0;
+    for (const NodeId id : graph.layers()) {
+        if (plan.nodes[id].format.bits == 16 && !graph[id].is<op::Reshape>())
+            elements += graph[id].size();
+        if (graph[id].weights() && plan.nodes[id].weights.bits == 16)
+            elements += std::ssize(graph[id].weights()->kernel.values);
+    }
+    return 2 * elements;
 }
 
 std::string describe(const WeightFormat& format)

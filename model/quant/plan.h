@@ -36,6 +36,9 @@ Plan makePlan(const Calibration& calibration, const Choices& choices);
 /// The nodes whose weights a layer's name means: its own, or all of a recurrent layer's.
 std::vector<NodeId> weightedNodes(const Graph& graph, const std::string& layer);
 
+/// The bytes of all weights and tensors that have 16 bits: what a plan spends on accuracy.
+std::int64_t wideBytes(const Graph& graph, const Plan& plan);
+
 /// "Q0.7", or "Q-2.9 to Q1.6" where the channels differ.
 std::string describe(const WeightFormat& format);
 

@@ -1,0 +1,183 @@
+#include "model/analysis/caused_errors.h"
+
+#include "model/base/parallel.h"
+#include "model/quant/integer_weights.h"
+#include "model/quant/measure.h"
+#include "model/quant/rounding.h"
+#include "model/sim/kernels.h"
+
+#include <numeric>
+
+namespace binpoint {
+namespace {
+
+enum Fault { Total, OfWeights, OfActivations, Clipping, Rounding, FaultCount };
+
+using Noise = std::array<double, FaultCount>;
+
+/// Whether the node's format changes any value that it is given.
+bool rounds(const Program& program, NodeId id)
+{
+    const Node& node = (*program.graph)[id];
+    const bool copies = keepsValues(node) || node.is<op::LoopState, op::CallState>();
+    return !node.isIndex && !node.is<op::Constant>() &&
+           !(copies && program.steps[node.inputs[node.is<op::LoopState>() ? 1 : 0]].format == program.steps[id].format);
+}
+
+/// By node: a float kernel that uses the program's rounded weights.
+std::vector<FloatSimulator::Kernel> roundedWeightKernels(const Program& program)
+{
+    Graph graph = *program.graph;
+    std::vector<FloatSimulator::Kernel> kernels(graph.size());
+    for (NodeId id = 0; id < graph.size(); ++id)
+        if (const auto* integers = std::get_if<IntegerWeights>(&program.steps[id].data)) {
+            graph[id].setWeights(
+                realWeights(*integers, graph[id].weights()->kernel.shape, program.steps[graph[id].inputs[0]].format));
+            kernels[id] = floatKernel(graph, id);
+        }
+    return kernels;
+}
+
+/// One sample's float run, repeated with one fault at a time.
+class Experiment {
+public:
+    Experiment(const Program& program, const std::vector<FloatSimulator::Kernel>& kernels, FloatSimulator& simulator,
+               const Dataset& samples, int sample, const std::vector<NodeId>& results)
+        : m_program(program), m_graph(*program.graph), m_kernels(kernels), m_simulator(simulator), m_samples(samples),
+          m_sample(sample), m_results(results), m_only(m_graph.size(), true), m_clips(m_graph.size())
+    {
+        run([&](NodeId id, std::span<float> values) {
+            const QFormat format = program.steps[id].format;
+            const auto [min, max] = std::ranges::minmax(values);
+            m_clips[id] = m_clips[id] || min < format.lowestReal() - format.step() / 2 ||
+                          max > format.highestReal() + format.step() / 2;
+        });
+        for (const NodeId id : results)
+            m_reference.emplace_back(simulator.values(id).begin(), simulator.values(id).end());
+        m_only.assign(m_graph.size(), false);
+    }
+
+    double signal() const
+    {
+        double sum = 0;
+        for (const std::vector<float>& values : m_reference)
+            for (const double value : values)
+                sum += value * value;
+        return sum;
+    }
+
+    /// Nodes must come last to first: then all before the node still hold their float values, and need not run.
+    Noise noiseFrom(NodeId id)
+    {
+        for (NodeId first = id;
+             first == id || (first >= 0 && m_graph[id].loop >= 0 && m_graph[first].loop == m_graph[id].loop); --first)
+            m_only[first] = true;
+        Noise noise{};
+        if (!rounds(m_program, id))
+            return noise;
+        noise[OfActivations] = noiseWith(id, OfActivations);
+        noise[Clipping] = m_clips[id] ? noiseWith(id, Clipping) : 0;
+        noise[Rounding] = m_clips[id] ? noiseWith(id, Rounding) : noise[OfActivations];
+        noise[OfWeights] = m_kernels[id] ? noiseWith(id, OfWeights) : 0;
+        noise[Total] = m_kernels[id] ? noiseWith(id, Total) : noise[OfActivations];
+        return noise;
+    }
+
+private:
+    void run(const FloatSimulator::Observer& observer)
+    {
+        m_simulator.reset();
+        setInputs(m_simulator, m_samples, m_sample);
+        m_simulator.run(observer, &m_only);
+    }
+
+    void inject(NodeId id, Fault fault, std::span<float> values)
+    {
+        if (fault == Total || fault == OfWeights)
+            m_kernels[id](std::array<const float*, 1>{m_simulator.values(m_graph[id].inputs[0]).data()}, values);
+        if (fault == OfWeights)
+            return;
+        const Quantizer quantize(m_program.steps[id].format);
+        const double halfStep = m_program.steps[id].format.step() / 2;
+        for (float& value : values) {
+            const double nearest = quantize.nearest(value);
+            if (fault != (std::abs(nearest - value) > halfStep ? Rounding : Clipping))
+                value = static_cast<float>(nearest);
+        }
+    }
+
+    double noiseWith(NodeId faulty, Fault fault)
+    {
+        run([&](NodeId id, std::span<float> values) {
+            if (id == faulty)
+                inject(id, fault, values);
+        });
+        double noise = 0;
+        for (std::size_t i = 0; i < m_results.size(); ++i)
+            for (std::size_t element = 0; element < m_reference[i].size(); ++element)
+                noise += std::pow(
+                    static_cast<double>(m_simulator.values(m_results[i])[element]) - m_reference[i][element], 2);
+        // Rounding a divisor to 0 makes the float model's result no number at all.
+        return std::isfinite(noise) ? noise : signal();
+    }
+
+    const Program& m_program;
+    const Graph& m_graph;
+    const std::vector<FloatSimulator::Kernel>& m_kernels;
+    FloatSimulator& m_simulator;
+    const Dataset& m_samples;
+    int m_sample;
+    const std::vector<NodeId>& m_results;
+    std::vector<bool> m_only;
+    std::vector<bool> m_clips;
+    std::vector<std::vector<float>> m_reference;
+};
+
+} // namespace
+
+int affordableSamples(const Graph& graph)
+{
+    constexpr double budget = 6e10;
+    constexpr double runsPerLayer = 3;
+    double downstream = 0;
+    double total = 0;
+    for (NodeId id = graph.size() - 1; id >= 0; --id) {
+        downstream += effort(graph, id);
+        total += graph[id].is<op::Constant>() ? 0 : runsPerLayer * downstream;
+    }
+    return static_cast<int>(std::clamp(budget / total, 2.0, 500.0));
+}
+
+std::vector<CausedError> causedErrors(const Program& program, const Dataset& samples, bool atLogits,
+                                      const Progress& progress)
+{
+    const Graph& graph = *program.graph;
+    std::vector<NodeId> results;
+    for (const Port& port : graph.outputs)
+        results.push_back(atLogits ? logitsOf(graph, port.node) : port.node);
+    const std::vector<FloatSimulator::Kernel> kernels = roundedWeightKernels(program);
+    std::vector<FloatSimulator> simulators(threadCount(), floatSimulator(program.graph));
+    std::vector<double> signals(samples.count);
+    std::vector noise(graph.size(), std::vector<Noise>(samples.count));
+    parallelFor(samples.count, threadCount(), {}, [&](int worker, int sample) {
+        Experiment experiment(program, kernels, simulators[worker], samples, sample, results);
+        signals[sample] = experiment.signal();
+        for (NodeId id = graph.size() - 1; id >= 0; --id) {
+            progress.report(static_cast<double>(sample) / samples.count);
+            noise[id][sample] = experiment.noiseFrom(id);
+        }
+    });
+
+    const double signal = std::accumulate(signals.begin(), signals.end(), 0.0);
+    std::vector<CausedError> errors;
+    for (NodeId id = 0; id < graph.size(); ++id) {
+        const auto of = [&](Fault fault) {
+            return sqnrDb(signal, std::accumulate(noise[id].begin(), noise[id].end(), 0.0,
+                                                  [=](double sum, const Noise& one) { return sum + one[fault]; }));
+        };
+        errors.push_back({id, of(Total), of(OfWeights), of(OfActivations), of(Clipping), of(Rounding)});
+    }
+    return errors;
+}
+
+} // namespace binpoint

@@ -1,0 +1,147 @@
+#include "model/analysis/diagnosis.h"
+
+#include "model/analysis/caused_errors.h"
+#include "model/quant/choices.h"
+#include "model/quant/formats.h"
+#include "model/quant/lower.h"
+#include "model/quant/measure.h"
+
+namespace binpoint {
+namespace {
+
+constexpr std::size_t layersToMend = 6;
+constexpr double leastGainDb = 0.2;
+/// A change that costs memory ranks below a free one unless it gains this much more.
+constexpr double memoryHandicapDb = 2;
+constexpr double effortBudget = 4e9;
+
+class Adviser {
+public:
+    Adviser(const Calibration& calibration, const Choices& choices, const Plan& plan, const Program& program,
+            const Dataset& samples)
+        : m_calibration(calibration), m_graph(*calibration.graph), m_choices(choices), m_plan(plan),
+          m_comparator(calibration.graph,
+                       std::make_shared<const Dataset>(
+                           thinned(samples, std::max(16, static_cast<int>(effortBudget / effort(m_graph))), m_graph))),
+          m_before(m_comparator.compare(program))
+    {
+    }
+
+    /// At most one change that is free and one that costs memory, for the output and for the weights.
+    std::vector<Suggestion> suggestionsFor(NodeId id)
+    {
+        std::vector<Suggestion> suggestions = bestOfEachCost(outputChanges(id));
+        std::ranges::move(bestOfEachCost(weightChanges(id)), std::back_inserter(suggestions));
+        return suggestions;
+    }
+
+private:
+    std::vector<Suggestion> outputChanges(NodeId id)
+    {
+        const std::string& name = m_graph[id].name;
+        const QFormat now = m_plan.nodes[id].format;
+        const Choices released = withOutputFormat(m_choices, m_graph, name, std::nullopt);
+        const QFormat automatic = makePlan(m_calibration, released).nodes[id].format;
+        const double clipped = 100 * m_before.layers[id].clippedShare;
+        const std::string symptom = clipped >= 0.05 ? fmt::format("clips {:.2g} %", std::min(clipped, 99.0))
+                                                    : fmt::format("{} is coarse", now.text());
+
+        std::vector<Suggestion> changes;
+        if (automatic != now)
+            changes.push_back({id, fmt::format("{}; the automatic {}", symptom, automatic.text()),
+                               fmt::format("--set {}=auto", name), 0, 0, released});
+        const bool isSigned = now.isSigned || m_calibration.tensors[id].histogram.min < 0;
+        for (const QFormat format :
+             {QFormat{now.bits, now.fraction - 1, now.isSigned}, QFormat{now.bits, now.fraction + 1, now.isSigned},
+              chooseFormat(m_calibration.tensors[id], Method::Mse, 16, isSigned)})
+            if (format != now && format != automatic && format.fraction >= QFormat::minFraction &&
+                format.fraction <= QFormat::maxFraction)
+                changes.push_back({id, fmt::format("{}; {}", symptom, format.text()),
+                                   fmt::format("--set {}={}", name, format.text()), 0, 0,
+                                   withOutputFormat(m_choices, m_graph, name, format)});
+        return changes;
+    }
+
+    std::vector<Suggestion> weightChanges(NodeId id)
+    {
+        const Node& node = m_graph[id];
+        const NodePlan& now = m_plan.nodes[id];
+        std::vector<Suggestion> changes;
+        if (now.weightsPinned)
+            changes.push_back({id, fmt::format("its weights are pinned to {}; automatic ones", describe(now.weights)),
+                               fmt::format("--set-weights {}=auto", node.name), 0, 0,
+                               withWeightFormat(m_choices, m_graph, node.name, std::nullopt)});
+        if (node.weights() && now.weights.bits == 8) {
+            const QFormat wide{16, std::ranges::min(weightFractions(node.weights()->kernel, 16))};
+            changes.push_back({id, fmt::format("8-bit weights are coarse; {}", wide.text()),
+                               fmt::format("--set-weights {}={}", node.name, wide.text()), 0, 0,
+                               withWeightFormat(m_choices, m_graph, node.name, wide)});
+        }
+        return changes;
+    }
+
+    /// Fills in what the change gains and costs, and says whether it is worth offering.
+    bool simulate(Suggestion& change)
+    {
+        const Plan plan = makePlan(m_calibration, change.choices);
+        if (hasErrors(plan.problems))
+            return false;
+        const Comparison after = m_comparator.compare(lower(m_calibration, plan, change.choices.settings),
+                                                      {.layers = false, .remember = false});
+        change.gainDb = after.sqnrDb - m_before.sqnrDb;
+        change.extraBytes = (wideBytes(m_graph, plan) - wideBytes(m_graph, m_plan)) / 2;
+        change.text += fmt::format(" gains {:.1f} dB and costs {}", change.gainDb,
+                                   change.extraBytes > 0 ? fmt::format("{} bytes", change.extraBytes) : "no memory");
+        // A gain in the probabilities that the logits do not share is luck.
+        return change.gainDb >= leastGainDb && after.logitSqnrDb >= m_before.logitSqnrDb;
+    }
+
+    std::vector<Suggestion> bestOfEachCost(std::vector<Suggestion> changes)
+    {
+        std::map<bool, Suggestion> best;
+        for (Suggestion& change : changes)
+            if (simulate(change))
+                if (Suggestion& rival = best[change.extraBytes > 0]; change.gainDb > rival.gainDb)
+                    rival = std::move(change);
+        std::vector<Suggestion> kept;
+        for (auto& [costsMemory, suggestion] : best)
+            if (kept.empty() || suggestion.gainDb > kept[0].gainDb + leastGainDb)
+                kept.push_back(std::move(suggestion));
+        return kept;
+    }
+
+    const Calibration& m_calibration;
+    const Graph& m_graph;
+    const Choices& m_choices;
+    const Plan& m_plan;
+    Comparator m_comparator;
+    Comparison m_before;
+};
+
+} // namespace
+
+Diagnosis diagnose(const Calibration& calibration, const Choices& choices, const Plan& plan, const Dataset& samples,
+                   const Progress& progress)
+{
+    const Graph& graph = *calibration.graph;
+    const Program program = lower(calibration, plan, choices.settings);
+    const Dataset some = thinned(samples, affordableSamples(graph), graph);
+    Diagnosis diagnosis{
+        some.count, causedErrors(program, some, false, progress.part(0, 0.7, "Finding each layer's error")), {}};
+    std::erase_if(diagnosis.layers, [&](const CausedError& error) { return graph[error.node].is<op::Constant>(); });
+    std::ranges::stable_sort(diagnosis.layers, {}, &CausedError::totalDb);
+
+    const Progress advising = progress.part(0.7, 1, "Trying changes");
+    Adviser adviser(calibration, choices, plan, program, samples);
+    for (std::size_t i = 0;
+         i < std::min(layersToMend, diagnosis.layers.size()) && diagnosis.layers[i].totalDb < perfectSqnrDb; ++i) {
+        advising.report(static_cast<double>(i) / layersToMend);
+        std::ranges::move(adviser.suggestionsFor(diagnosis.layers[i].node), std::back_inserter(diagnosis.suggestions));
+    }
+    std::ranges::stable_sort(diagnosis.suggestions, std::greater{}, [](const Suggestion& suggestion) {
+        return suggestion.gainDb - (suggestion.extraBytes > 0 ? memoryHandicapDb : 0);
+    });
+    return diagnosis;
+}
+
+} // namespace binpoint

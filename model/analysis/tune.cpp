@@ -1,0 +1,313 @@
+#include "model/analysis/tune.h"
+
+#include "model/analysis/caused_errors.h"
+#include "model/quant/formats.h"
+#include "model/quant/lower.h"
+#include "model/quant/measure.h"
+#include "model/quant/profiles/profile.h"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+// Errors of different layers add up, nearly. So the search starts from 8 bits, ranks each possible widening by the
+// error that it removes per byte, applies them in that order, and simulates every plan on the way.
+
+namespace binpoint {
+namespace {
+
+/// A smaller gain from moving a binary point is as likely chance.
+constexpr double leastShiftGainDb = 0.25;
+/// Widenings join one step until they should remove this share of the error that is left.
+constexpr double leastStepShare = 0.03;
+
+struct Widening {
+    NodeId node = 0;
+    bool ofWeights = false;
+    double noise = 0;
+    double bytes = 0;
+};
+
+struct Trial {
+    TunePoint point;
+    double logitDb = 0;
+    double safeSqnrDb = 0;
+};
+
+/// The SQNR less its standard error, which is what other samples of the same kind should still reach.
+double safeSqnrDb(const Comparison& comparison)
+{
+    std::vector<double> noise(comparison.samples);
+    for (std::size_t output = 0; output < comparison.floatOutputs.size(); ++output) {
+        const std::vector<float>& floats = comparison.floatOutputs[output].values;
+        for (std::size_t i = 0; i < floats.size(); ++i)
+            noise[i * noise.size() / floats.size()] +=
+                std::pow(floats[i] - comparison.fixedOutputs[output].values[i], 2);
+    }
+    const double total = std::accumulate(noise.begin(), noise.end(), 0.0);
+    double variance = 0;
+    for (const double one : noise)
+        variance += std::pow(one - total / comparison.samples, 2);
+    return total == 0 ? comparison.sqnrDb : comparison.sqnrDb - 10 * std::log10(1 + std::sqrt(variance) / total);
+}
+
+class Tuner {
+public:
+    Tuner(const Calibration& calibration, const Choices& choices, const Dataset& samples, const TuneGoal& goal,
+          const MemoryMeter& meter)
+        : m_calibration(calibration), m_graph(*calibration.graph), m_choices(choices), m_samples(samples), m_goal(goal),
+          m_meter(meter), m_comparator(calibration.graph, std::make_shared<const Dataset>(samples))
+    {
+        m_choices.tuning = {};
+        m_automatic = makePlan(calibration, m_choices);
+    }
+
+    TuneResult run(const Progress& progress) &&
+    {
+        Trial narrow = evaluate(narrowest());
+        if (const Trial plain = evaluate({}); plain.point.wideBytes != narrow.point.wideBytes)
+            m_trials.push_back(plain);
+        m_trials.push_back(narrow);
+        narrow = withBetterShifts(narrow, progress.part(0, 0.3, "Trying shifts"));
+        m_trials.push_back(narrow);
+        if (rulesOf(m_choices.settings.profile)->allowsWide()) {
+            const std::vector<Widening> applied = widen(
+                narrow, rankedWidenings(narrow.point.tuning, progress.part(0.3, 0.6, "Finding each layer's error")),
+                progress.part(0.6, 0.85, "Trying widths"));
+            if (hasMinimum() && reaches(m_trials.back(), true))
+                dropNeedless(narrow.point.tuning, applied, progress.part(0.85, 1, "Trimming"));
+        }
+        return result();
+    }
+
+private:
+    bool hasMinimum() const { return m_goal.minSqnrDb || m_goal.minAgreementPct; }
+
+    bool fits(const MemoryUse& memory) const
+    {
+        return memory.flashBytes <= m_goal.maxFlashBytes.value_or(INT64_MAX) &&
+               memory.ramBytes <= m_goal.maxRamBytes.value_or(INT64_MAX);
+    }
+
+    bool reaches(const Trial& trial, bool safely) const
+    {
+        return (safely ? trial.safeSqnrDb : trial.point.sqnrDb) >= m_goal.minSqnrDb.value_or(-perfectSqnrDb) &&
+               trial.point.agreementPct >= m_goal.minAgreementPct.value_or(0);
+    }
+
+    /// Whether the format is the search's to choose: not the user's, the interface's, or a copy of its operand's.
+    bool isFree(NodeId id) const
+    {
+        const auto computes = [&](const Port& port) { return computingNode(m_graph, port.node) == id; };
+        const Node& node = m_graph[id];
+        return !m_automatic.nodes[id].pinned && !node.isIndex &&
+               !node.is<op::Input, op::Constant, op::LoopState, op::CallState, op::Reshape>() &&
+               std::ranges::none_of(m_graph.outputs, computes) && !m_graph.isOutput(id);
+    }
+
+    QFormat formatIn(NodeId id, int bits) const
+    {
+        const NodeId source = keepsValues(m_graph[id]) && bits == 8 ? m_graph[id].inputs[0] : id;
+        return chooseFormat(m_calibration.tensors[source], m_choices.settings.method, bits,
+                            m_automatic.nodes[id].format.isSigned);
+    }
+
+    Tuning narrowest() const
+    {
+        Tuning tuning;
+        for (const NodeId id : m_graph.layers()) {
+            const NodePlan& plan = m_automatic.nodes[id];
+            if (m_choices.settings.activationBits == 16 && plan.format.bits == 16 && isFree(id) && !m_graph[id].inner)
+                tuning.outputs[m_graph[id].name] = formatIn(id, 8);
+            if (m_graph[id].weights() && plan.weights.bits == 16 && !plan.weightsPinned)
+                tuning.weightBits[m_graph[id].name] = 8;
+        }
+        return tuning;
+    }
+
+    Plan planOf(const Tuning& tuning)
+    {
+        m_choices.tuning = tuning;
+        return makePlan(m_calibration, m_choices);
+    }
+
+    Program programOf(const Plan& plan) const { return lower(m_calibration, plan, m_choices.settings); }
+
+    Trial evaluate(const Tuning& tuning, bool remember = true)
+    {
+        const Plan plan = planOf(tuning);
+        const Program program = programOf(plan);
+        const Comparison comparison = m_comparator.compare(program, {.layers = false, .remember = remember});
+        return {{tuning, comparison.sqnrDb, comparison.agreementPct, m_meter(program), wideBytes(m_graph, plan)},
+                comparison.logitSqnrDb,
+                safeSqnrDb(comparison)};
+    }
+
+    Trial withBetterShifts(Trial best, const Progress& progress)
+    {
+        for (const NodeId id : m_graph.layers()) {
+            progress.report(static_cast<double>(id) / m_graph.size());
+            const QFormat format = planOf(best.point.tuning).nodes[id].format;
+            for (const int fraction : {format.fraction - 1, format.fraction + 1}) {
+                if (!isFree(id) || format.bits != 8 || keepsValues(m_graph[id]) || fraction < QFormat::minFraction ||
+                    fraction > QFormat::maxFraction)
+                    continue;
+                Tuning tuning = best.point.tuning;
+                tuning.outputs[m_graph[id].name] = {8, fraction, format.isSigned};
+                if (const Trial trial = evaluate(tuning, false);
+                    trial.logitDb > best.logitDb + leastShiftGainDb && trial.point.sqnrDb > best.point.sqnrDb)
+                    best = evaluate(tuning);
+            }
+        }
+        return best;
+    }
+
+    /// The tensor, and those that only pass its values on and would round them again.
+    std::vector<NodeId> withFollowers(NodeId id) const
+    {
+        std::vector<NodeId> ids{id};
+        for (NodeId later = id + 1; later < m_graph.size(); ++later)
+            if (keepsValues(m_graph[later]) && std::ranges::count(ids, m_graph[later].inputs[0]) > 0)
+                ids.push_back(later);
+        std::erase_if(ids, [&](NodeId member) { return !isFree(member); });
+        return ids;
+    }
+
+    std::vector<Widening> rankedWidenings(const Tuning& tuning, const Progress& progress)
+    {
+        const Plan plan = planOf(tuning);
+        const Dataset some = thinned(m_samples, affordableSamples(m_graph), m_graph);
+        std::vector<Widening> widenings;
+        for (const CausedError& error : causedErrors(programOf(plan), some, true, progress)) {
+            const NodeId id = error.node;
+            const Node& node = m_graph[id];
+            const bool follows = keepsValues(node) && plan.nodes[node.inputs[0]].format.bits == 8;
+            if (isFree(id) && !follows && plan.nodes[id].format.bits == 8) {
+                Widening& widening = widenings.emplace_back(Widening{id, false, noiseShare(error.activationsDb), 0});
+                for (const NodeId member : withFollowers(id))
+                    widening.bytes += m_graph[member].size();
+            }
+            if (node.weights() && plan.nodes[id].weights.bits == 8 && !plan.nodes[id].weightsPinned)
+                widenings.push_back(
+                    {id, true, noiseShare(error.weightsDb), static_cast<double>(node.weights()->kernel.values.size())});
+        }
+        std::ranges::stable_sort(widenings, std::greater{},
+                                 [](const Widening& widening) { return widening.noise / widening.bytes; });
+        return widenings;
+    }
+
+    Tuning with(Tuning tuning, const Widening& widening) const
+    {
+        if (widening.ofWeights)
+            tuning.weightBits[m_graph[widening.node].name] = 16;
+        else
+            for (const NodeId id : withFollowers(widening.node))
+                tuning.outputs[m_graph[id].name] = formatIn(widening.node, 16);
+        return tuning;
+    }
+
+    /// Applies those that fit the budgets, until the minimum is safely reached. Gives those that it applied.
+    std::vector<Widening> widen(const Trial& start, const std::vector<Widening>& ranked, const Progress& progress)
+    {
+        std::vector<Widening> applied;
+        Tuning tuning = start.point.tuning;
+        double untried = 0;
+        for (std::size_t i = 0; i < ranked.size() && !(hasMinimum() && reaches(m_trials.back(), true)); ++i) {
+            progress.report(static_cast<double>(i) / static_cast<double>(ranked.size()));
+            Tuning wider = with(tuning, ranked[i]);
+            if ((m_goal.maxFlashBytes || m_goal.maxRamBytes) && !fits(m_meter(programOf(planOf(wider)))))
+                continue;
+            tuning = std::move(wider);
+            applied.push_back(ranked[i]);
+            untried += ranked[i].noise;
+            if (untried >= leastStepShare * noiseShare(m_trials.back().logitDb)) {
+                m_trials.push_back(evaluate(tuning));
+                untried = 0;
+            }
+        }
+        if (untried > 0)
+            m_trials.push_back(evaluate(tuning));
+        return applied;
+    }
+
+    /// The last widening may have been a large one that makes earlier ones needless.
+    void dropNeedless(const Tuning& start, std::vector<Widening> applied, const Progress& progress)
+    {
+        constexpr std::size_t mostTried = 12;
+        std::ranges::stable_sort(applied, std::greater{}, &Widening::bytes);
+        const std::size_t tries = std::min(mostTried, applied.size());
+        for (std::size_t tried = 0, i = 0; tried < tries; ++tried) {
+            progress.report(static_cast<double>(tried) / static_cast<double>(tries));
+            Tuning tuning = start;
+            for (const Widening& widening : applied)
+                tuning = &widening == &applied[i] ? tuning : with(std::move(tuning), widening);
+            if (const Trial trial = evaluate(tuning, false); reaches(trial, true)) {
+                m_trials.push_back(trial);
+                applied.erase(applied.begin() + static_cast<std::ptrdiff_t>(i));
+            } else {
+                ++i;
+            }
+        }
+    }
+
+    std::string shortfall(const TunePoint& point) const
+    {
+        std::vector<std::string> causes;
+        if (point.memory.flashBytes > m_goal.maxFlashBytes.value_or(INT64_MAX))
+            causes.push_back(fmt::format("the smallest plan needs {} bytes of flash, over the budget of {}",
+                                         point.memory.flashBytes, *m_goal.maxFlashBytes));
+        if (point.memory.ramBytes > m_goal.maxRamBytes.value_or(INT64_MAX))
+            causes.push_back(fmt::format("the smallest plan needs {} bytes of RAM, over the budget of {}",
+                                         point.memory.ramBytes, *m_goal.maxRamBytes));
+        if (causes.empty() && point.sqnrDb < m_goal.minSqnrDb.value_or(-perfectSqnrDb))
+            causes.push_back(
+                fmt::format("the best plan reaches {:.1f} dB, short of {}", point.sqnrDb, *m_goal.minSqnrDb));
+        if (causes.empty() && point.agreementPct < m_goal.minAgreementPct.value_or(0))
+            causes.push_back(fmt::format("the best plan agrees on {:.2f} %, short of {}", point.agreementPct,
+                                         *m_goal.minAgreementPct));
+        return causes.empty() ? ""
+                              : fmt::format("{} (pinned formats and those of the inputs and outputs were left alone)",
+                                            fmt::join(causes, "; "));
+    }
+
+    TuneResult result()
+    {
+        std::ranges::stable_sort(
+            m_trials, {}, [](const Trial& trial) { return std::pair(trial.point.wideBytes, -trial.point.sqnrDb); });
+        const auto merit = [&](const Trial& trial) {
+            const bool fitting = fits(trial.point.memory);
+            const bool safe = hasMinimum() && reaches(trial, true);
+            const double score = fitting && !safe ? trial.point.sqnrDb : -static_cast<double>(trial.point.wideBytes);
+            return std::tuple(fitting, fitting && safe, fitting && reaches(trial, false), score);
+        };
+        const Trial& chosen = *std::ranges::max_element(m_trials, {}, merit);
+        TuneResult result{.shortfall = shortfall(chosen.point)};
+        for (const Trial& trial : m_trials) {
+            if (&trial == &chosen)
+                result.chosen = static_cast<int>(result.curve.size());
+            if (&trial == &chosen || result.curve.empty() || trial.point.sqnrDb > result.curve.back().sqnrDb)
+                result.curve.push_back(trial.point);
+        }
+        return result;
+    }
+
+    const Calibration& m_calibration;
+    const Graph& m_graph;
+    Choices m_choices;
+    const Dataset& m_samples;
+    const TuneGoal& m_goal;
+    const MemoryMeter& m_meter;
+    Comparator m_comparator;
+    Plan m_automatic;
+    std::vector<Trial> m_trials;
+};
+
+} // namespace
+
+TuneResult tune(const Calibration& calibration, const Choices& choices, const Dataset& samples, const TuneGoal& goal,
+                const MemoryMeter& meter, const Progress& progress)
+{
+    return Tuner(calibration, choices, samples, goal, meter).run(progress);
+}
+
+} // namespace binpoint
