@@ -110,8 +110,7 @@ void joinScaleAndOffset(Editor& editor, NodeId id, const ChannelOperation& scale
     Shape kernel(node.rank(), 1);
     kernel[0] = node.shape.back();
     node.operation = op::Conv{nullptr, Window(node.rank() - 2), node.shape.back()};
-    // The offset stays a node of its own for now, and folds into this bias when its turn comes.
-    node.setWeights({{kernel, scale.values}, std::vector<float>(scale.values.size())});
+    node.setWeights({{kernel, scale.values}, offset->values});
     editor.setInputs(id, {node.inputs[0]});
     editor.remove(*next, id);
 }

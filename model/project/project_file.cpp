@@ -58,10 +58,10 @@ std::shared_ptr<const Calibration> readSideFile(const Path& path, const std::str
     }
 }
 
-void rebuildCalibration(OpenedProject& opened, const std::optional<Model>& model, const std::string& cause,
-                        const Progress& progress)
+void rebuildCalibration(OpenedProject& opened, const std::string& cause, const Progress& progress)
 {
     Project& project = opened.project;
+    const std::optional<Model>& model = opened.model;
     try {
         if (!model)
             throw Error(opened.notices.back().text);
@@ -79,6 +79,20 @@ void rebuildCalibration(OpenedProject& opened, const std::optional<Model>& model
     project.modelHash = model->hash;
     opened.modelChanged = false;
     opened.rebuilt = true;
+}
+
+void putBackIfUnchanged(OpenedProject& opened, const Path& path, const std::string& hash)
+{
+    std::string bytes = sideFileBytes(*opened.project.calibration);
+    if (sha256(bytes) != hash)
+        return;
+    opened.rebuilt = false;
+    opened.notices[0].text += "; nothing changed";
+    try {
+        writeFile(path, std::move(bytes));
+    } catch (const Error& error) {
+        opened.notices.push_back({Severity::Warning, "", error.what()});
+    }
 }
 
 /// The formats that were saved stand, not what this version would plan, unless the calibration had to be rebuilt.
@@ -145,13 +159,14 @@ OpenedProject openProject(const Path& path, const Progress& progress)
     try {
         const ProjectRecord record = parseProjectJson(text, folderOf(path));
         OpenedProject opened{record.project};
-        const std::optional<Model> model = currentModel(opened);
+        opened.model = currentModel(opened);
         if (record.sideFileHash.empty())
             return opened;
         try {
             opened.project.calibration = readSideFile(sideFilePath(path), record.sideFileHash);
         } catch (const Error& error) {
-            rebuildCalibration(opened, model, error.what(), progress);
+            rebuildCalibration(opened, error.what(), progress);
+            putBackIfUnchanged(opened, sideFilePath(path), record.sideFileHash);
         }
         restorePlan(opened, record);
         return opened;

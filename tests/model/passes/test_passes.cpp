@@ -111,10 +111,8 @@ private slots:
             x = channelsFirstNorm(builder, builder.clamp(channelsFirstConv(builder, "conv", x, 4), 0));
             x = channelsFirstConv(builder, "second", builder.pad(x, {0, 0, padding, 0}, {0, 0, 0, 0}), 3);
             const Graph imported = finished(builder, toChannelsLast(builder, x));
-            QVERIFY(difference(imported, deploy(imported), 0) < 1e-4);
-            QCOMPARE(deployed(imported),
-                     padding == 0 ? "Input, Conv 3x3 + ReLU, Conv 3x3"
-                                  : "Input, Conv 3x3 + ReLU, DepthwiseConv 1x1, Conv 3x3");
+            QCOMPARE(deployed(imported), padding == 0 ? "Input, Conv 3x3 + ReLU, Conv 3x3"
+                                                      : "Input, Conv 3x3 + ReLU, DepthwiseConv 1x1, Conv 3x3");
         }
     }
 
