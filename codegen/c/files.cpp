@@ -74,11 +74,9 @@ std::string printKernels(Printer& printer)
 /// A view of the arena for each type that it holds. Call it when all pointers have been printed.
 void addArenaValues(Values& values, Printer& printer)
 {
-    std::set<Type> types = printer.arenaTypes();
-    types.insert(Type::U8);
     std::vector<std::string> members;
     std::vector<std::string> typedefs;
-    for (const Type type : types) {
+    for (const Type type : printer.arenaTypes()) {
         members.push_back(fmt::format("{} {}[MODEL_ARENA_BYTES{}];", arenaTypeName(type), typeTag(type),
                                       typeBytes(type) > 1 ? fmt::format(" / {}", typeBytes(type)) : ""));
         if (arenaTypeName(type) != typeName(type))

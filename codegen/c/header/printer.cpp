@@ -36,6 +36,16 @@ std::string Printer::code(std::string_view text)
     return prefix(text);
 }
 
+std::set<Type> Printer::arenaTypes() const
+{
+    std::set<Type> types = m_arenaTypes;
+    types.insert(Type::U8);
+    for (const Type type : {Type::I32, Type::I64})
+        if (m_helpers.hasSeen(arenaTypeName(type)))
+            types.insert(type);
+    return types;
+}
+
 std::string Printer::part(const std::string& name, const Values& values)
 {
     const std::string text = section("header.c", name);
@@ -73,7 +83,6 @@ std::string Printer::pointer(const Argument& argument)
 std::string Printer::tensorPointer(NodeId id)
 {
     const Type type = tensorType(blueprint.program(), id);
-    m_arenaTypes.insert(type);
     if (const auto array = blueprint.arrayOf.find(id); array != blueprint.arrayOf.end())
         return pointer({Argument::Kind::Array, array->second, type});
     return arenaPointer(blueprint.arena.tensors[id], type);

@@ -25,8 +25,8 @@ public:
     /// A pointer to it, in a function that has `arena`.
     std::string pointer(const Argument& argument);
     std::string tensorPointer(NodeId id);
-    /// Those of all tensors and scratch arrays so far.
-    const std::set<Type>& arenaTypes() const { return m_arenaTypes; }
+    /// Those that the arena must offer to the code so far.
+    std::set<Type> arenaTypes() const;
 
     /// "25x5x64, UQ3.5"
     std::string describeTensor(NodeId id) const;

@@ -34,7 +34,7 @@ std::int64_t elementwiseLead(const Layer& layer, int operand = 0);
 /// An int32_t for table(value).
 std::string lookUp(Kernel& kernel, const Table& table, const std::string& value, bool mayLieOutside = true);
 
-/// The element for the sum of an average over `count` elements, which is an expression where the counts differ.
-std::string averaged(Kernel& kernel, const Layer& layer, const std::string& sum, const std::string& count);
+/// What a fixed-point average multiplies its sum by. Without a count, it goes by the variable `count`.
+std::string reciprocal(Kernel& kernel, const Layer& layer, std::optional<int> count);
 
 } // namespace binpoint::c

@@ -29,10 +29,12 @@ void addToReduction(Code& code, Kind kind, const std::string& index)
     code.line("sum += in[{}];", index);
 }
 
-std::string reduced(Kernel& kernel, const Layer& layer, Kind kind, const std::string& count)
+std::string reduced(Kernel& kernel, const Layer& layer, Kind kind, std::optional<int> count)
 {
+    if (kind == Kind::Mean && layer.isFloat())
+        return count ? "sum / " + floatLiteral(static_cast<float>(*count)) : "sum / (float)count";
     if (kind == Kind::Mean)
-        return averaged(kernel, layer, "sum", count);
+        return result(layer, "sum * " + reciprocal(kernel, layer, count), exactType(layer));
     return kind == Kind::Sum ? result(layer, "sum", exactType(layer)) : moved(layer, "best");
 }
 
@@ -57,18 +59,15 @@ void allowLinesInPlace(Kernel& kernel, const Layer& layer, AxisRange axes)
 
 } // namespace
 
-std::string averaged(Kernel& kernel, const Layer& layer, const std::string& sum, const std::string& count)
+std::string reciprocal(Kernel& kernel, const Layer& layer, std::optional<int> count)
 {
-    if (layer.isFloat())
-        return fmt::format("{} / (float){}", sum, count);
     const auto& reciprocals = std::get<Average>(layer.step().data).reciprocals;
-    if (count != "count")
-        return result(layer, linear({{sum, reciprocals.at(std::stoi(count))}}), exactType(layer));
+    if (count)
+        return std::to_string(reciprocals.at(*count));
     std::vector<std::int32_t> byCount(reciprocals.rbegin()->first + 1);
-    for (const auto& [elements, reciprocal] : reciprocals)
-        byCount[elements] = reciprocal;
-    const std::string table = kernel.constant("reciprocals", Numbers::narrowest(byCount));
-    return result(layer, fmt::format("{} * {}[count]", sum, table), exactType(layer));
+    for (const auto& [elements, value] : reciprocals)
+        byCount[elements] = value;
+    return kernel.constant("reciprocals", Numbers::narrowest(byCount)) + "[count]";
 }
 
 Kernel poolKernel(const Layer& layer, const op::Pool& pool)
@@ -91,7 +90,7 @@ Kernel poolKernel(const Layer& layer, const op::Pool& pool)
         code.add("++count;");
     code.closeTo(outside);
     code.line("out[{}] = {};", linear({{pixel, channels}, {c}}),
-              reduced(kernel, layer, kind, counts ? "count" : std::to_string(window.taps())));
+              reduced(kernel, layer, kind, counts ? std::nullopt : std::optional(window.taps())));
     kernel.body = code.finish();
     kernel.leads[0] = window.lead();
     return kernel;
@@ -112,7 +111,7 @@ Kernel reduceKernel(const Layer& layer, const op::Reduce& reduce)
     addToReduction(code, reduce.kind, linear({{line, split.inner}, {inner}}));
     code.closeTo(outside);
     code.line("out[{}] = {};", linear({{outer, split.inner}, {inner}}),
-              reduced(kernel, layer, reduce.kind, std::to_string(split.length)));
+              reduced(kernel, layer, reduce.kind, split.length));
     kernel.body = code.finish();
     return kernel;
 }

@@ -70,6 +70,7 @@ public:
 
     /// Adds what the code needs, and what that needs in turn.
     void addFor(std::string_view code);
+    bool hasSeen(std::string_view identifier) const { return m_seen.contains(identifier); }
     /// The #include lines, and then every definition after those that it uses.
     std::string text() const;
 

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "codegen/c/kernels/weighted.h"
+
+// Kernels that work on four neighbouring channels at once, as 32-bit lanes. They are written in the helpers of
+// resources/c/lanes.c, and a target speeds them up by replacing those.
+
+namespace binpoint::c {
+
+inline constexpr int laneCount = 4;
+
+/// Whether the layer is fixed point with 32-bit sums, and reads and writes only 8-bit and 16-bit tensors.
+bool suitsLanes(const Layer& layer);
+
+/// For a depthwise Conv, an Add or Subtract, a Pool, or a Reduce over pixels, with four channels or more.
+std::optional<Kernel> laneKernel(const Layer& layer);
+
+/// Turns the lanes `sum`, which include the bias, into the elements of four channels, and stores those.
+void storeWeightedLanes(Code& code, Kernel& kernel, const Weighted& weighted, const std::string& firstChannel,
+                        const std::string& destination);
+
+} // namespace binpoint::c

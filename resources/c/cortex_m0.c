@@ -1,0 +1,116 @@
+/* Armv6-M. Only the eight low registers can multiply, so the sums live in the high ones. */
+
+//@ MODEL_THUMB
+/* Any other machine runs plain C that gives the same integers. */
+#if defined(__GNUC__) && defined(__thumb__)
+#define MODEL_THUMB 1
+#else
+#define MODEL_THUMB 0
+#endif
+
+//@ MODEL_SAVE_REGISTERS MODEL_CLEAR_SUMS MODEL_RETURN
+#define MODEL_SAVE_REGISTERS \
+    ".syntax unified\n" \
+    "push {r4-r7, lr}\n" \
+    "mov r4, r8\n mov r5, r9\n mov r6, r10\n mov r7, r11\n" \
+    "push {r4-r7}\n"
+#define MODEL_CLEAR_SUMS "movs r4, #0\n mov r8, r4\n mov r9, r4\n mov r10, r4\n mov r11, r4\n"
+#define MODEL_RETURN \
+    "pop {r4-r7}\n" \
+    "mov r8, r4\n mov r9, r5\n mov r10, r6\n mov r11, r7\n" \
+    "pop {r4-r7, pc}\n" \
+    ".ltorg\n"
+
+//@ multiply-pixels
+/* Four pixels by one channel at a time, over $depth taps. */
+#if MODEL_THUMB
+MODEL_ASSEMBLY void $name(MODEL_IN_REGISTER const model_i32_t *columns, MODEL_IN_REGISTER const int8_t *weights,
+    MODEL_IN_REGISTER model_i32_t *sums, MODEL_IN_REGISTER int tiles)
+{
+    __asm volatile(MODEL_SAVE_REGISTERS
+        "lsls r3, #2\n adds r3, r2\n mov lr, r3\n" /* the end of the sums */
+        "mov r12, r2\n push {r0}\n"
+        "1: " MODEL_CLEAR_SUMS
+        "ldr r0, [sp]\n ldr r2, =-$depth\n subs r1, r2\n" /* r2 counts up to the end of the weights */
+        "2: ldmia r0!, {r4-r7}\n ldrsb r3, [r1, r2]\n"
+        "muls r4, r3, r4\n muls r5, r3, r5\n muls r6, r3, r6\n muls r7, r3, r7\n"
+        "add r8, r4\n add r9, r5\n add r10, r6\n add r11, r7\n"
+        "adds r2, #1\n bne 2b\n"
+        "mov r2, r12\n mov r4, r8\n stmia r2!, {r4}\n mov r12, r2\n"
+        "adds r2, #4 * $block - 4\n mov r4, r9\n str r4, [r2]\n"
+        "adds r2, #4 * $block\n mov r4, r10\n str r4, [r2]\n"
+        "adds r2, #4 * $block\n mov r4, r11\n str r4, [r2]\n"
+        "cmp r12, lr\n bne 1b\n"
+        "add sp, #4\n" MODEL_RETURN);
+}
+#else
+static void $name(const model_i32_t *columns, const int8_t *weights, model_i32_t *sums, int tiles)
+{
+    for (int channel = 0; channel < tiles; ++channel, weights += $depth) {
+        for (int pixel = 0; pixel < 4; ++pixel) {
+            int64_t sum = 0; /* a column that is not in use may hold anything */
+            for (int tap = 0; tap < $depth; ++tap)
+                sum += (int64_t)columns[tap * 4 + pixel] * weights[tap];
+            sums[pixel * $block + channel] = (int32_t)sum;
+        }
+    }
+}
+#endif
+
+//@ MODEL_DENSE_STEP
+#define MODEL_DENSE_STEP \
+    "ldrsh r2, [r0, r4]\n" \
+    "ldrsb r3, [r1, r4]\n muls r3, r2, r3\n add r8, r3\n" \
+    "ldrsb r3, [r1, r5]\n muls r3, r2, r3\n add r9, r3\n" \
+    "ldrsb r3, [r1, r6]\n muls r3, r2, r3\n add r10, r3\n" \
+    "ldrsb r3, [r1, r7]\n muls r3, r2, r3\n add r11, r3\n" \
+    "adds r0, #2\n adds r1, #4\n"
+
+//@ multiply-pixel
+/* One pixel by four channels at a time, over $depth taps. */
+#if MODEL_THUMB
+MODEL_ASSEMBLY void $name(MODEL_IN_REGISTER const int16_t *column, MODEL_IN_REGISTER const int8_t *weights,
+    MODEL_IN_REGISTER model_i32_t *sums, MODEL_IN_REGISTER int tiles)
+{
+    __asm volatile(MODEL_SAVE_REGISTERS
+        "lsls r3, #4\n adds r3, r2\n mov lr, r3\n" /* the end of the sums */
+        "ldr r3, =2 * $depth\n adds r3, r0\n mov r12, r3\n" /* and of the column */
+        "push {r0, r2}\n"
+        "1: " MODEL_CLEAR_SUMS
+        "movs r5, #1\n movs r6, #2\n movs r7, #3\n ldr r0, [sp]\n"
+        ".rept 1 + $rest\n" MODEL_DENSE_STEP ".endr\n"
+//@if rounds
+        "2: .rept $unroll\n" MODEL_DENSE_STEP ".endr\n"
+        "cmp r0, r12\n bne 2b\n"
+//@end
+        "mov r4, r8\n mov r5, r9\n mov r6, r10\n mov r7, r11\n"
+        "ldr r2, [sp, #4]\n stmia r2!, {r4-r7}\n str r2, [sp, #4]\n"
+        "cmp r2, lr\n beq 3f\n b 1b\n"
+        "3: add sp, #8\n" MODEL_RETURN);
+}
+#else
+static void $name(const int16_t *column, const int8_t *weights, model_i32_t *sums, int tiles)
+{
+    for (int channel = 0; channel < tiles * 4; ++channel) {
+        int32_t sum = 0;
+        for (int tap = 0; tap < $depth; ++tap)
+            sum += (int32_t)column[tap] * weights[(channel / 4 * $depth + tap) * 4 + channel % 4];
+        sums[channel] = sum;
+    }
+}
+#endif
+
+//@ model_gather_words_$T
+/* The taps of four pixels alternate, so that one instruction loads a tap of each. */
+MODEL_INLINE void model_gather_words_$T(model_i32_t *column, int tap, const $type *x, int count)
+{
+    for (int i = 0; i < count; ++i)
+        column[(tap + i) * 4] = x[i];
+}
+
+//@ model_gather_words_zero_$T
+MODEL_INLINE void model_gather_words_zero_$T(model_i32_t *column, int taps)
+{
+    for (int i = 0; i < taps; ++i)
+        column[i * 4] = 0;
+}

@@ -1,0 +1,214 @@
+/* The DSP extension, which multiplies two pairs of 16-bit numbers in one instruction. */
+
+//@ MODEL_DSP
+/* Any other machine runs plain C that gives the same integers. */
+#if defined(__GNUC__) && defined(__thumb2__) && defined(__ARM_FEATURE_DSP) && !defined(__ARM_BIG_ENDIAN)
+#define MODEL_DSP 1
+#else
+#define MODEL_DSP 0
+#endif
+
+//@ MODEL_PIXELS_PAIR MODEL_PIXELS_STEP
+/* Two taps of four pixels by two channels. The sums are in r4 to r11. */
+#define MODEL_PIXELS_PAIR(multiply) \
+    "ldr lr, [r1], #4\n ldrd r2, r3, [r0], #8\n sxtb16 r12, lr\n sxtb16 lr, lr, ror #8\n" \
+    multiply(r4, r2, r12) multiply(r5, r2, lr) multiply(r6, r3, r12) multiply(r7, r3, lr) \
+    "ldrd r2, r3, [r0], #8\n" \
+    multiply(r8, r2, r12) multiply(r9, r2, lr) multiply(r10, r3, r12) multiply(r11, r3, lr)
+#define MODEL_PIXELS_STEP(multiply) MODEL_PIXELS_PAIR(multiply) MODEL_PIXELS_PAIR(MODEL_ADD_TO)
+
+//@ MODEL_DENSE_WORD MODEL_DENSE_STEP
+/* Four taps of one pixel, in r2 and r3, by four channels. The sums are in r4 to r7. */
+#define MODEL_DENSE_WORD(multiply, sum, word) \
+    "sxtb16 r10, " #word "\n sxtb16 " #word ", " #word ", ror #8\n" multiply(sum, r2, r10) MODEL_ADD_TO(sum, r3, word)
+#define MODEL_DENSE_STEP(multiply) \
+    "ldrd r2, r3, [r0], #8\n" \
+    "ldrd r8, r9, [r1], #8\n" MODEL_DENSE_WORD(multiply, r4, r8) MODEL_DENSE_WORD(multiply, r5, r9) \
+    "ldrd r8, r9, [r1], #8\n" MODEL_DENSE_WORD(multiply, r6, r8) MODEL_DENSE_WORD(multiply, r7, r9)
+
+//@ MODEL_START MODEL_ADD_TO
+#define MODEL_START(sum, x, w) "smuad " #sum ", " #x ", " #w "\n"
+#define MODEL_ADD_TO(sum, x, w) "smlad " #sum ", " #x ", " #w ", " #sum "\n"
+
+//@ multiply-pixels
+/* Four pixels by two channels at a time, over $depth taps. */
+#if MODEL_DSP
+MODEL_ASSEMBLY void $name(MODEL_IN_REGISTER const int16_t *columns, MODEL_IN_REGISTER const int8_t *weights,
+    MODEL_IN_REGISTER model_i32_t *sums, MODEL_IN_REGISTER int tiles)
+{
+    /* No register is left, so the stack holds the columns, their end, the sums and the count of tiles. */
+    __asm volatile("push {r0-r11, lr}\n"
+//@if rounds
+        "movw r2, #$depth\n add r2, r0, r2, lsl #3\n str r2, [sp, #4]\n"
+//@end
+        "1: " MODEL_PIXELS_STEP(MODEL_START)
+//@if rest
+        ".rept $rest\n" MODEL_PIXELS_STEP(MODEL_ADD_TO) ".endr\n"
+//@end
+//@if rounds
+        "2: .rept $unroll\n" MODEL_PIXELS_STEP(MODEL_ADD_TO) ".endr\n"
+        "ldr r2, [sp, #4]\n cmp r0, r2\n bne 2b\n"
+//@end
+        "ldrd r2, r3, [sp, #8]\n"
+        "strd r6, r7, [r2, #4 * $block]\n strd r8, r9, [r2, #8 * $block]\n strd r10, r11, [r2, #12 * $block]\n"
+        "strd r4, r5, [r2], #8\n"
+        "subs r3, #1\n strd r2, r3, [sp, #8]\n ldr r0, [sp]\n bne 1b\n"
+        "add sp, #16\n pop {r4-r11, pc}\n");
+}
+#else
+static void $name(const int16_t *columns, const int8_t *weights, model_i32_t *sums, int tiles)
+{
+    for (int channel = 0; channel < tiles * 2; ++channel) {
+        for (int pixel = 0; pixel < 4; ++pixel) {
+            const int8_t *w = weights + channel / 2 * 2 * $depth + channel % 2;
+            int64_t sum = 0; /* a column that is not in use may hold anything */
+            for (int i = 0; i < $depth; ++i)
+                sum += (int32_t)columns[i / 2 * 8 + pixel * 2 + i % 2] * w[i * 2];
+            sums[pixel * $block + channel] = (int32_t)sum;
+        }
+    }
+}
+#endif
+
+//@ multiply-pixel
+/* One pixel by four channels at a time, over $depth taps. */
+#if MODEL_DSP
+MODEL_ASSEMBLY void $name(MODEL_IN_REGISTER const int16_t *column, MODEL_IN_REGISTER const int8_t *weights,
+    MODEL_IN_REGISTER model_i32_t *sums, MODEL_IN_REGISTER int tiles)
+{
+    __asm volatile("push {r0, r4-r11, lr}\n mov r11, r2\n mov r12, r3\n"
+        "1: " MODEL_DENSE_STEP(MODEL_START)
+//@if rest
+        ".rept $rest\n" MODEL_DENSE_STEP(MODEL_ADD_TO) ".endr\n"
+//@end
+//@if rounds
+        "movw lr, #$rounds\n"
+        "2: .rept $unroll\n" MODEL_DENSE_STEP(MODEL_ADD_TO) ".endr\n"
+        "subs lr, lr, #1\n bne 2b\n"
+//@end
+        "stmia r11!, {r4-r7}\n ldr r0, [sp]\n subs r12, r12, #1\n bne 1b\n"
+        "pop {r0, r4-r11, pc}\n");
+}
+#else
+static void $name(const int16_t *column, const int8_t *weights, model_i32_t *sums, int tiles)
+{
+    for (int channel = 0; channel < tiles * 4; ++channel) {
+        const int8_t *w = weights + channel / 4 * 4 * $depth + channel % 4 * 4;
+        int32_t sum = 0;
+        for (int tap = 0; tap < $depth; ++tap)
+            sum += (int32_t)column[tap] * w[tap / 4 * 16 + tap % 2 * 2 + tap % 4 / 2];
+        sums[channel] = sum;
+    }
+}
+#endif
+
+//@ model_pairs_t
+#if MODEL_DSP
+/* Four elements as two pairs of 16 bits: elements 0 and 2, and 1 and 3. */
+typedef struct {
+    uint32_t even, odd;
+} model_pairs_t;
+typedef uint32_t __attribute__((may_alias)) model_pair_t;
+typedef struct __attribute__((packed, may_alias)) {
+    uint32_t bits;
+} model_unaligned_t;
+#endif
+
+//@ model_pairs_$T
+#if MODEL_DSP
+MODEL_INLINE model_pairs_t model_pairs_$T(const $type *x)
+{
+    const model_unaligned_t *words = (const model_unaligned_t *)x;
+    model_pairs_t pairs;
+//@if u8
+    __asm("uxtb16 %0, %1" : "=r"(pairs.even) : "r"(words->bits));
+    __asm("uxtb16 %0, %1, ror #8" : "=r"(pairs.odd) : "r"(words->bits));
+//@end
+//@if i8
+    __asm("sxtb16 %0, %1" : "=r"(pairs.even) : "r"(words->bits));
+    __asm("sxtb16 %0, %1, ror #8" : "=r"(pairs.odd) : "r"(words->bits));
+//@end
+//@if !byte
+    __asm("pkhbt %0, %1, %2, lsl #16" : "=r"(pairs.even) : "r"(words[0].bits), "r"(words[1].bits));
+    __asm("pkhtb %0, %2, %1, asr #16" : "=r"(pairs.odd) : "r"(words[0].bits), "r"(words[1].bits));
+//@end
+//@if u16
+    pairs.even ^= 0x80008000u;
+    pairs.odd ^= 0x80008000u;
+//@end
+    return pairs;
+}
+#endif
+
+//@ model_gather_pairs_$T
+/* Of every four taps, 0 and 2 make a pair, and then 1 and 3. The pairs of four pixels alternate. */
+MODEL_INLINE void model_gather_pairs_$T(int16_t *column, int tap, const $type *x, int count)
+{
+#if MODEL_DSP
+    if ((tap & 3) == 0) {
+        model_pair_t *pair = (model_pair_t *)(void *)(column + tap * 4);
+        for (const $type *end = x + (count & ~3); x != end; x += 4, pair += 8) {
+            const model_pairs_t pairs = model_pairs_$T(x);
+            pair[0] = pairs.even;
+            pair[4] = pairs.odd;
+        }
+        tap += count & ~3;
+        count &= 3;
+    }
+#endif
+    for (const int end = tap + count; tap < end; ++tap)
+//@if u16
+        column[(tap & ~3) * 4 + (tap & 1) * 8 + (tap >> 1 & 1)] = (int16_t)((int32_t)*x++ - 32768);
+//@else
+        column[(tap & ~3) * 4 + (tap & 1) * 8 + (tap >> 1 & 1)] = *x++;
+//@end
+}
+
+//@ model_gather_pairs_zero_$T
+MODEL_INLINE void model_gather_pairs_zero_$T(int16_t *column, int taps)
+{
+    for (int i = 0; i < taps * 4; i += 16)
+//@if u16
+        column[i] = column[i + 1] = column[i + 8] = column[i + 9] = -32768;
+//@else
+        column[i] = column[i + 1] = column[i + 8] = column[i + 9] = 0;
+//@end
+}
+
+//@ model_lanes_tap_$T
+//@if u16
+$portable
+//@else
+#if MODEL_DSP
+MODEL_INLINE model_lanes_t model_lanes_tap_$T(model_lanes_t sum, const $type *x, const int16_t *weights)
+{
+    const model_pairs_t pairs = model_pairs_$T(x);
+    const model_pair_t *w = (const model_pair_t *)(const void *)weights;
+    /* Being volatile keeps the compiler from loading many taps ahead, and running out of registers. */
+    __asm volatile("smlabb %0, %4, %6, %0\n smlabt %1, %5, %6, %1\n smlatb %2, %4, %7, %2\n smlatt %3, %5, %7, %3"
+                   : "+&r"(sum.a), "+&r"(sum.b), "+&r"(sum.c), "+r"(sum.d)
+                   : "r"(pairs.even), "r"(pairs.odd), "r"(w[0]), "r"(w[1]));
+    return sum;
+}
+#else
+$portable
+#endif
+//@end
+
+//@ model_saturate_$T
+//@if i32
+$portable
+//@else
+#if MODEL_DSP
+MODEL_INLINE $type model_saturate_$T(int32_t value)
+{
+//@if signed
+    return ($type)__builtin_arm_ssat(value, $bits);
+//@else
+    return ($type)__builtin_arm_usat(value, $bits);
+//@end
+}
+#else
+$portable
+#endif
+//@end
