@@ -15,6 +15,18 @@ constexpr double leastGainDb = 0.2;
 constexpr double memoryHandicapDb = 2;
 constexpr double effortBudget = 4e9;
 
+std::string shellWord(const std::string& word)
+{
+    if (std::ranges::all_of(word, [](unsigned char c) {
+            return std::isalnum(c) || std::string_view("_-./:=").find(static_cast<char>(c)) != std::string_view::npos;
+        }))
+        return word;
+    std::string quoted = "'";
+    for (const char letter : word)
+        quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+    return quoted + "'";
+}
+
 class Adviser {
 public:
     Adviser(const Calibration& calibration, const Choices& choices, const Plan& plan, const Program& program,
@@ -36,46 +48,51 @@ public:
     }
 
 private:
-    std::vector<Suggestion> outputChanges(NodeId id)
+    /// Pins the output or the weights to a format, or with none, leaves them to the method.
+    Suggestion change(NodeId id, bool ofWeights, std::optional<QFormat> format, std::string text) const
     {
         const std::string& name = m_graph[id].name;
+        const std::vector<std::string> words{ofWeights ? "--set-weights" : "--set",
+                                             name + "=" + (format ? format->text() : "auto")};
+        return {.node = id,
+                .text = std::move(text),
+                .flag = words[0] + " " + shellWord(words[1]),
+                .choices = (ofWeights ? withWeightFormat : withOutputFormat)(m_choices, m_graph, name, format),
+                .arguments = words};
+    }
+
+    std::vector<Suggestion> outputChanges(NodeId id) const
+    {
         const QFormat now = m_plan.nodes[id].format;
-        const Choices released = withOutputFormat(m_choices, m_graph, name, std::nullopt);
-        const QFormat automatic = makePlan(m_calibration, released).nodes[id].format;
+        const QFormat automatic = makePlan(m_calibration, change(id, false, {}, {}).choices).nodes[id].format;
         const double clipped = 100 * m_before.layers[id].clippedShare;
         const std::string symptom = clipped >= 0.05 ? fmt::format("clips {:.2g} %", std::min(clipped, 99.0))
                                                     : fmt::format("{} is coarse", now.text());
 
         std::vector<Suggestion> changes;
         if (automatic != now)
-            changes.push_back({id, fmt::format("{}; the automatic {}", symptom, automatic.text()),
-                               fmt::format("--set {}=auto", name), 0, 0, released});
+            changes.push_back(change(id, false, {}, fmt::format("{}; the automatic {}", symptom, automatic.text())));
         const bool isSigned = now.isSigned || m_calibration.tensors[id].histogram.min < 0;
         for (const QFormat format :
              {QFormat{now.bits, now.fraction - 1, now.isSigned}, QFormat{now.bits, now.fraction + 1, now.isSigned},
               chooseFormat(m_calibration.tensors[id], Method::Mse, 16, isSigned)})
             if (format != now && format != automatic && format.fraction >= QFormat::minFraction &&
                 format.fraction <= QFormat::maxFraction)
-                changes.push_back({id, fmt::format("{}; {}", symptom, format.text()),
-                                   fmt::format("--set {}={}", name, format.text()), 0, 0,
-                                   withOutputFormat(m_choices, m_graph, name, format)});
+                changes.push_back(change(id, false, format, fmt::format("{}; {}", symptom, format.text())));
         return changes;
     }
 
-    std::vector<Suggestion> weightChanges(NodeId id)
+    std::vector<Suggestion> weightChanges(NodeId id) const
     {
-        const Node& node = m_graph[id];
         const NodePlan& now = m_plan.nodes[id];
         std::vector<Suggestion> changes;
         if (now.weightsPinned)
-            changes.push_back({id, fmt::format("its weights are pinned to {}; automatic ones", describe(now.weights)),
-                               fmt::format("--set-weights {}=auto", node.name), 0, 0,
-                               withWeightFormat(m_choices, m_graph, node.name, std::nullopt)});
-        if (node.weights() && now.weights.bits == 8) {
-            const QFormat wide{16, std::ranges::min(weightFractions(node.weights()->kernel, 16))};
-            changes.push_back({id, fmt::format("8-bit weights are coarse; {}", wide.text()),
-                               fmt::format("--set-weights {}={}", node.name, wide.text()), 0, 0,
-                               withWeightFormat(m_choices, m_graph, node.name, wide)});
+            changes.push_back(
+                change(id, true, {},
+                       fmt::format("its weights are pinned to {}; the automatic format", describe(now.weights))));
+        if (m_graph[id].weights() && now.weights.bits == 8) {
+            const QFormat wide{16, std::ranges::min(weightFractions(m_graph[id].weights()->kernel, 16))};
+            changes.push_back(change(id, true, wide, fmt::format("8-bit weights are coarse; {}", wide.text())));
         }
         return changes;
     }

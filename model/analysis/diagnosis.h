@@ -21,8 +21,9 @@ struct Suggestion {
     std::string text; ///< "clips 4 %; UQ3.5 gains 2.1 dB and costs no memory"
     std::string flag; ///< the `quantize` option that applies it
     double gainDb = 0;
-    std::int64_t extraBytes = 0; ///< of weights and tensors
-    Choices choices;             ///< the diagnosed choices with this change made
+    std::int64_t extraBytes = 0;        ///< of weights and tensors
+    Choices choices;                    ///< the diagnosed choices with this change made
+    std::vector<std::string> arguments; ///< the flag's two words, without a shell's quoting
 };
 
 struct Diagnosis {

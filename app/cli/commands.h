@@ -1,0 +1,88 @@
+#pragma once
+
+#include "codegen/export.h"
+#include "model/analysis/tune.h"
+#include "model/import/model.h"
+
+namespace binpoint::cli {
+
+enum class Status { Done, Refused, WrongUsage, CheckFailed };
+
+/// Flags that are well formed one by one, but not together.
+class UsageError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// What every command takes.
+struct Subject {
+    Path path; ///< a model or a project
+    InputShapes inputShapes;
+};
+
+struct InspectArguments {
+    bool asSaved = false;
+    bool json = false;
+};
+
+/// What is unset keeps the project's value, or for a model the default.
+struct QuantizeArguments {
+    DataSource data;
+    std::optional<Method> method;
+    std::optional<Profile> profile;
+    std::optional<int> bits;
+    std::optional<int> weightBits;
+    std::optional<int> ioBits;
+    std::optional<bool> perTensor;
+    std::optional<double> scale;
+    std::vector<double> mean;
+    std::vector<double> deviation;
+    std::vector<std::string> outputPins; ///< LAYER=FORMAT
+    std::vector<std::string> weightPins;
+    Path output;
+};
+
+struct RunArguments {
+    DataSource data;
+    bool inFloat = false;
+    Path output;
+};
+
+struct CompareArguments {
+    DataSource data;
+    std::optional<double> minAgreementPct;
+    std::optional<double> minSqnrDb;
+    bool skipDiagnosis = false;
+    Path report;
+    bool json = false;
+};
+
+struct TuneArguments {
+    DataSource data;
+    TuneGoal goal;
+    ExportOptions exported; ///< the export that the budgets are for
+    Path output;
+};
+
+struct ExportArguments {
+    ExportOptions options{.name = {}}; ///< without a name, it is the file's stem
+    bool inFloat = false;
+    Path folder;
+};
+
+struct VerifyArguments {
+    ExportArguments exported;
+    DataSource data;
+    Path log;
+    bool json = false;
+};
+
+Status execute(const Subject& subject, const InspectArguments& arguments);
+Status execute(const Subject& subject, const QuantizeArguments& arguments);
+Status execute(const Subject& subject, const RunArguments& arguments);
+Status execute(const Subject& subject, const CompareArguments& arguments);
+Status execute(const Subject& subject, const TuneArguments& arguments);
+Status execute(const Subject& subject, const ExportArguments& arguments);
+Status execute(const Subject& subject, const VerifyArguments& arguments);
+
+} // namespace binpoint::cli

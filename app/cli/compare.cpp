@@ -1,0 +1,149 @@
+#include "app/cli/console.h"
+#include "app/cli/json.h"
+#include "app/cli/loading.h"
+#include "model/analysis/diagnosis.h"
+
+namespace binpoint::cli {
+namespace {
+
+struct Findings {
+    const Graph& graph;
+    const Plan& plan;
+    Comparison comparison;
+    Diagnosis diagnosis;
+
+    const CausedError* causedBy(NodeId id) const
+    {
+        const auto found = std::ranges::find(diagnosis.layers, id, &CausedError::node);
+        return found == diagnosis.layers.end() ? nullptr : &*found;
+    }
+};
+
+std::string decibels(double value)
+{
+    return value >= perfectSqnrDb ? "-" : fmt::format("{:.1f}", value);
+}
+
+QJsonArray layersJson(const Findings& findings)
+{
+    QJsonArray layers;
+    for (const NodeId id : findings.graph.layers()) {
+        const LayerComparison& figures = findings.comparison.layers[id];
+        QJsonObject layer{{"name", toJson(findings.graph[id].name)},
+                          {"op", toJson(operationName(findings.graph[id]))},
+                          {"format", toJson(findings.plan.nodes[id].format.text())},
+                          {"sqnr_db", figures.sqnrDb},
+                          {"clipped_pct", 100 * figures.clippedShare}};
+        if (const CausedError* caused = findings.causedBy(id))
+            layer["caused_sqnr_db"] = caused->totalDb;
+        layers.append(layer);
+    }
+    return layers;
+}
+
+void showJson(const Findings& findings)
+{
+    const Comparison& comparison = findings.comparison;
+    QJsonObject json{{"samples", comparison.samples},
+                     {"agreement_pct", comparison.agreementPct},
+                     {"sqnr_db", comparison.sqnrDb},
+                     {"logit_sqnr_db", comparison.logitSqnrDb},
+                     {"layers", layersJson(findings)}};
+    if (comparison.floatAccuracyPct && comparison.fixedAccuracyPct) {
+        json["float_accuracy_pct"] = *comparison.floatAccuracyPct;
+        json["fixed_accuracy_pct"] = *comparison.fixedAccuracyPct;
+    }
+    QJsonArray diagnosis;
+    for (const CausedError& error : findings.diagnosis.layers)
+        diagnosis.append(QJsonObject{{"name", toJson(findings.graph[error.node].name)},
+                                     {"caused_sqnr_db", error.totalDb},
+                                     {"weights_sqnr_db", error.weightsDb},
+                                     {"activations_sqnr_db", error.activationsDb},
+                                     {"clipping_sqnr_db", error.clippingDb},
+                                     {"rounding_sqnr_db", error.roundingDb}});
+    QJsonArray suggestions;
+    for (const Suggestion& suggestion : findings.diagnosis.suggestions)
+        suggestions.append(QJsonObject{{"layer", toJson(findings.graph[suggestion.node].name)},
+                                       {"text", toJson(suggestion.text)},
+                                       {"arguments", toJson(suggestion.arguments)},
+                                       {"gain_db", suggestion.gainDb},
+                                       {"extra_bytes", toJson(suggestion.extraBytes)}});
+    json["diagnosis"] = diagnosis;
+    json["suggestions"] = suggestions;
+    print(json);
+}
+
+void showDiagnosis(const Findings& findings)
+{
+    constexpr std::size_t mostShown = 5;
+    const Diagnosis& diagnosis = findings.diagnosis;
+    std::vector<std::vector<std::string>> rows{{"layer", "total", "weights", "activations", "clipping", "rounding"}};
+    for (const CausedError& error : std::span(diagnosis.layers).first(std::min(mostShown, diagnosis.layers.size())))
+        rows.push_back({findings.graph[error.node].name, decibels(error.totalDb), decibels(error.weightsDb),
+                        decibels(error.activationsDb), decibels(error.clippingDb), decibels(error.roundingDb)});
+    print(fmt::format(
+        "\nWhere accuracy goes: the outputs' SQNR in dB with only this quantized, on {} samples, the worst first",
+        diagnosis.samples));
+    printTable(rows, 1);
+    print(diagnosis.suggestions.empty() ? "\nNo single change was found to help."
+                                        : "\nSuggestions, each simulated; apply one with `quantize`");
+    for (const Suggestion& suggestion :
+         std::span(diagnosis.suggestions).first(std::min(mostShown, diagnosis.suggestions.size())))
+        print(
+            fmt::format("  {}: {}\n      {}", findings.graph[suggestion.node].name, suggestion.text, suggestion.flag));
+}
+
+void showText(const Findings& findings)
+{
+    const Comparison& comparison = findings.comparison;
+    print(fmt::format("Samples    {}", comparison.samples));
+    if (comparison.floatAccuracyPct && comparison.fixedAccuracyPct)
+        print(fmt::format("Accuracy   {:.2f} % in float, {:.2f} % in fixed point", *comparison.floatAccuracyPct,
+                          *comparison.fixedAccuracyPct));
+    print(fmt::format("Agreement  {:.2f} %\nSQNR       {:.1f} dB\n", comparison.agreementPct, comparison.sqnrDb));
+
+    std::vector<std::vector<std::string>> rows{{"layer", "format", "clipped %", "carries dB", "causes dB"}};
+    for (const NodeId id : findings.graph.layers()) {
+        const CausedError* caused = findings.causedBy(id);
+        rows.push_back({findings.graph[id].name, findings.plan.nodes[id].format.text(),
+                        fmt::format("{:.2f}", 100 * comparison.layers[id].clippedShare),
+                        decibels(comparison.layers[id].sqnrDb), caused ? decibels(caused->totalDb) : ""});
+    }
+    printTable(rows, 2);
+    if (!findings.diagnosis.layers.empty())
+        showDiagnosis(findings);
+}
+
+bool passes(const char* what, double value, std::optional<double> minimum, const char* unit)
+{
+    if (minimum && value < *minimum)
+        tell("failed", fmt::format("{} is {:.2f} {}, below the minimum of {}", what, value, unit, *minimum));
+    return !minimum || value >= *minimum;
+}
+
+} // namespace
+
+Status execute(const Subject& subject, const CompareArguments& arguments)
+{
+    const Project project = loadProject(subject);
+    const Calibration& calibration = *project.calibration;
+    const auto samples = std::make_shared<const Dataset>(loadSamples(arguments.data, project));
+    const Progress progress = terminalProgress();
+    Findings findings{*calibration.graph, project.plan,
+                      Comparator(calibration.graph, samples, 0)
+                          .compare(fixedProgram(project), {}, progress.part(0, 0.5, "Comparing"))};
+    if (!arguments.skipDiagnosis)
+        findings.diagnosis = diagnose(calibration, project.choices, project.plan, *samples, progress.part(0.5, 1));
+    if (!arguments.report.empty())
+        refuse("--report is not available");
+    if (project.choices.settings.profile == Profile::Tflite)
+        tell("notice",
+             "these figures use Binpoint's rounding; TFLite rounds differently, so its integers can differ by a step");
+    (arguments.json ? showJson : showText)(findings);
+
+    const bool agrees = passes("the agreement", findings.comparison.agreementPct, arguments.minAgreementPct, "%");
+    const bool isClose = passes("the SQNR", findings.comparison.sqnrDb, arguments.minSqnrDb, "dB");
+    return agrees && isClose ? Status::Done : Status::CheckFailed;
+}
+
+} // namespace binpoint::cli

@@ -1,0 +1,248 @@
+#include "app/cli/commands.h"
+#include "app/cli/console.h"
+
+#include <CLI/CLI.hpp>
+#include <QCoreApplication>
+
+#include <charconv>
+#include <clocale>
+
+namespace binpoint::cli {
+namespace {
+
+InputShapes parseInputShapes(const std::vector<std::string>& texts)
+{
+    InputShapes shapes;
+    for (const std::string& text : texts) {
+        const std::size_t equals = text.rfind('=');
+        Shape& shape = shapes[equals == std::string::npos ? "" : text.substr(0, equals)] = {};
+        const char* end = text.data() + text.size();
+        for (const char* next = text.data() + (equals + 1); next <= end; ++next) {
+            next = std::from_chars(next, end, shape.emplace_back()).ptr;
+            if (shape.back() < 1 || (next != end && *next != 'x'))
+                throw UsageError(fmt::format("--input-shape {}: write the sizes as AxBxC, or NAME=AxBxC", text));
+        }
+    }
+    return shapes;
+}
+
+/// A flag that takes one of an enum's names.
+template <class Enum, std::size_t Count>
+void addChoice(CLI::App& command, const std::string& flag, auto& target, const EnumNames<Enum, Count>& names,
+               const std::string& help)
+{
+    command
+        .add_option_function<std::string>(
+            flag, [&](const std::string& name) { target = *names.find(name); }, help)
+        ->check(CLI::IsMember(std::vector<std::string>(names.names.begin(), names.names.end())))
+        ->type_name("");
+}
+
+CLI::Option* addData(CLI::App& command, const std::string& flag, DataSource& source, const std::string& help)
+{
+    CLI::Option* option =
+        command
+            .add_option(
+                flag, source.paths,
+                help + " (.npy, .npz, .csv, .bin, .pb or a folder of pictures); one for each input, or one for all")
+            ->type_name("DATA");
+    command
+        .add_option("--raw-type", source.rawType, "The element type of a .bin file, such as uint8, int16 or float32")
+        ->type_name("TYPE");
+    return option;
+}
+
+void addMinimums(CLI::App& command, std::optional<double>& agreement, std::optional<double>& sqnr)
+{
+    command
+        .add_option("--min-agreement", agreement, "The least share of samples on which fixed point picks float's class")
+        ->type_name("PCT")
+        ->check(CLI::Range(0.0, 100.0).description(""));
+    command.add_option("--min-sqnr", sqnr, "The least signal to quantization noise ratio of the outputs")
+        ->type_name("DB");
+}
+
+void addTarget(CLI::App& command, ExportOptions& options)
+{
+    addChoice(command, "--target", options.target, targetNames, "The processor that the C is tuned for");
+    addChoice(command, "--optimize", options.optimize, optimizeNames, "What the C favours");
+}
+
+void addFlags(CLI::App& command, InspectArguments& arguments)
+{
+    command.add_flag("--as-saved", arguments.asSaved, "List the layers as the file holds them, before any are fused");
+    command.add_flag("--json", arguments.json, "Print JSON");
+}
+
+void addFlags(CLI::App& command, QuantizeArguments& arguments)
+{
+    const auto addWidth = [&](const char* flag, std::optional<int>& bits, const char* help) {
+        command.add_option(flag, bits, help)->check(CLI::IsMember({8, 16}))->type_name("");
+    };
+    const auto addPins = [&](const char* flag, std::vector<std::string>& pins, const char* help) {
+        command.add_option(flag, pins, help)->type_name("LAYER=FORMAT")->allow_extra_args(false);
+    };
+    addData(command, "--calib", arguments.data, "Calibration samples");
+    addChoice(command, "--method", arguments.method, methodNames, "How formats are chosen");
+    addChoice(command, "--profile", arguments.profile, profileNames, "The runtime whose rules the formats keep");
+    addWidth("--bits", arguments.bits, "The width of weights and activations");
+    addWidth("--weight-bits", arguments.weightBits, "The width of weights");
+    addWidth("--io-bits", arguments.ioBits, "The width of the model's inputs and outputs");
+    command.add_flag_function(
+        "--per-tensor,!--per-channel", [&](std::int64_t count) { arguments.perTensor = count > 0; },
+        "One shift for all of a layer's weights, or (the default) one for each channel");
+    command.add_option("--scale", arguments.scale, "The model sees (raw * scale - mean) / std")->type_name("X");
+    command.add_option("--mean", arguments.mean, "One value, or one for each channel")
+        ->delimiter(',')
+        ->type_name("X,..")
+        ->allow_extra_args(false);
+    command.add_option("--std", arguments.deviation, "Likewise")
+        ->delimiter(',')
+        ->type_name("X,..")
+        ->allow_extra_args(false);
+    addPins("--set", arguments.outputPins,
+            "Pin a layer's output to a format such as Q3.4 or UQ3.5; auto removes the pin");
+    addPins("--set-weights", arguments.weightPins, "Likewise for its weights");
+    command.add_option("-o,--output", arguments.output, "The project to write, NAME.binpoint")
+        ->required()
+        ->type_name("PROJECT");
+}
+
+void addFlags(CLI::App& command, RunArguments& arguments)
+{
+    addData(command, "--input", arguments.data, "Samples")->required();
+    command.add_flag("--float", arguments.inFloat, "Run a project in float, with its preprocessing");
+    command.add_option("-o,--output", arguments.output, "The outputs, as .npy, .npz or .csv")
+        ->required()
+        ->type_name("FILE");
+}
+
+void addFlags(CLI::App& command, CompareArguments& arguments)
+{
+    addData(command, "--data", arguments.data, "Samples")->required();
+    command.add_option("--labels", arguments.data.labels, "A class for each sample")->type_name("FILE");
+    addMinimums(command, arguments.minAgreementPct, arguments.minSqnrDb);
+    command.add_flag("--no-diagnosis", arguments.skipDiagnosis,
+                     "Leave out each layer's caused error and the suggestions, which take a few seconds");
+    command.add_option("--report", arguments.report, "Also write a self-contained page")->type_name("FILE.html");
+    command.add_flag("--json", arguments.json, "Print JSON");
+}
+
+void addFlags(CLI::App& command, TuneArguments& arguments)
+{
+    addData(command, "--data", arguments.data, "Samples to tune on, by default the calibration's");
+    addMinimums(command, arguments.goal.minAgreementPct, arguments.goal.minSqnrDb);
+    command.add_option("--max-flash", arguments.goal.maxFlashBytes, "The most code and constants")
+        ->type_name("BYTES")
+        ->check(CLI::PositiveNumber.description(""));
+    command.add_option("--max-ram", arguments.goal.maxRamBytes, "The largest arena")
+        ->type_name("BYTES")
+        ->check(CLI::PositiveNumber.description(""));
+    addTarget(command, arguments.exported);
+    command.add_option("-o,--output", arguments.output, "The project to write, NAME.binpoint")
+        ->required()
+        ->type_name("PROJECT");
+}
+
+void addExportOptions(CLI::App& command, ExportArguments& arguments)
+{
+    static constexpr EnumNames<bool, 2> weightPlaces{{"embedded", "external"}};
+    ExportOptions& options = arguments.options;
+    addChoice(command, "--format", options.format, exportFormatNames, "What to write");
+    addTarget(command, options);
+    command.add_flag("--float", arguments.inFloat, "Export a project in float, with its preprocessing");
+    command.add_option("--name", options.name, "The name of the files and the C prefix, by default the file's stem")
+        ->type_name("NAME");
+    command.add_flag("--split", options.split, "Write a .h and a .c file instead of one header");
+    addChoice(command, "--weights", options.externalWeights, weightPlaces,
+              "Whether the weights are in the C or in a file of their own");
+    addChoice(command, "--layout", options.layout, layoutNames,
+              "The order of the inputs' and outputs' elements, by default the model's own");
+}
+
+void addFlags(CLI::App& command, ExportArguments& arguments)
+{
+    addExportOptions(command, arguments);
+    command.add_option("-o,--output", arguments.folder, "The folder to write to")->required()->type_name("DIR");
+}
+
+void addFlags(CLI::App& command, VerifyArguments& arguments)
+{
+    addExportOptions(command, arguments.exported);
+    addData(command, "--data", arguments.data, "Samples, by default made-up ones");
+    command.add_option("--log", arguments.log, "Check a serial log of the traced firmware instead")->type_name("FILE");
+    command.add_flag("--json", arguments.json, "Print JSON");
+}
+
+template <class Arguments>
+void addCommand(CLI::App& app, Status& status, const char* name, const char* subjectName, const char* help)
+{
+    struct Parsed {
+        Path path;
+        std::vector<std::string> inputShapes;
+        Arguments arguments;
+    };
+    const auto parsed = std::make_shared<Parsed>();
+    CLI::App& command = *app.add_subcommand(name, help);
+    command.add_option("FILE", parsed->path, subjectName)->required()->type_name("");
+    addFlags(command, parsed->arguments);
+    command.add_option("--input-shape", parsed->inputShapes, "Sizes for a model input with free dimensions")
+        ->type_name("[NAME=]AxBxC")
+        ->allow_extra_args(false);
+    command.callback([parsed, &status] {
+        status = execute({parsed->path, parseInputShapes(parsed->inputShapes)}, parsed->arguments);
+    });
+}
+
+Status runCommandLine(int argc, char** argv)
+{
+    constexpr const char* either =
+        "A model (ONNX, Keras, TFLite), which means float, or a project, which means fixed point";
+    constexpr const char* project = "A project";
+    Status status = Status::Done;
+    CLI::App app("Turns a trained neural network into fixed-point C for a microcontroller.", "binpoint-cli");
+    app.set_version_flag("--version", "binpoint-cli " BINPOINT_VERSION);
+    app.footer("Exit status: 0 done, 1 input refused, 2 wrong usage, 3 a requested check failed.");
+    app.require_subcommand(1);
+    addCommand<InspectArguments>(app, status, "inspect", either,
+                                 "List the layers, with their shapes, costs and formats");
+    addCommand<QuantizeArguments>(app, status, "quantize", "A model, or a project to plan anew",
+                                  "Choose formats and save them as a project");
+    addCommand<RunArguments>(app, status, "run", either, "Compute the outputs for samples");
+    addCommand<CompareArguments>(app, status, "compare", project,
+                                 "Compare fixed point with float, and say where accuracy is lost");
+    addCommand<TuneArguments>(app, status, "tune", project,
+                              "Search shifts and widths for an accuracy or within a budget");
+    addCommand<ExportArguments>(app, status, "export", either, "Write C, or a model for another runtime");
+    addCommand<VerifyArguments>(app, status, "verify", either,
+                                "Compile and run the C, and compare every layer with the simulator");
+    try {
+        app.parse(argc, argv);
+        flushResults();
+        return status;
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? Status::Done : Status::WrongUsage;
+    } catch (const UsageError& error) {
+        tell("error", error.what());
+        return Status::WrongUsage;
+    } catch (const std::bad_alloc&) {
+        tell("error", "there is not enough memory for this model and its samples");
+    } catch (const std::logic_error& error) {
+        tell("error", fmt::format("a fault in Binpoint itself: {}", error.what()));
+    } catch (const std::exception& error) {
+        tell("error", error.what());
+    }
+    return Status::Refused;
+}
+
+} // namespace
+} // namespace binpoint::cli
+
+int main(int argc, char** argv)
+{
+    int onlyName = 1;
+    const QCoreApplication application(onlyName, argv);
+    // Qt adopts the user's locale, whose decimal comma would change how numbers are read and written.
+    std::setlocale(LC_NUMERIC, "C");
+    return static_cast<int>(binpoint::cli::runCommandLine(argc, argv));
+}

@@ -1,0 +1,47 @@
+#include "app/cli/console.h"
+#include "app/cli/loading.h"
+#include "codegen/c/footprint.h"
+
+namespace binpoint::cli {
+
+Status execute(const Subject& subject, const TuneArguments& arguments)
+{
+    const TuneGoal& goal = arguments.goal;
+    if (!goal.minAgreementPct && !goal.minSqnrDb && !goal.maxFlashBytes && !goal.maxRamBytes)
+        throw UsageError("give `tune` a goal: --min-agreement, --min-sqnr, --max-flash or --max-ram");
+    requireProjectName(arguments.output);
+    Project project = loadProject(subject);
+    const Dataset samples =
+        loadSamples(arguments.data.paths.empty() ? project.calibrationData : arguments.data, project);
+    const auto meter = [&](Program program) {
+        program.preprocessing = project.preprocessing;
+        const Footprint memory = footprint(program, arguments.exported);
+        return MemoryUse{memory.flashBytes, memory.arenaBytes};
+    };
+    const TuneResult result = tune(*project.calibration, project.choices, samples, goal, meter, terminalProgress());
+
+    std::vector<std::vector<std::string>> rows{{"", "SQNR dB", "agreement %", "flash", "RAM", "16-bit bytes"}};
+    for (const TunePoint& point : result.curve)
+        rows.push_back({&point != &result.curve[result.chosen] ? ""
+                        : result.shortfall.empty()             ? "chosen"
+                                                               : "nearest",
+                        fmt::format("{:.1f}", point.sqnrDb), fmt::format("{:.2f}", point.agreementPct),
+                        std::to_string(point.memory.flashBytes), std::to_string(point.memory.ramBytes),
+                        std::to_string(point.wideBytes)});
+    print(fmt::format("Plans simulated on {} samples, with memory for the {} target", samples.count,
+                      targetNames[arguments.exported.target]));
+    printTable(rows, 1);
+    if (!result.shortfall.empty()) {
+        tell("failed", fmt::format("the goal cannot be met, so nothing was written: {}", result.shortfall));
+        return Status::CheckFailed;
+    }
+
+    Choices choices = project.choices;
+    choices.tuning = result.curve[result.chosen].tuning;
+    project.tradeOff = result.curve;
+    saveProject(replanned(std::move(project), std::move(choices)), arguments.output);
+    print(fmt::format("Wrote {} and {}", arguments.output.string(), sideFilePath(arguments.output).string()));
+    return Status::Done;
+}
+
+} // namespace binpoint::cli

@@ -1,0 +1,90 @@
+// Prints the tables of docs/accuracy.md. Every plan is made from the calibration set, and measured on the test set.
+
+#include "codegen/c/footprint.h"
+#include "model/analysis/comparison.h"
+#include "tests/support/trained_models.h"
+
+#include <chrono>
+#include <numeric>
+
+using namespace binpoint;
+using test::TrainedModel;
+
+namespace {
+
+Comparison onTestSet(const TrainedModel& trained, const Project& project)
+{
+    return Comparator(project.calibration->graph, trained.test, 0).compare(fixedProgram(project), {.layers = false});
+}
+
+Project withSettings(const Project& project, Settings settings)
+{
+    return replanned(project, {settings});
+}
+
+void printMethods(const std::vector<std::string>& names)
+{
+    // The better of TFLite 2.19's and onnxruntime 1.24's int8, calibrated on the same samples.
+    const std::map<std::string, double> peers{{"kws", 28.4}, {"resnet8", 21.7}, {"ad", 39.8},
+                                              {"sww", 32.9}, {"lenet", 38.2},   {"mobilenet", 30.8}};
+    fmt::print("| Model | Best int8 peer | `auto` | `mse` | `kld` | `minmax` | `--bits 16` | `quantize` takes "
+               "|\n|---|---|---|---|---|---|---|---|\n");
+    std::vector<double> leads;
+    for (const std::string& name : names) {
+        const TrainedModel trained(name);
+        const auto cell = [&](const Project& project) {
+            const Comparison result = onTestSet(trained, project);
+            if (project.choices.settings == Settings{} && peers.contains(name))
+                leads.push_back(result.sqnrDb - peers.at(name));
+            return name == "ad" ? fmt::format("{:.1f}", result.sqnrDb)
+                                : fmt::format("{:.1f} ({:.1f} %)", result.sqnrDb, result.agreementPct);
+        };
+        const auto start = std::chrono::steady_clock::now();
+        const Project automatic = trained.quantized();
+        const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+        const Project plain = trained.quantized({{Method::Mse}});
+        const auto by = [&](Method method) { return cell(withSettings(plain, {method})); };
+        fmt::print("| {} | {} | **{}** | {} | {} | {} | {} | {:.1f} s |\n", name,
+                   peers.contains(name) ? fmt::format("{:.1f}", peers.at(name)) : "-", cell(automatic), cell(plain),
+                   by(Method::Kld), by(Method::MinMax),
+                   cell(withSettings(automatic, {.activationBits = 16, .weightBits = 16})), time.count());
+    }
+    if (!leads.empty())
+        fmt::print("\n`auto` leads the peers by {:.1f} dB on average.\n",
+                   std::accumulate(leads.begin(), leads.end(), 0.0) / static_cast<double>(leads.size()));
+}
+
+void printTuning(const std::vector<std::string>& names)
+{
+    fmt::print(
+        "\n| Model | Asked for | Reached | 16-bit bytes | With every activation in 16 bits |\n|---|---|---|---|---|\n");
+    for (const std::string& name : names) {
+        if (name != "kws" && name != "mobilenet")
+            continue;
+        const TrainedModel trained(name);
+        const Project project = trained.quantized();
+        const double wanted = onTestSet(trained, project).sqnrDb + 4;
+        const TuneResult result = tune(*project.calibration, project.choices, trained.calibration,
+                                       {.minSqnrDb = wanted}, [](const Program& program) {
+                                           const Footprint memory = footprint(program, {});
+                                           return MemoryUse{memory.flashBytes, memory.arenaBytes};
+                                       });
+        Choices choices = project.choices;
+        choices.tuning = result.curve[result.chosen].tuning;
+        const Project wide = withSettings(project, {.activationBits = 16});
+        fmt::print("| {} | {:.1f} dB | {:.1f} dB | {} | {} bytes, {:.1f} dB |\n", name, wanted,
+                   onTestSet(trained, replanned(project, choices)).sqnrDb, result.curve[result.chosen].wideBytes,
+                   wideBytes(*wide.calibration->graph, wide.plan), onTestSet(trained, wide).sqnrDb);
+    }
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    std::vector<std::string> names(argv + 1, argv + argc);
+    if (names.empty())
+        names = {"kws", "resnet8", "ad", "sww", "lenet", "mobilenet", "gru"};
+    printMethods(names);
+    printTuning(names);
+}
