@@ -1,7 +1,7 @@
 #include "app/cli/console.h"
 #include "app/cli/json.h"
 #include "app/cli/loading.h"
-#include "model/analysis/diagnosis.h"
+#include "codegen/report/report.h"
 
 namespace binpoint::cli {
 namespace {
@@ -135,7 +135,8 @@ Status execute(const Subject& subject, const CompareArguments& arguments)
     if (!arguments.skipDiagnosis)
         findings.diagnosis = diagnose(calibration, project.choices, project.plan, *samples, progress.part(0.5, 1));
     if (!arguments.report.empty())
-        refuse("--report is not available");
+        writeFile(arguments.report, htmlReport(project, findings.comparison,
+                                               arguments.skipDiagnosis ? nullptr : &findings.diagnosis, {}));
     if (project.choices.settings.profile == Profile::Tflite)
         tell("notice",
              "these figures use Binpoint's rounding; TFLite rounds differently, so its integers can differ by a step");

@@ -1,7 +1,7 @@
 #include "model/sim/run.h"
 #include "app/cli/console.h"
 #include "app/cli/loading.h"
-#include "model/data/csv.h"
+#include "model/data/output_file.h"
 
 namespace binpoint::cli {
 
@@ -22,15 +22,11 @@ Status execute(const Subject& subject, const RunArguments& arguments)
         samples = preprocessed(loadSamples(arguments.data, *program.graph), program.preprocessing, *program.graph);
     }
 
-    std::vector<NamedArray> outputs;
-    for (Array& array : run(program, samples, terminalProgress()))
-        outputs.push_back({program.graph->outputs[outputs.size()].name, std::move(array)});
+    const std::vector<Array> outputs = run(program, samples, terminalProgress());
     if (ending == ".npy" && outputs.size() > 1)
         tell("notice", fmt::format("an .npy file holds only the first of the model's {} outputs; an .npz holds all",
                                    outputs.size()));
-    writeFile(arguments.output, ending == ".npy"   ? npyBytes(outputs[0].array)
-                                : ending == ".npz" ? npzBytes(outputs)
-                                                   : csvBytes(outputs));
+    writeFile(arguments.output, outputFileBytes(arguments.output, *program.graph, outputs));
     return Status::Done;
 }
 

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "codegen/export.h"
+#include "model/analysis/diagnosis.h"
+#include "model/project/project.h"
+
+namespace binpoint {
+
+/// One self-contained page with a calibrated project's figures, graph, formats, errors and memory.
+/// Without a diagnosis, it leaves out the error that each layer causes.
+std::string htmlReport(const Project& project, const Comparison& comparison, const Diagnosis* diagnosis,
+                       const ExportOptions& options);
+
+} // namespace binpoint

@@ -1,0 +1,45 @@
+#include "model/base/units.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace binpoint {
+
+std::string bytesText(std::int64_t bytes)
+{
+    const double kilobytes = static_cast<double>(bytes) / 1024;
+    if (std::abs(kilobytes) < 1)
+        return fmt::format("{} B", bytes);
+    return std::abs(kilobytes) < 1024 ? fmt::format("{:.1f} KB", kilobytes)
+                                      : fmt::format("{:.2f} MB", kilobytes / 1024);
+}
+
+std::string countText(std::int64_t count)
+{
+    const auto value = static_cast<double>(count);
+    if (count < 1000)
+        return std::to_string(count);
+    if (count < 1'000'000)
+        return fmt::format("{:.1f} k", value / 1e3);
+    return count < 1'000'000'000 ? fmt::format("{:.2f} M", value / 1e6) : fmt::format("{:.2f} G", value / 1e9);
+}
+
+std::string decibelText(double decibels)
+{
+    return fmt::format("{:.1f} dB", decibels);
+}
+
+std::string percentText(double percent)
+{
+    return fmt::format("{:.1f} %", percent);
+}
+
+std::string shareText(double share)
+{
+    if (share == 0)
+        return "0 %";
+    return share < 1e-4 ? "<0.01 %" : fmt::format("{:.2f} %", 100 * share);
+}
+
+} // namespace binpoint

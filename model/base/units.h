@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+/// Figures as people read them.
+namespace binpoint {
+
+/// "640 B", "38.2 KB", "1.25 MB", in steps of 1024.
+std::string bytesText(std::int64_t bytes);
+
+/// "950", "12.5 k", "2.66 M"
+std::string countText(std::int64_t count);
+
+/// "31.8 dB"
+std::string decibelText(double decibels);
+
+/// "99.5 %"
+std::string percentText(double percent);
+
+/// A share between 0 and 1 that may be tiny: "0 %", "<0.01 %", "4.20 %"
+std::string shareText(double share);
+
+} // namespace binpoint

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "model/base/progress.h"
+#include "model/import/model.h"
+
+#include <QRectF>
+
+namespace binpoint {
+
+enum class LayerKind { Input, Weighted, Pooling, Activation, Merge, Recurrent, Movement, Unsupported };
+inline constexpr EnumNames<LayerKind, 8> layerKindNames{
+    {"Input", "Weights", "Pooling", "Activation", "Merge", "Recurrent", "Movement", "Unsupported"}};
+
+/// 0xRRGGBB, from a palette that colour-blind people can tell apart.
+std::uint32_t layerKindColor(LayerKind kind);
+
+/// A network as boxes and arrows, from top to bottom.
+struct Diagram {
+    static constexpr double boxWidth = 190;
+    static constexpr double boxHeight = 40;
+    static constexpr double captionHeight = 22; ///< below each box, for its tensor's shape and format
+
+    struct Box {
+        std::string name;
+        std::string operation;
+        std::string shape; ///< empty where unknown
+        LayerKind kind = LayerKind::Movement;
+        std::optional<NodeId> node; ///< the deployed node that it is, or became part of
+        QRectF rect;
+    };
+
+    struct Arrow {
+        int from = 0;
+        int to = 0;
+        bool feedback = false;      ///< carries a state to the next step or call
+        std::vector<QPointF> curve; ///< a start, then three points for each cubic Bézier piece; the head comes after
+        QPointF tip;
+    };
+
+    std::vector<Box> boxes;
+    std::vector<Arrow> arrows;
+    QSizeF size;
+};
+
+/// One box for each of Graph::layers.
+Diagram deployedDiagram(const Graph& graph);
+
+/// One box for each of Model::savedLayers, tied to the nodes of the deployed graph if there is one.
+Diagram savedDiagram(const Model& model, const Graph* deployed);
+
+/// Places the boxes and routes the arrows with Graphviz. Refuses, naming the package, if `dot` is missing.
+Diagram laidOut(Diagram diagram, const Progress& progress = {});
+
+} // namespace binpoint

@@ -1,0 +1,96 @@
+#include "model/layout/diagram.h"
+
+#include <QDeadlineTimer>
+#include <QLineF>
+#include <QProcess>
+
+namespace binpoint {
+namespace {
+
+constexpr double pointsPerInch = 72;
+constexpr double cellHeight = Diagram::boxHeight + Diagram::captionHeight;
+constexpr double arrowHeadLength = 7;
+constexpr int timeoutSeconds = 120;
+constexpr std::size_t manyBoxes = 400;
+
+/// Nodes go by number, so nothing from the model reaches `dot`.
+std::string dotSource(const Diagram& diagram)
+{
+    std::string text = "digraph { nodesep=0.3 ranksep=0.26\n";
+    if (diagram.boxes.size() > manyBoxes)
+        text += "nslimit=1 mclimit=0.3\n"; // a little less tidy, and many times quicker
+    text += fmt::format("node [shape=box fixedsize=true label=\"\" width={} height={}] edge [arrowsize={}]\n",
+                        Diagram::boxWidth / pointsPerInch, cellHeight / pointsPerInch, arrowHeadLength / 10);
+    for (std::size_t box = 0; box < diagram.boxes.size(); ++box)
+        text += fmt::format("{}\n", box);
+    for (const Diagram::Arrow& arrow : diagram.arrows)
+        text += fmt::format("{}->{} [{}]\n", arrow.from, arrow.to, arrow.feedback ? "weight=0" : "tailport=s");
+    return text + "}\n";
+}
+
+QByteArray runDot(const std::string& source, const Progress& progress)
+{
+    QProcess dot;
+    dot.start("dot", {"-Tplain", "-y"});
+    if (!dot.waitForStarted())
+        refuse("drawing the graph needs Graphviz's `dot`: install the package graphviz");
+    dot.write(QByteArray::fromStdString(source));
+    dot.closeWriteChannel();
+    try {
+        const QDeadlineTimer deadline(timeoutSeconds * 1000);
+        while (dot.state() != QProcess::NotRunning && !dot.waitForFinished(20)) {
+            progress.report(0);
+            if (deadline.hasExpired())
+                refuse("Graphviz's `dot` did not lay the graph out within {} s", timeoutSeconds);
+        }
+    } catch (...) {
+        dot.kill();
+        dot.waitForFinished();
+        throw;
+    }
+    if (dot.exitStatus() != QProcess::NormalExit || dot.exitCode() != 0)
+        refuse("Graphviz's `dot` failed: {}", dot.readAllStandardError().trimmed().toStdString());
+    return dot.readAllStandardOutput();
+}
+
+/// `dot` ends a curve where the arrow's head begins.
+QPointF tipAfter(const std::vector<QPointF>& curve)
+{
+    QLineF direction(curve[curve.size() - 2], curve.back());
+    if (direction.isNull())
+        return curve.back() + QPointF(0, arrowHeadLength);
+    direction.setLength(direction.length() + arrowHeadLength);
+    return direction.p2();
+}
+
+} // namespace
+
+Diagram laidOut(Diagram diagram, const Progress& progress)
+{
+    std::map<std::pair<int, int>, Diagram::Arrow*> arrows;
+    for (Diagram::Arrow& arrow : diagram.arrows)
+        arrows[{arrow.from, arrow.to}] = &arrow;
+
+    for (const QByteArray& line : runDot(dotSource(diagram), progress).split('\n')) {
+        const QList<QByteArray> words = line.split(' ');
+        const auto number = [&](int word) { return words.value(word).toInt(); };
+        const auto point = [&](int word) {
+            return QPointF(words.value(word).toDouble(), words.value(word + 1).toDouble()) * pointsPerInch;
+        };
+        if (words[0] == "graph") {
+            diagram.size = {point(2).x(), point(2).y()};
+        } else if (words[0] == "node") {
+            diagram.boxes.at(number(1)).rect = {point(2) - QPointF(Diagram::boxWidth, cellHeight) / 2,
+                                                QSizeF(Diagram::boxWidth, Diagram::boxHeight)};
+        } else if (words[0] == "edge" && number(3) >= 4) {
+            Diagram::Arrow& arrow = *arrows.at({number(1), number(2)});
+            for (int i = 0; i < number(3); ++i)
+                arrow.curve.push_back(point(4 + 2 * i));
+            arrow.tip = tipAfter(arrow.curve);
+        }
+    }
+    std::erase_if(diagram.arrows, [](const Diagram::Arrow& arrow) { return arrow.curve.empty(); });
+    return diagram;
+}
+
+} // namespace binpoint
