@@ -27,6 +27,8 @@ public:
 
     /// An input that reaches a Gather's indices through data movement alone becomes an index tensor by itself.
     NodeId input(const std::string& name, Shape shape);
+    /// Makes it one ahead of any Gather. Refuses a node that is computed by arithmetic.
+    void markIndex(NodeId id);
     void output(const std::string& name, NodeId id);
     NodeId constant(Array array);
     NodeId scalar(float value) { return constant({{}, {value}}); }
@@ -71,7 +73,6 @@ public:
 private:
     NodeId append(Node node);
     NodeId withRank(NodeId x, int rank);
-    void markIndex(NodeId id);
 
     Graph m_graph;
     std::string m_layer;

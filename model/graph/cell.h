@@ -20,6 +20,7 @@ struct Cell {
     /// ReLU is a LeakyRelu whose alpha is 0.
     Curve activation{Curve::Kind::Tanh};
     Curve gateActivation{Curve::Kind::Sigmoid};
+    float stateLimit = 0; ///< LSTM: if above 0, the magnitude that c is clipped to
 
     int units() const { return stateKernel.shape.at(1); }
 };

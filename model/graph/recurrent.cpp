@@ -69,7 +69,8 @@ private:
         const NodeId g = activated(sum(2, "g", h), m_cell.activation, "g");
         const NodeId kept = m_builder.setPart(m_builder.product(f, c), "kept");
         const NodeId added = m_builder.setPart(m_builder.product(i, g), "added");
-        const NodeId nextC = m_builder.setPart(m_builder.sum(kept, added), "c");
+        const float limit = m_cell.stateLimit > 0 ? m_cell.stateLimit : unbounded;
+        const NodeId nextC = m_builder.setPart(m_builder.clamp(m_builder.sum(kept, added), -limit, limit), "c");
         const NodeId o = activated(peeking(sum(3, "o", h), 2, nextC), m_cell.gateActivation, "o");
         return {m_builder.setPart(m_builder.product(o, activated(nextC, m_cell.activation, "c_out")), "h"), nextC};
     }
