@@ -3,11 +3,19 @@ find_package(Threads REQUIRED)
 find_package(Protobuf REQUIRED) # before ONNX, whose package file needs it
 find_package(ONNX REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
+find_program(FLATC flatc REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
 
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_custom_command(OUTPUT ${generated}/tflite_schema/schema_generated.h
+    COMMAND ${FLATC} --cpp --scoped-enums --gen-object-api -o ${generated}/tflite_schema
+            ${CMAKE_CURRENT_SOURCE_DIR}/import/tflite/schema.fbs
+    DEPENDS import/tflite/schema.fbs)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(binpoint_model STATIC ${sources})
+add_library(binpoint_model STATIC ${sources} ${generated}/tflite_schema/schema_generated.h)
+target_include_directories(binpoint_model SYSTEM PUBLIC ${generated})
 target_include_directories(binpoint_model PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(binpoint_model PUBLIC BINPOINT_VERSION="${PROJECT_VERSION}" PRIVATE ONNX_ML=1 ONNX_NAMESPACE=onnx)
 target_link_libraries(binpoint_model

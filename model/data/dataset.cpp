@@ -29,7 +29,8 @@ float indexLimit(const Graph& graph, NodeId input)
     float limit = unbounded;
     for (const Node& node : graph.nodes) {
         const auto* gather = node.as<op::Gather>();
-        if (!gather)
+        // A mask's table has two entries, for 0 and for every other index.
+        if (!gather || graph[node.inputs[0]].shape == Shape{2})
             continue;
         NodeId source = node.inputs[1];
         while (graph[source].is<op::Reshape, op::Transpose, op::Broadcast>())

@@ -4,6 +4,7 @@
 #include "model/base/limits.h"
 #include "model/data/numpy.h"
 #include "model/import/importer.h"
+#include "model/import/keras/hdf5.h"
 #include "model/passes/passes.h"
 
 #include <QCryptographicHash>
@@ -30,6 +31,10 @@ void refuseLookalikes(const Path& path, std::string_view bytes)
 ImportedModel readAnyFormat(const Path& path, std::string_view bytes, const InputShapes& inputShapes)
 {
     refuseLookalikes(path, bytes);
+    if (keras::isHdf5(bytes) || isZip(bytes))
+        return importKeras(path, bytes, inputShapes);
+    if (bytes.size() >= 8 && bytes.substr(4, 4) == "TFL3")
+        return importTflite(path, bytes, inputShapes);
     return importOnnx(path, bytes, inputShapes);
 }
 

@@ -1,4 +1,4 @@
-#include "model/import/onnx/einsum.h"
+#include "model/import/einsum.h"
 #include "model/import/onnx/operators.h"
 
 #include <algorithm>

@@ -1,11 +1,11 @@
-#include "model/import/onnx/einsum.h"
+#include "model/import/einsum.h"
 
 #include "model/base/error.h"
 
 #include <algorithm>
 #include <set>
 
-namespace binpoint::onnx_import {
+namespace binpoint {
 namespace {
 
 /// A tensor with a letter for each axis. Digits stand for the axes of an ellipsis, counted from its end.
@@ -149,4 +149,4 @@ NodeId einsum(Builder& builder, std::string equation, const std::vector<NodeId>&
     return arranged(builder, product, result).node;
 }
 
-} // namespace binpoint::onnx_import
+} // namespace binpoint

@@ -2,9 +2,9 @@
 
 #include "model/graph/builder.h"
 
-namespace binpoint::onnx_import {
+namespace binpoint {
 
 /// NumPy's einsum, as transposes and matrix products. Refuses a letter that occurs twice in one operand.
 NodeId einsum(Builder& builder, std::string equation, const std::vector<NodeId>& operands);
 
-} // namespace binpoint::onnx_import
+} // namespace binpoint

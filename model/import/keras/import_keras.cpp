@@ -1,0 +1,66 @@
+#include "model/base/limits.h"
+#include "model/data/zip_archive.h"
+#include "model/import/keras/network.h"
+#include "model/import/keras/weights.h"
+
+#include <QJsonDocument>
+
+namespace binpoint {
+namespace {
+
+constexpr const char* howToSave = "Load it in Keras and call model.save(\"model.keras\")";
+
+struct KerasFile {
+    keras::Layer model;
+    std::string format;
+};
+
+/// The generations agree on little, not even on what hard_sigmoid means.
+keras::Layer parseDescription(const std::string& json, const std::string& version)
+{
+    if (version.starts_with("0.") || version.starts_with("1."))
+        refuse("the file comes from Keras {}, and Binpoint reads Keras 2 and 3. {}", version, howToSave);
+    const bool keras3 =
+        version.empty() ? json.find("\"batch_shape\"") != std::string::npos : !version.starts_with("2.");
+    return keras::parseModel(json, keras3);
+}
+
+KerasFile readH5(std::string_view bytes)
+{
+    const keras::Hdf5Contents file = keras::readHdf5(bytes);
+    const auto description = file.texts({}, "model_config");
+    if (description.empty())
+        refuse("this HDF5 file does not describe a model: it holds only weights or data. Build the model in Keras, "
+               "load the weights into it, and call model.save(\"model.keras\") rather than save_weights");
+    const auto version = file.texts({}, "keras_version");
+    keras::Layer model = parseDescription(description.front(), version.empty() ? "" : version.front());
+    keras::assignListedWeights(model, file);
+    return {std::move(model), "HDF5"};
+}
+
+KerasFile readArchive(std::string_view bytes)
+{
+    const ZipArchive archive(bytes);
+    if (!archive.contains("config.json"))
+        refuse("this ZIP archive is not a .keras model: it has no config.json");
+    if (!archive.contains("model.weights.h5"))
+        refuse("the archive has no model.weights.h5. {}, without weights_format or max_shard_size", howToSave);
+    const auto member = [&](const char* name) { return archive.read(name, limits::modelBytes); };
+    const QJsonDocument metadata = QJsonDocument::fromJson(
+        QByteArray::fromStdString(archive.contains("metadata.json") ? member("metadata.json") : ""));
+    keras::Layer model = parseDescription(member("config.json"), metadata["keras_version"].toString().toStdString());
+    keras::assignArchivedWeights(model, keras::readHdf5(member("model.weights.h5")));
+    return {std::move(model), "archive"};
+}
+
+} // namespace
+
+ImportedModel importKeras(const Path&, std::string_view bytes, const InputShapes& inputShapes)
+{
+    const KerasFile file = keras::isHdf5(bytes) ? readH5(bytes) : readArchive(bytes);
+    ImportedModel imported = keras::convertNetwork(file.model, inputShapes);
+    imported.model.format = fmt::format("Keras {} {}", file.model.keras3 ? 3 : 2, file.format);
+    return imported;
+}
+
+} // namespace binpoint

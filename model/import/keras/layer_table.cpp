@@ -1,0 +1,154 @@
+#include "model/import/keras/layer_table.h"
+
+#include "model/import/keras/activation.h"
+#include "model/import/supported.h"
+
+#include <map>
+
+namespace binpoint::keras {
+namespace {
+
+using RuleIndex = std::map<std::string, LayerRule>;
+
+RuleIndex indexed(std::initializer_list<LayerRules> families)
+{
+    RuleIndex index;
+    for (const LayerRules& family : families)
+        for (const LayerRule& rule : family)
+            for (const std::string& name : rule.names)
+                index[name] = rule;
+    return index;
+}
+
+const RuleIndex& layerRules()
+{
+    static const RuleIndex index =
+        indexed({activationLayers(), attentionLayers(), convolutionLayers(), coreLayers(), mergingLayers(),
+                 normalizationLayers(), recurrentLayers(), reshapingLayers()});
+    return index;
+}
+
+const RuleIndex& operationRules()
+{
+    static const RuleIndex index = indexed({arithmeticOperations(), shapeOperations()});
+    return index;
+}
+
+/// An option that is supported only with some values, or when it is null or absent.
+struct OptionLimit {
+    const char* classPrefix;
+    const char* option;
+    QJsonArray allowed;
+};
+
+void checkOptions(const Layer& layer, std::vector<std::string>& reasons)
+{
+    static const std::vector<OptionLimit> optionLimits{
+        {"", "time_major", {false}},
+        {"", "use_gate", {false}},
+        {"", "sliding_window", {}},
+        {"InputLayer", "ragged", {false}},
+        {"LocallyConnected", "implementation", {1}},
+        {"LocallyConnected", "data_format", {"channels_last"}},
+        {"ConvLSTM", "data_format", {"channels_last"}},
+        {"ConvLSTM", "stateful", {false}},
+        {"UpSampling", "interpolation", {"nearest", "bilinear"}},
+        {"Resizing", "interpolation", {"nearest", "bilinear"}},
+        {"Resizing", "antialias", {false}},
+        {"Resizing", "crop_to_aspect_ratio", {false}},
+        {"Resizing", "pad_to_aspect_ratio", {false}},
+    };
+    for (const OptionLimit& limit : optionLimits) {
+        const QJsonValue value = layer.config[limit.option];
+        if (layer.className.starts_with(limit.classPrefix) && !value.isUndefined() && !value.isNull() &&
+            !limit.allowed.contains(value))
+            reasons.push_back(fmt::format("{} with {}={} is not supported", layer.className, limit.option,
+                                          value.toVariant().toString().toStdString()));
+    }
+    if (layer.config["dtype"]["config"]["mode"].isString())
+        reasons.emplace_back("Keras has quantized it. Save the model before calling quantize()");
+    for (const char* option : {"activation", "recurrent_activation"})
+        if (layer.config.contains(option) && !isSupportedActivation(layer.config[option]))
+            reasons.push_back(
+                fmt::format("the activation '{}' is not supported", activationName(layer.config[option])));
+}
+
+std::string whyUnknown(const Layer& layer)
+{
+    if (layer.className == "Lambda")
+        return "a Lambda layer holds Python code, which Binpoint never runs. Write it with built-in layers or with "
+               "arithmetic on tensors, or convert the model to ONNX or TFLite";
+    if (layer.kind == Layer::Kind::Operation)
+        return fmt::format("the operation '{}' is not supported", layer.function);
+    return fmt::format(
+        "{} is not a supported layer. Replace it with supported ones, or convert the model to ONNX or TFLite",
+        layer.className);
+}
+
+std::vector<std::string> namesIn(const RuleIndex& index)
+{
+    std::vector<std::string> names;
+    for (const auto& [name, rule] : index)
+        names.push_back(name);
+    return names;
+}
+
+} // namespace
+
+const LayerRule* findRule(const Layer& layer)
+{
+    if (layer.kind != Layer::Kind::Builtin && layer.kind != Layer::Kind::Operation)
+        return nullptr;
+    const bool isOperation = layer.kind == Layer::Kind::Operation;
+    const RuleIndex& index = isOperation ? operationRules() : layerRules();
+    const auto found = index.find(isOperation ? layer.function : layer.className);
+    return found == index.end() ? nullptr : &found->second;
+}
+
+std::vector<std::string> objections(const Layer& layer)
+{
+    if (layer.kind == Layer::Kind::Model)
+        return {};
+    if (layer.kind != Layer::Kind::Input && !findRule(layer))
+        return {whyUnknown(layer)};
+    std::vector<std::string> reasons;
+    checkOptions(layer, reasons);
+    for (const Layer& inner : layer.inner)
+        for (std::string& reason : objections(inner))
+            if (std::ranges::count(reasons, reason) == 0)
+                reasons.push_back(std::move(reason));
+    return reasons;
+}
+
+Outputs convertLayer(Call& call)
+{
+    const Layer& layer = call.layer;
+    const LayerRule* rule = findRule(layer);
+    if (!rule || !rule->convert)
+        refuse("{} cannot be used in this place", layer.className);
+    if (rule->weights) {
+        const auto [learnt, statistics] = rule->weights(layer.config);
+        if (const int found = layer.weights ? static_cast<int>(layer.weights->size()) : 0; found != learnt + statistics)
+            refuse("it needs {} arrays of weights, but the file has {}", learnt + statistics, found);
+    }
+    Outputs outputs = rule->convert(call);
+    if (rule->mask == Mask::Kept || (rule->mask == Mask::KeptSinceKeras3 && layer.keras3))
+        outputs.front().mask = call.inputs().front().mask;
+    return outputs;
+}
+
+} // namespace binpoint::keras
+
+namespace binpoint {
+
+std::vector<std::string> supportedKerasLayers()
+{
+    return keras::namesIn(keras::layerRules());
+}
+
+std::vector<std::string> supportedKerasOperations()
+{
+    return keras::namesIn(keras::operationRules());
+}
+
+} // namespace binpoint

@@ -1,0 +1,157 @@
+#include "model/import/array_functions.h"
+#include "model/import/keras/layer_table.h"
+#include "model/import/tensorflow_layers.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace binpoint::keras {
+namespace {
+
+std::vector<int> listed(const Call& call, std::initializer_list<const char*> names)
+{
+    return call.integers(call.argument(1, names));
+}
+
+Outputs several(const std::vector<NodeId>& nodes)
+{
+    Outputs outputs;
+    for (const NodeId node : nodes)
+        outputs.push_back({node});
+    return outputs;
+}
+
+std::vector<NodeId> parts(const Call& call)
+{
+    std::vector<NodeId> nodes;
+    for (const QJsonValue part : call.argument(0, {}).toArray())
+        nodes.push_back(call.operand(part));
+    return nodes;
+}
+
+Outputs transpose(Call& call)
+{
+    std::vector<int> order = listed(call, {"axes", "perm"});
+    if (order.empty()) {
+        order = identityOrder(call.builder.rank(call.x()));
+        std::ranges::reverse(order);
+    }
+    return call.builder.transpose(call.x(), order);
+}
+
+Subscript subscriptOf(const Call& call, const QJsonValue& saved)
+{
+    const auto number = [&](const QJsonValue& value) -> std::optional<int> {
+        const std::vector<int> numbers = call.integers(value);
+        if (value.isArray() || numbers.size() > 1)
+            refuse("only numbers and slices are supported as subscripts");
+        return numbers.empty() ? std::nullopt : std::optional(numbers.front());
+    };
+    if (saved.isNull())
+        return {Subscript::Kind::NewAxis};
+    if (saved["class_name"] == "__ellipsis__")
+        return {Subscript::Kind::Ellipsis};
+    if (saved.toObject().contains("step"))
+        return {Subscript::Kind::Range, number(saved["start"]), number(saved["stop"]),
+                number(saved["step"]).value_or(1)};
+    return {Subscript::Kind::Element, number(saved)};
+}
+
+Outputs getItem(Call& call)
+{
+    const QJsonValue key = call.argument(1, {"key", "slice_spec"});
+    std::vector<Subscript> subscripts;
+    for (const QJsonValue one : key.isArray() ? key.toArray() : QJsonArray{key})
+        subscripts.push_back(subscriptOf(call, one));
+    return subscripted(call.builder, call.x(), subscripts);
+}
+
+/// NumPy lists the places to cut at, and TensorFlow the parts' lengths.
+Outputs splitInParts(Call& call)
+{
+    const QJsonValue how = call.option({"indices_or_sections", "num_or_size_splits"});
+    const int axis = call.integer("axis", 0);
+    std::vector<int> numbers = call.integers(how);
+    if (how.isDouble())
+        return several(splitEvenly(call.builder, call.x(), numbers.front(), axis));
+    if (call.layer.keras3) {
+        std::adjacent_difference(numbers.begin(), numbers.end(), numbers.begin());
+        numbers.push_back(-1);
+    }
+    return several(split(call.builder, call.x(), numbers, axis));
+}
+
+Outputs pad(Call& call)
+{
+    static constexpr EnumNames<Border, 2> borderNames{{"reflect", "symmetric"}};
+    const std::string mode = call.option("mode").toString("constant").toLower().toStdString();
+    std::variant<float, Border> filling = call.number("constant_values", 0);
+    if (const std::optional<Border> border = borderNames.find(mode))
+        filling = *border;
+    else if (mode != "constant")
+        refuse("the padding mode '{}' is not supported", mode);
+    return padByPairs(call.builder, call.x(), call.integers(call.option({"pad_width", "paddings"})), filling);
+}
+
+Outputs flip(Call& call)
+{
+    const bool all = call.option("axis").isNull();
+    return reverse(call.builder, call.x(), all ? identityOrder(call.builder.rank(call.x())) : call.axes());
+}
+
+template <NodeId (*Function)(Builder&, NodeId, int)>
+Outputs moveBlocks(Call& call)
+{
+    if (call.option("data_format").toString("NHWC") != "NHWC")
+        refuse("only the data format NHWC is supported");
+    return Function(call.builder, call.x(), call.integer("block_size"));
+}
+
+template <int Value>
+Outputs filledLike(Call& call)
+{
+    return call.builder.broadcast(call.builder.scalar(Value), call.builder.shape(call.x()));
+}
+
+/// An operation that takes a list of numbers, under Keras's name for it or TensorFlow's.
+template <auto Function>
+Outputs withNumbers(Call& call)
+{
+    return Function(call.builder, call.x(), listed(call, {"newshape", "shape", "axis", "repeats", "multiples"}));
+}
+
+} // namespace
+
+LayerRules shapeOperations()
+{
+    return {
+        {{"identity", "convert_to_tensor", "copy", "stop_gradient"}, [](Call& call) -> Outputs { return call.x(); }},
+        {{"shape"}, [](Call& call) -> Outputs { return shapeOf(call.builder, call.x()); }},
+        {{"reshape"}, withNumbers<reshapeInferring>},
+        {{"squeeze"}, withNumbers<squeeze>},
+        {{"tile"}, withNumbers<tile>},
+        {{"broadcast_to"},
+         [](Call& call) -> Outputs { return call.builder.broadcast(call.x(), listed(call, {"shape"})); }},
+        {{"expand_dims"},
+         [](Call& call) -> Outputs { return expandDims(call.builder, call.x(), call.integer("axis")); }},
+        {{"transpose"}, transpose},
+        {{"swapaxes"},
+         [](Call& call) -> Outputs {
+             return swapAxes(call.builder, call.x(), call.integer("axis1"), call.integer("axis2"));
+         }},
+        {{"concat", "concatenate"},
+         [](Call& call) -> Outputs { return call.builder.concat(parts(call), call.integer("axis", 0)); }},
+        {{"stack"}, [](Call& call) -> Outputs { return stack(call.builder, parts(call), call.integer("axis", 0)); }},
+        {{"unstack"}, [](Call& call) { return several(unstack(call.builder, call.x(), call.integer("axis", 0))); }},
+        {{"split"}, splitInParts},
+        {{"get_item", "getitem"}, getItem},
+        {{"pad"}, pad},
+        {{"flip", "reverse"}, flip},
+        {{"depth_to_space"}, moveBlocks<depthToSpace>},
+        {{"space_to_depth"}, moveBlocks<spaceToDepth>},
+        {{"zeros_like"}, filledLike<0>},
+        {{"ones_like"}, filledLike<1>},
+    };
+}
+
+} // namespace binpoint::keras

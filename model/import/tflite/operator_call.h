@@ -1,0 +1,79 @@
+#pragma once
+
+#include "model/graph/builder.h"
+#include "model/import/tflite/tflite_file.h"
+
+#include <map>
+
+namespace binpoint::tflite {
+
+/// A variable that keeps its value from one call of the model to the next.
+struct Variable {
+    std::optional<NodeId> stored;  ///< the CallState that holds what the call before left
+    std::optional<NodeId> current; ///< what a read gives now
+};
+
+/// What the operators so far have made.
+struct Conversion {
+    const TfliteFile& file;
+    Builder builder;
+    std::map<int, NodeId> nodes;        ///< by tensor
+    std::map<int, std::string> handles; ///< by tensor: the variable that it names
+    std::map<std::string, Variable> variables;
+};
+
+/// One operator with its operands. Each accessor refuses what is missing or malformed.
+class OperatorCall {
+public:
+    OperatorCall(Conversion& conversion, const schema::Operator& op);
+
+    int inputCount() const { return static_cast<int>(m_inputs.size()); }
+    int outputCount() const { return static_cast<int>(flatbuffers::VectorLength(m_operator.outputs())); }
+    bool has(int position) const { return position < inputCount() && m_inputs[position] >= 0; }
+    int inputIndex(int position) const;
+    int outputIndex() const;
+    const schema::Tensor& outputTensor() const { return conversion.file.tensor(outputIndex()); }
+
+    NodeId input(int position = 0) const;
+    std::vector<NodeId> inputs() const;
+    /// An operand that must be constant.
+    Array array(int position) const;
+    std::vector<int> integers(int position) const;
+    int integer(int position) const;
+
+    /// The defaults if the operator has none.
+    template <class Table>
+    typename Table::NativeTableType options() const
+    {
+        typename Table::NativeTableType unpacked;
+        if (m_operator.options() && m_operator.options_type() == schema::OptionsTraits<Table>::enum_value)
+            static_cast<const Table*>(m_operator.options())->UnPackTo(&unpacked);
+        return unpacked;
+    }
+
+    /// Applies a fused activation, or the ReLU that a quantized result's range implies.
+    NodeId activated(NodeId x, schema::Activation activation) const;
+
+    Conversion& conversion;
+    Builder& builder;
+
+private:
+    const schema::Operator& m_operator;
+    std::vector<int> m_inputs;
+};
+
+/// What an operator gives back.
+struct Results : std::vector<NodeId> {
+    Results() = default;
+    Results(NodeId node) { push_back(node); }
+    Results(std::vector<NodeId> nodes) : std::vector<NodeId>(std::move(nodes)) {}
+};
+
+using OperatorTable = std::map<schema::Code, Results (*)(const OperatorCall&)>;
+
+OperatorTable arithmeticOperators();
+OperatorTable layerOperators();
+OperatorTable movementOperators();
+OperatorTable stateOperators();
+
+} // namespace binpoint::tflite

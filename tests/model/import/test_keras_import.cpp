@@ -1,0 +1,206 @@
+#include "model/base/limits.h"
+#include "model/data/numpy.h"
+#include "model/data/zip_archive.h"
+#include "model/import/model.h"
+#include "model/sim/run.h"
+#include "tests/support/model_cases.h"
+#include "tests/support/paths.h"
+
+#include <QTemporaryDir>
+#include <QTest>
+
+#include <future>
+
+using namespace binpoint;
+using namespace binpoint::test;
+
+namespace {
+
+Path dataPath(const Path& relative)
+{
+    return sourcePath("tests/data/keras") / relative;
+}
+
+QString refusalOf(const Path& path)
+{
+    try {
+        importRunnableModel(path);
+    } catch (const Error& error) {
+        return error.what();
+    }
+    return {};
+}
+
+QStringList layersWithErrors(const Model& model)
+{
+    QStringList layers;
+    for (const Problem& problem : model.problems)
+        if (problem.severity == Problem::Severity::Error)
+            layers.append(QString::fromStdString(problem.layer));
+    return layers;
+}
+
+} // namespace
+
+class TestKerasImport : public QObject {
+    Q_OBJECT
+
+private slots:
+    void matchesKeras_data()
+    {
+        QTest::addColumn<QString>("path");
+        addModelRows(dataPath({}));
+    }
+
+    void matchesKeras()
+    {
+        QFETCH(QString, path);
+        const Path file = path.toStdString();
+        const Model model = importModel(file, path.contains("free-length") ? InputShapes{{"", {7, 2}}} : InputShapes{});
+        QVERIFY2(model.graph, describe(model.problems.empty() ? Problem{} : model.problems.front()).c_str());
+        const std::vector<Array> outputs = run({model.graph}, caseInputs(file, *model.graph));
+        const std::vector<Array> expected = caseOutputs(file);
+        QCOMPARE(outputs.size(), expected.size());
+        for (std::size_t i = 0; i < outputs.size(); ++i) {
+            QCOMPARE(outputs[i].shape, expected[i].shape);
+            const double error = relativeError({outputs[i]}, {expected[i]});
+            QVERIFY2(error <= 1e-4, fmt::format("{} is off by {}", model.graph->outputs[i].name, error).c_str());
+        }
+    }
+
+    void matchesKerasOnTheCorpus_data()
+    {
+        SKIP_WITHOUT_CORPUS();
+        QTest::addColumn<QString>("path");
+        addModelRows(corpusPath("keras"));
+    }
+
+    void matchesKerasOnTheCorpus() { matchesKeras(); }
+
+    void matchesKerasOnMlperfTiny()
+    {
+        SKIP_WITHOUT_CORPUS();
+        for (const char* name : {"ad", "kws", "resnet8", "sww", "vww"}) {
+            const Path folder = corpusPath("mlperf-tiny") / name;
+            const Model model = importRunnableModel(folder / "model.h5");
+            const auto outputs = run({model.graph}, loadDataset({{folder / "test.npz"}}, *model.graph));
+            QVERIFY2(relativeError(outputs, {readNpy(folder / "expected.npy")}) <= 1e-4, name);
+        }
+    }
+
+    void tellsTheDialectFromTheContent()
+    {
+        const QTemporaryDir folder;
+        const Path misnamed = Path(folder.path().toStdString()) / "model.onnx";
+        std::filesystem::copy_file(dataPath("hard-sigmoid-keras3/model-k3.h5"), misnamed);
+        QCOMPARE(importRunnableModel(misnamed).format, "Keras 3 HDF5");
+        QCOMPARE(importRunnableModel(dataPath("hard-sigmoid-keras2/model-k2.keras")).format, "Keras 2 archive");
+    }
+
+    void readsOldSequentialModels()
+    {
+        // Before Keras 2.2.3: a bare list of layers, and the input's shape on the first of them.
+        const std::string saved = readFile(dataPath("nested-order-keras2/model.keras"), limits::modelBytes);
+        const QTemporaryDir folder;
+        const Path path = Path(folder.path().toStdString()) / "old.keras";
+        const std::string description = R"({"class_name": "Sequential", "config": [{"class_name": "Activation",
+            "config": {"name": "gate", "batch_input_shape": [null, 2], "activation": "hard_sigmoid"}}]})";
+        writeFile(path,
+                  zipBytes({{"config.json", description},
+                            {"model.weights.h5", ZipArchive(saved).read("model.weights.h5", limits::modelBytes)}}));
+        const Model model = importRunnableModel(path);
+        QCOMPARE(model.graph->inputs[0].name, "gate_input");
+        QVERIFY(relativeError(run({model.graph}, {1, {{1, -2}}}), {{{1, 2}, {0.7F, 0.1F}}}) < 1e-6);
+    }
+
+    void namesInnerLayersAndRepeatedCalls()
+    {
+        const Model model = importRunnableModel(dataPath("nested-order-keras3/model.keras"));
+        for (const char* name : {"block/frozen/dense", "block_2/frozen/dense", "block/shared", "shared"})
+            QVERIFY2(std::ranges::count(model.savedLayers, name, &SavedLayer::name) == 1, name);
+        QVERIFY(model.graph->find("block_2/frozen/dense"));
+    }
+
+    void namesALayersFurtherOutputs()
+    {
+        const Model model = importRunnableModel(dataPath("recurrent-options-keras3/model.keras"));
+        QCOMPARE(model.graph->outputs[1].name, "bidirectional");
+        QCOMPARE(model.graph->outputs[3].name, "bidirectional_2");
+    }
+
+    void keepsRecurrentLayersAsLoops()
+    {
+        const Model model = importRunnableModel(dataPath("timedistributed-model/model.keras"));
+        QCOMPARE(model.graph->loops.size(), 2U);
+    }
+
+    void asksForAFreeLength()
+    {
+        const Model model = importModel(dataPath("free-length-keras3/model.keras"));
+        QVERIFY(!model.graph);
+        QCOMPARE(model.freeInputs.size(), 1U);
+        QCOMPARE(model.freeInputs[0].shape, (Shape{-1, 2}));
+        QCOMPARE(model.savedLayers.size(), 3U);
+    }
+
+    void reportsEveryUnsupportedLayerAndStillDescribesTheModel()
+    {
+        for (const char* file : {"refuse-several-keras2/model.h5", "refuse-several-keras3/model.keras"}) {
+            const Model model = importModel(dataPath(file));
+            QVERIFY(!model.graph);
+            QCOMPARE(layersWithErrors(model), (QStringList{"plus_one", "enlarge", "each_row"}));
+            for (const char* cause : {"Python code", "interpolation=bicubic", "Discretization"})
+                QVERIFY2(refusalOf(dataPath(file)).contains(cause), cause);
+            QCOMPARE(model.savedLayers.size(), 6U);
+            QCOMPARE(model.savedLayers[1].shape, (Shape{1, 4, 4, 2}));
+            QVERIFY(!model.savedLayers[2].supported);
+            QVERIFY(model.savedLayers[5].supported && !model.savedLayers[5].shape);
+            QCOMPARE(model.savedLayers[5].inputs, std::vector{4});
+        }
+    }
+
+    void refusesTheCorpusLambdaByName()
+    {
+        SKIP_WITHOUT_CORPUS();
+        for (const char* file : {"model.h5", "model.keras"})
+            QCOMPARE(layersWithErrors(importModel(corpusPath("keras/refuse-lambda") / file)),
+                     QStringList{"square_plus_one"});
+    }
+
+    void saysHowToSaveAWholeModel()
+    {
+        QVERIFY(refusalOf(dataPath("unreadable/weights-only.h5")).contains("model.save("));
+    }
+
+    void readsNoOtherFile()
+    {
+        QVERIFY(refusalOf(dataPath("unreadable/external-link.h5")).contains("are missing"));
+        QVERIFY(refusalOf(dataPath("unreadable/external-storage.h5")).contains("another file"));
+    }
+
+    void refusesFilesThatAreCutShort()
+    {
+        const QTemporaryDir folder;
+        const Path path = Path(folder.path().toStdString()) / "model";
+        for (const char* file : {"stateful-lstm/model.h5", "stateful-lstm/model.keras"}) {
+            const std::string bytes = readFile(dataPath(file), limits::modelBytes);
+            for (const std::size_t length : {std::size_t{8}, std::size_t{100}, bytes.size() / 2, bytes.size() - 1}) {
+                writeFile(path, bytes.substr(0, length));
+                QVERIFY2(refusalOf(path).contains("damaged"), qPrintable(refusalOf(path)));
+            }
+        }
+    }
+
+    void opensFilesOnSeveralThreads()
+    {
+        std::vector<std::future<Model>> models;
+        for (int i = 0; i < 8; ++i)
+            models.push_back(
+                std::async(std::launch::async, [] { return importModel(dataPath("attention-keras2/model.h5")); }));
+        for (std::future<Model>& model : models)
+            QVERIFY(model.get().graph);
+    }
+};
+
+QTEST_GUILESS_MAIN(TestKerasImport)
+#include "test_keras_import.moc"

@@ -1,0 +1,69 @@
+#include "tests/support/model_cases.h"
+
+#include "model/data/numpy.h"
+
+#include <QTest>
+
+#include <cmath>
+#include <set>
+
+namespace binpoint::test {
+namespace {
+
+Path arraysIn(const Path& folder, const std::string& stem)
+{
+    return exists(folder / (stem + ".npy")) ? folder / (stem + ".npy") : folder / (stem + ".npz");
+}
+
+} // namespace
+
+void addModelRows(const Path& folder)
+{
+    std::set<Path> models;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder))
+        if (const Path& file = entry.path(); file.stem().string().starts_with("model") && file.extension() != ".data" &&
+                                             exists(arraysIn(file.parent_path(), "expected")))
+            models.insert(file);
+    for (const Path& model : models)
+        QTest::newRow(model.lexically_relative(folder).generic_string().c_str())
+            << QString::fromStdString(model.string());
+}
+
+Dataset caseInputs(const Path& modelFile, const Graph& graph)
+{
+    return loadDataset({{arraysIn(modelFile.parent_path(), "input")}}, graph);
+}
+
+std::vector<Array> caseOutputs(const Path& modelFile)
+{
+    const Path file = arraysIn(modelFile.parent_path(), "expected");
+    if (file.extension() == ".npy")
+        return {readNpy(file)};
+    std::vector<Array> arrays;
+    for (NamedArray& named : readNpz(file))
+        arrays.push_back(std::move(named.array));
+    return arrays;
+}
+
+double relativeError(const std::vector<Array>& outputs, const std::vector<Array>& expected)
+{
+    if (outputs.size() != expected.size())
+        return unbounded;
+    double worst = 0;
+    for (std::size_t output = 0; output < outputs.size(); ++output) {
+        const std::vector<float>& found = outputs[output].values;
+        const std::vector<float>& wanted = expected[output].values;
+        if (found.size() != wanted.size())
+            return unbounded;
+        double error = 0;
+        double largest = 1e-30;
+        for (std::size_t i = 0; i < found.size(); ++i) {
+            error = std::max<double>(error, std::isnan(found[i]) ? unbounded : std::abs(found[i] - wanted[i]));
+            largest = std::max<double>(largest, std::abs(wanted[i]));
+        }
+        worst = std::max(worst, error / largest);
+    }
+    return worst;
+}
+
+} // namespace binpoint::test

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "model/data/dataset.h"
+
+/// A case is a folder with model files, their inputs (input.npy or .npz) and the framework's own outputs for them
+/// (expected.npy or .npz).
+namespace binpoint::test {
+
+/// Adds a data row with the column "path", a QString, for each model file in the cases below the folder.
+/// Cases without expected outputs are left out.
+void addModelRows(const Path& folder);
+
+Dataset caseInputs(const Path& modelFile, const Graph& graph);
+/// In the model's order.
+std::vector<Array> caseOutputs(const Path& modelFile);
+
+/// The largest error in any output, as a share of that output's largest expected value. Infinite if the outputs differ
+/// in number or size.
+double relativeError(const std::vector<Array>& outputs, const std::vector<Array>& expected);
+
+} // namespace binpoint::test
