@@ -16,38 +16,45 @@ enum Fault { Total, OfWeights, OfActivations, Clipping, Rounding, FaultCount };
 using Noise = std::array<double, FaultCount>;
 
 /// Whether the node's format changes any value that it is given.
-bool rounds(const Program& program, NodeId id)
+bool rounds(const Graph& graph, const Plan& plan, NodeId id)
 {
-    const Node& node = (*program.graph)[id];
+    const Node& node = graph[id];
     const bool copies = keepsValues(node) || node.is<op::LoopState, op::CallState>();
     return !node.isIndex && !node.is<op::Constant>() &&
-           !(copies && program.steps[node.inputs[node.is<op::LoopState>() ? 1 : 0]].format == program.steps[id].format);
+           !(copies && plan.nodes[node.inputs[node.is<op::LoopState>() ? 1 : 0]].format == plan.nodes[id].format);
 }
 
-/// By node: a float kernel that uses the program's rounded weights.
-std::vector<FloatSimulator::Kernel> roundedWeightKernels(const Program& program)
+/// By node: a float kernel that uses the rounded weights. Its input is exact, so its bias has no drift to cancel.
+std::vector<FloatSimulator::Kernel> roundedWeightKernels(const Calibration& calibration, const Plan& plan,
+                                                         Method method)
 {
-    Graph graph = *program.graph;
+    Graph graph = *calibration.graph;
+    const bool refined = method == Method::Auto && !calibration.refinements.empty();
     std::vector<FloatSimulator::Kernel> kernels(graph.size());
-    for (NodeId id = 0; id < graph.size(); ++id)
-        if (const auto* integers = std::get_if<IntegerWeights>(&program.steps[id].data)) {
-            graph[id].setWeights(
-                realWeights(*integers, graph[id].weights()->kernel.shape, program.steps[graph[id].inputs[0]].format));
-            kernels[id] = floatKernel(graph, id);
-        }
+    for (NodeId id = 0; id < graph.size(); ++id) {
+        Node& node = graph[id];
+        if (!node.weights())
+            continue;
+        const QFormat input = plan.nodes[node.inputs[0]].format;
+        const std::vector<double> noDrift(graph[node.inputs[0]].shape.back());
+        const IntegerWeights integers =
+            integerWeights(node, plan.nodes[id], input, refined ? calibration.refinements[id] : Refinement{}, noDrift);
+        node.setWeights(realWeights(integers, node.weights()->kernel.shape, input));
+        kernels[id] = floatKernel(graph, id);
+    }
     return kernels;
 }
 
 /// One sample's float run, repeated with one fault at a time.
 class Experiment {
 public:
-    Experiment(const Program& program, const std::vector<FloatSimulator::Kernel>& kernels, FloatSimulator& simulator,
+    Experiment(const Plan& plan, const std::vector<FloatSimulator::Kernel>& kernels, FloatSimulator& simulator,
                const Dataset& samples, int sample, const std::vector<NodeId>& results)
-        : m_program(program), m_graph(*program.graph), m_kernels(kernels), m_simulator(simulator), m_samples(samples),
+        : m_plan(plan), m_graph(simulator.graph()), m_kernels(kernels), m_simulator(simulator), m_samples(samples),
           m_sample(sample), m_results(results), m_only(m_graph.size(), true), m_clips(m_graph.size())
     {
         run([&](NodeId id, std::span<float> values) {
-            const QFormat format = program.steps[id].format;
+            const QFormat format = plan.nodes[id].format;
             const auto [min, max] = std::ranges::minmax(values);
             m_clips[id] = m_clips[id] || min < format.lowestReal() - format.step() / 2 ||
                           max > format.highestReal() + format.step() / 2;
@@ -73,7 +80,7 @@ public:
              first == id || (first >= 0 && m_graph[id].loop >= 0 && m_graph[first].loop == m_graph[id].loop); --first)
             m_only[first] = true;
         Noise noise{};
-        if (!rounds(m_program, id))
+        if (!rounds(m_graph, m_plan, id))
             return noise;
         noise[OfActivations] = noiseWith(id, OfActivations);
         noise[Clipping] = m_clips[id] ? noiseWith(id, Clipping) : 0;
@@ -97,8 +104,8 @@ private:
             m_kernels[id](std::array<const float*, 1>{m_simulator.values(m_graph[id].inputs[0]).data()}, values);
         if (fault == OfWeights)
             return;
-        const Quantizer quantize(m_program.steps[id].format);
-        const double halfStep = m_program.steps[id].format.step() / 2;
+        const Quantizer quantize(m_plan.nodes[id].format);
+        const double halfStep = m_plan.nodes[id].format.step() / 2;
         for (float& value : values) {
             const double nearest = quantize.nearest(value);
             if (fault != (std::abs(nearest - value) > halfStep ? Rounding : Clipping))
@@ -121,7 +128,7 @@ private:
         return std::isfinite(noise) ? noise : signal();
     }
 
-    const Program& m_program;
+    const Plan& m_plan;
     const Graph& m_graph;
     const std::vector<FloatSimulator::Kernel>& m_kernels;
     FloatSimulator& m_simulator;
@@ -148,19 +155,19 @@ int affordableSamples(const Graph& graph)
     return static_cast<int>(std::clamp(budget / total, 2.0, 500.0));
 }
 
-std::vector<CausedError> causedErrors(const Program& program, const Dataset& samples, bool atLogits,
-                                      const Progress& progress)
+std::vector<CausedError> causedErrors(const Calibration& calibration, const Plan& plan, Method method,
+                                      const Dataset& samples, bool atLogits, const Progress& progress)
 {
-    const Graph& graph = *program.graph;
+    const Graph& graph = *calibration.graph;
     std::vector<NodeId> results;
     for (const Port& port : graph.outputs)
         results.push_back(atLogits ? logitsOf(graph, port.node) : port.node);
-    const std::vector<FloatSimulator::Kernel> kernels = roundedWeightKernels(program);
-    std::vector<FloatSimulator> simulators(threadCount(), floatSimulator(program.graph));
+    const std::vector<FloatSimulator::Kernel> kernels = roundedWeightKernels(calibration, plan, method);
+    std::vector<FloatSimulator> simulators(threadCount(), floatSimulator(calibration.graph));
     std::vector<double> signals(samples.count);
     std::vector noise(graph.size(), std::vector<Noise>(samples.count));
     parallelFor(samples.count, threadCount(), {}, [&](int worker, int sample) {
-        Experiment experiment(program, kernels, simulators[worker], samples, sample, results);
+        Experiment experiment(plan, kernels, simulators[worker], samples, sample, results);
         signals[sample] = experiment.signal();
         for (NodeId id = graph.size() - 1; id >= 0; --id) {
             progress.report(static_cast<double>(sample) / samples.count);

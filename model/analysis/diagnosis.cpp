@@ -143,8 +143,10 @@ Diagnosis diagnose(const Calibration& calibration, const Choices& choices, const
     const Graph& graph = *calibration.graph;
     const Program program = lower(calibration, plan, choices.settings);
     const Dataset some = thinned(samples, affordableSamples(graph), graph);
-    Diagnosis diagnosis{
-        some.count, causedErrors(program, some, false, progress.part(0, 0.7, "Finding each layer's error")), {}};
+    Diagnosis diagnosis{some.count,
+                        causedErrors(calibration, plan, choices.settings.method, some, false,
+                                     progress.part(0, 0.7, "Finding each layer's error")),
+                        {}};
     std::erase_if(diagnosis.layers, [&](const CausedError& error) { return graph[error.node].is<op::Constant>(); });
     std::ranges::stable_sort(diagnosis.layers, {}, &CausedError::totalDb);
 

@@ -178,7 +178,8 @@ private:
         const Plan plan = planOf(tuning);
         const Dataset some = thinned(m_samples, affordableSamples(m_graph), m_graph);
         std::vector<Widening> widenings;
-        for (const CausedError& error : causedErrors(programOf(plan), some, true, progress)) {
+        for (const CausedError& error :
+             causedErrors(m_calibration, plan, m_choices.settings.method, some, true, progress)) {
             const NodeId id = error.node;
             const Node& node = m_graph[id];
             const bool follows = keepsValues(node) && plan.nodes[node.inputs[0]].format.bits == 8;

@@ -26,7 +26,7 @@ static void fields(Archive& io, Graph& graph) { io(graph.nodes, graph.loops, gra
 static void fields(Archive& io, QFormat& format) { io(format.bits, format.fraction, format.isSigned); }
 static void fields(Archive& io, Score& score) { io(score.format, score.kld, score.sqnrDb, score.clippedShare); }
 static void fields(Archive& io, Histogram& h) { io(h.min, h.max, h.limit, h.zeros, h.bins, h.octaves); }
-static void fields(Archive& io, Refinement& learnt) { io(learnt.meanInput, learnt.fractions, learnt.kernel); }
+static void fields(Archive& io, Refinement& r) { io(r.meanInput, r.fractions, r.kernel, r.meanErrors); }
 static void fields(Archive& io, Technique& technique) { io(technique.name, technique.applied, technique.gainDb); }
 
 namespace op {
@@ -110,8 +110,10 @@ void checkNode(const Graph& graph, NodeId id)
                      (node.weights() && node.clamp.high.size() == node.weights()->bias.size()));
 }
 
-void checkRefinement(const Node& node, const Refinement& refinement)
+void checkRefinement(const Node& node, const TensorStatistics& tensor, const Refinement& refinement)
 {
+    Archive::require(refinement.meanErrors.empty() ||
+                     refinement.meanErrors.size() == tensor.candidates.size() * tensor.channelMin.size());
     const std::size_t weights = node.weights() ? node.weights()->kernel.values.size() : 0;
     const std::size_t channels = node.weights() ? node.weights()->bias.size() : 1;
     Archive::require(refinement.meanInput.empty() ||
@@ -134,8 +136,11 @@ void check(const Calibration& calibration)
         Archive::require(histogram.bins.size() == Histogram::binCount &&
                          histogram.octaves.size() == Histogram::octaveCount && std::isfinite(histogram.limit) &&
                          histogram.limit > 0 && histogram.min <= histogram.max);
+        const std::size_t channels = graph[id].shape.empty() ? 1 : graph[id].shape.back();
+        Archive::require(calibration.tensors[id].channelMin.size() == channels &&
+                         calibration.tensors[id].channelMax.size() == channels);
         if (!calibration.refinements.empty())
-            checkRefinement(graph[id], calibration.refinements[id]);
+            checkRefinement(graph[id], calibration.tensors[id], calibration.refinements[id]);
     }
     for (const auto* ports : {&graph.inputs, &graph.outputs})
         for (const Port& port : *ports)

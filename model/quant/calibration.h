@@ -18,13 +18,15 @@ struct TensorStatistics {
     bool rescaled = false; ///< equalization scaled its channels, so its values are not the saved model's
 };
 
-/// What `auto` learnt about one Conv or Dense. Each part may be empty.
+/// What `auto` learnt about one node. Each part may be empty.
 struct Refinement {
     /// The mean of the input under each weight, [groups][taps]: with it, any rounding's mean error moves into the bias.
     std::vector<float> meanInput;
     /// 8-bit weights rounded with error feedback. They serve while the plan gives the channel this fraction.
     std::vector<int> fractions;
     std::vector<std::int8_t> kernel;
+    /// Each channel's mean error in each of the tensor's candidate formats, [candidates][channels].
+    std::vector<float> meanErrors;
 };
 
 /// One thing that `auto` tried.

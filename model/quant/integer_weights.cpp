@@ -5,15 +5,13 @@
 
 namespace binpoint {
 
-IntegerWeights integerWeights(const Calibration& calibration, const Plan& plan, NodeId id, bool refined)
+IntegerWeights integerWeights(const Node& node, const NodePlan& plan, QFormat input, const Refinement& refinement,
+                              const std::vector<double>& inputDrift)
 {
     constexpr double largestBias = 0x1p60;
-    const Node& node = (*calibration.graph)[id];
     const Weights& weights = *node.weights();
-    const WeightFormat& format = plan.nodes[id].weights;
-    const Refinement none;
-    const Refinement& refinement = refined && !calibration.refinements.empty() ? calibration.refinements[id] : none;
-    const QFormat input = plan.nodes[node.inputs[0]].format;
+    const WeightFormat& format = plan.weights;
+    const std::size_t width = weights.kernel.shape.back();
     const std::size_t channels = weights.bias.size();
     const std::size_t depth = weights.kernel.values.size() / channels;
 
@@ -23,7 +21,7 @@ IntegerWeights integerWeights(const Calibration& calibration, const Plan& plan, 
         const QFormat channelFormat{format.bits, format.fractions[channel]};
         const Quantizer quantize(channelFormat);
         const double step = channelFormat.step();
-        const std::int32_t lowest = plan.nodes[id].weightsPinned ? channelFormat.lowest() : -channelFormat.highest();
+        const std::int32_t lowest = plan.weightsPinned ? channelFormat.lowest() : -channelFormat.highest();
         const bool hasRefined =
             format.bits == 8 && !refinement.kernel.empty() && refinement.fractions[channel] == channelFormat.fraction;
         const std::size_t group = channel / (channels / groupCount(node));
@@ -34,7 +32,8 @@ IntegerWeights integerWeights(const Calibration& calibration, const Plan& plan, 
                 hasRefined ? refinement.kernel[channel * depth + k] : std::max(quantize(weight), lowest);
             result.kernel.push_back(static_cast<std::int16_t>(integer));
             if (!refinement.meanInput.empty())
-                bias += (weight - integer * step) * refinement.meanInput[group * depth + k];
+                bias += (weight - integer * step) * refinement.meanInput[group * depth + k] -
+                        integer * step * inputDrift[group * width + k % width];
         }
         const double scaled = std::floor(std::ldexp(bias, input.fraction + channelFormat.fraction) + 0.5);
         if (!(std::abs(scaled) < largestBias))

@@ -1,5 +1,6 @@
 #include "model/quant/lower.h"
 
+#include "model/quant/auto/drift.h"
 #include "model/quant/integer_weights.h"
 #include "model/quant/rounding.h"
 #include "model/quant/tables.h"
@@ -13,6 +14,8 @@ namespace {
 /// A 16-bit operand shifted this far left still leaves room in 64 bits for a sum and its rounding.
 constexpr int widestAlignment = 44;
 
+using Drifts = std::vector<std::vector<double>>;
+
 int bitsFor(int count)
 {
     return static_cast<int>(std::bit_width(static_cast<unsigned>(count - 1)));
@@ -20,8 +23,8 @@ int bitsFor(int count)
 
 class Lowering {
 public:
-    Lowering(const Calibration& calibration, const Plan& plan, const Settings& settings, NodeId id)
-        : m_calibration(calibration), m_graph(*calibration.graph), m_plan(plan), m_settings(settings), m_id(id),
+    Lowering(const Calibration& calibration, const Plan& plan, const Drifts& drifts, NodeId id)
+        : m_calibration(calibration), m_graph(*calibration.graph), m_plan(plan), m_drifts(drifts), m_id(id),
           m_node(m_graph[id])
     {
     }
@@ -70,7 +73,11 @@ private:
 
     void lowerWeights()
     {
-        IntegerWeights weights = integerWeights(m_calibration, m_plan, m_id, m_settings.method == Method::Auto);
+        const NodePlan& plan = m_plan.nodes[m_id];
+        IntegerWeights weights =
+            m_drifts.empty()
+                ? integerWeights(m_node, plan, operand(), {}, {})
+                : integerWeights(m_node, plan, operand(), m_calibration.refinements[m_id], m_drifts[m_node.inputs[0]]);
         const std::size_t depth = weights.kernel.size() / weights.bias.size();
         for (std::size_t channel = 0; channel < weights.bias.size(); ++channel) {
             // Every partial sum, with or without the bias, lies between these two.
@@ -214,7 +221,7 @@ private:
     const Calibration& m_calibration;
     const Graph& m_graph;
     const Plan& m_plan;
-    const Settings& m_settings;
+    const Drifts& m_drifts; ///< none unless the refinements apply
     NodeId m_id;
     const Node& m_node;
     Step m_step;
@@ -225,9 +232,11 @@ private:
 Program lower(const Calibration& calibration, const Plan& plan, const Settings& settings,
               const Preprocessing& preprocessing)
 {
+    const bool refined = settings.method == Method::Auto && !calibration.refinements.empty();
+    const Drifts drifts = refined ? driftOf(calibration, plan) : Drifts{};
     Program program{calibration.graph, {}, preprocessing, settings.profile};
     for (NodeId id = 0; id < calibration.graph->size(); ++id)
-        program.steps.push_back(Lowering(calibration, plan, settings, id).run());
+        program.steps.push_back(Lowering(calibration, plan, drifts, id).run());
     return program;
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/analysis/comparison.h"
 #include "model/base/parallel.h"
+#include "model/quant/auto/drift.h"
 #include "model/quant/auto/equalize.h"
 #include "model/quant/auto/error_feedback.h"
 #include "model/quant/lower.h"
@@ -55,8 +56,8 @@ public:
     {
         Calibration calibration =
             recipe.equalization ? equalized(*recipe.equalization, progress.part(0, 0.7)) : m_plain;
-        if (recipe.biasCorrection || recipe.errorFeedback)
-            calibration.refinements = refinements(calibration.graph, recipe.errorFeedback, progress.part(0.7, 1));
+        if (recipe.biasCorrection)
+            calibration.refinements = refinements(calibration, recipe.errorFeedback, progress.part(0.7, 1));
         return calibration;
     }
 
@@ -76,10 +77,12 @@ private:
         return m_equalized[strength] = std::move(calibration);
     }
 
-    std::vector<Refinement> refinements(const std::shared_ptr<const Graph>& graph, bool errorFeedback,
+    std::vector<Refinement> refinements(const Calibration& calibration, bool errorFeedback,
                                         const Progress& progress) const
     {
-        const std::vector<LayerInputs> inputs = observeLayerInputs(graph, m_samples, progress.part(0, 0.5));
+        const std::shared_ptr<const Graph>& graph = calibration.graph;
+        const auto meanErrors = measureMeanErrors(calibration, m_samples, progress.part(0, 0.25));
+        const std::vector<LayerInputs> inputs = observeLayerInputs(graph, m_samples, progress.part(0.25, 0.5));
         const std::vector<bool> shared = sharesWeights(*graph);
         const auto rules = rulesOf(m_choices.settings.profile);
         std::vector<Refinement> result(graph->size());
@@ -90,6 +93,7 @@ private:
                                                     !m_choices.settings.perTensor && rules->allowsChannelShifts(node));
             else
                 result[id].meanInput = inputs[id].mean;
+            result[id].meanErrors = meanErrors[id];
         });
         return result;
     }
@@ -185,7 +189,7 @@ void chooseWidePorts(Calibration& calibration, Judge& judge)
 {
     constexpr int fewBytes = 256;
     const Graph& graph = *calibration.graph;
-    for (const auto* ports : {&graph.outputs, &graph.inputs}) {
+    for (const auto* ports : {&graph.inputs, &graph.outputs}) {
         const bool isOutput = ports == &graph.outputs;
         const Comparison before = judge.compare(calibration);
         const std::size_t settled = calibration.widePorts.size();
