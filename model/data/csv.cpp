@@ -1,11 +1,11 @@
 #include "model/data/csv.h"
 
 #include "model/data/labels.h"
+#include "model/data/number_text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <set>
 
@@ -161,13 +161,6 @@ private:
     std::vector<std::string> m_notices;
 };
 
-/// A fixed-point value has at most 16 significant bits, and is written in full so that it is exact as a double too.
-std::string numberText(float value)
-{
-    const bool isShort = (std::bit_cast<std::uint32_t>(value) & 0xFF) == 0;
-    return isShort ? fmt::format("{}", static_cast<double>(value)) : fmt::format("{}", value);
-}
-
 } // namespace
 
 Samples parseCsvSamples(std::string_view bytes, const WantedSamples& wanted)
@@ -202,7 +195,7 @@ std::string csvBytes(const std::vector<NamedArray>& arrays)
     for (int sample = 0; sample < count; ++sample) {
         for (const auto& [name, array] : arrays)
             for (std::size_t i = 0; i < width(array); ++i)
-                text += numberText(array.values[sample * width(array) + i]) + ',';
+                text += exactText(array.values[sample * width(array) + i]) + ',';
         text.back() = '\n';
     }
     return text;

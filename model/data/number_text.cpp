@@ -1,6 +1,9 @@
 #include "model/data/number_text.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <bit>
 #include <charconv>
 
 namespace binpoint {
@@ -55,6 +58,12 @@ std::optional<float> parseNumber(std::string_view text, char decimalMark)
     }
     std::ranges::replace(plain, decimalMark, '.');
     return parsePlain(plain);
+}
+
+std::string exactText(float value)
+{
+    const bool hasAtMost16Bits = (std::bit_cast<std::uint32_t>(value) & 0xFF) == 0;
+    return hasAtMost16Bits ? fmt::format("{}", static_cast<double>(value)) : fmt::format("{}", value);
 }
 
 bool isNumber(std::string_view text)

@@ -10,6 +10,9 @@ namespace binpoint {
 /// The number that the text spells with this decimal mark, '.' or ','. The other mark may group thousands.
 std::optional<float> parseNumber(std::string_view text, char decimalMark);
 
+/// Text that reads back as the same float. A fixed-point value is written in full, so it is exact as a double too.
+std::string exactText(float value);
+
 /// Whether the text is a number with either decimal mark.
 bool isNumber(std::string_view text);
 

@@ -156,9 +156,9 @@ private slots:
         QTest::addColumn<QString>("suite");
         QTest::addColumn<int>("leastPassed");
         QTest::newRow("pytorch-converted") << "pytorch-converted" << 82;
-        QTest::newRow("pytorch-operator") << "pytorch-operator" << 30;
-        QTest::newRow("simple") << "simple" << 5;
-        QTest::newRow("node") << "node" << 500;
+        QTest::newRow("pytorch-operator") << "pytorch-operator" << 31;
+        QTest::newRow("simple") << "simple" << 10;
+        QTest::newRow("node") << "node" << 580;
     }
 
     void isRightOrRefused()

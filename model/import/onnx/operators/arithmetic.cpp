@@ -161,6 +161,17 @@ NodeId sign(Call& call)
     return call.builder.difference(positive, greater(call.builder, zero, call.operand(0)));
 }
 
+/// A choice multiplies by 0 what it does not want, which would make NaN of an infinity.
+NodeId finite(Call& call, int index)
+{
+    if (!call.isConstant(index))
+        return call.operand(index);
+    constexpr float largest = std::numeric_limits<float>::max();
+    Array array = call.constant(index);
+    std::ranges::for_each(array.values, [&](float& value) { value = std::clamp(value, -largest, largest); });
+    return call.builder.constant(std::move(array));
+}
+
 Value where(Call& call)
 {
     Builder& builder = call.builder;
@@ -179,8 +190,8 @@ Value where(Call& call)
             return Value::of(builder.broadcast(call.operand(zeros == 0 ? 1 : 2), shape), call.type(1));
     }
     const NodeId condition = call.operand(0);
-    const NodeId chosen = call.operand(1);
-    const NodeId other = call.operand(2);
+    const NodeId chosen = finite(call, 1);
+    const NodeId other = finite(call, 2);
     Value result = Value::of(select(builder, condition, chosen, other), call.type(1));
     const auto hides = [&](int index) {
         constexpr float mildestMask = -1e4F; // BERT's

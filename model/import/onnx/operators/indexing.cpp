@@ -47,12 +47,57 @@ Value slice(Call& call)
                : Value::of(call.builder.add(slice, {call.operand(0)}));
 }
 
+/// Repeats the element-wise arithmetic that made a node, on other values of the one tensor that it starts from.
+class Replay {
+public:
+    Replay(Builder& builder, NodeId values) : m_builder(builder), m_values(values) {}
+
+    std::optional<NodeId> source;
+
+    /// Nothing if the arithmetic is long, or starts from several tensors.
+    std::optional<NodeId> operator()(NodeId id)
+    {
+        const Node node = m_builder[id];
+        if (node.is<op::Constant>())
+            return node.size() == 1 ? std::optional(m_builder.reshape(id, {})) : std::nullopt;
+        if (!node.is<op::Binary>())
+            return std::exchange(source, id).value_or(id) == id ? std::optional(m_values) : std::nullopt;
+        if (--m_stepsLeft < 0)
+            return std::nullopt;
+        const std::optional<NodeId> a = (*this)(node.inputs[0]);
+        const std::optional<NodeId> b = (*this)(node.inputs[1]);
+        return a && b ? std::optional(m_builder.binary(node.as<op::Binary>()->kind, *a, *b)) : std::nullopt;
+    }
+
+private:
+    Builder& m_builder;
+    NodeId m_values;
+    int m_stepsLeft = 32;
+};
+
+/// Keras 3 adds the axis's length to negative indices, in any of several spellings. A Gather does that by itself.
+NodeId withoutWrapping(Call& call, NodeId indices, int length)
+{
+    Builder& builder = call.builder;
+    if (!builder[indices].is<op::Binary>())
+        return indices;
+    const std::vector<int> valid = countFrom(-length, 2 * length);
+    Replay replay(builder, call.conversion.node(Value::of(valid)));
+    const std::optional<NodeId> results = replay(indices);
+    const auto wraps = [&](int index, float result) {
+        return result == static_cast<float>(resolveIndex(index, length));
+    };
+    if (results && std::ranges::equal(valid, builder.array(*results).values, wraps))
+        return builder.reshape(*replay.source, builder.shape(indices));
+    return indices;
+}
+
 NodeId gather(Call& call)
 {
     const int axis = call.axis(0);
     const NodeId x = call.operand(0);
     if (!call.isConstant(1))
-        return call.builder.gather(x, call.operand(1), axis);
+        return call.builder.gather(x, withoutWrapping(call, call.operand(1), call.shape(0)[axis]), axis);
 
     Shape shape = call.shape(0);
     std::vector<int> indices = call.integers(1);
