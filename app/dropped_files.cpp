@@ -1,0 +1,64 @@
+#include "app/dropped_files.h"
+
+#include "widgets/look/text.h"
+
+#include <QFileInfo>
+#include <QRegularExpression>
+
+namespace binpoint::ui {
+namespace {
+
+bool nameMatches(const Path& path, const char* pattern)
+{
+    return pathText(path.filename()).contains(QRegularExpression(pattern, QRegularExpression::CaseInsensitiveOption));
+}
+
+bool soundsLikeTest(const Path& path)
+{
+    return nameMatches(path, "(^|[^a-z])(test|val|valid|validation|eval)([^a-z]|$)");
+}
+
+bool soundsLikeLabels(const Path& path)
+{
+    return nameMatches(path, "label|^y[^a-z]|[^a-z]y\\.") && !nameMatches(path, "\\.npz$|label+ed");
+}
+
+} // namespace
+
+bool isDataPath(const Path& path)
+{
+    if (QFileInfo(pathText(path)).isDir())
+        return !QFileInfo::exists(pathText(path / "saved_model.pb"));
+    return nameMatches(path, R"(\.(npy|npz|csv|tsv|txt|bin|pb|png|jpe?g)$)") && path.filename() != "saved_model.pb";
+}
+
+DataChoice withDroppedData(const Revision& revision, std::vector<Path> paths)
+{
+    DataChoice data = DataChoice::of(revision.project);
+    Path labels;
+    if (const auto found = std::ranges::find_if(paths, soundsLikeLabels);
+        found != paths.end() && (paths.size() > 1 || revision.isCalibrated())) {
+        labels = *found;
+        paths.erase(found);
+    }
+
+    const std::size_t inputs = revision.graph() ? revision.graph()->inputs.size() : 1;
+    const bool twoSets = paths.size() == 2 && (inputs != 2 || soundsLikeTest(paths[0]) != soundsLikeTest(paths[1]));
+    const std::string rawType = data.calibration.rawType;
+    if (twoSets) {
+        const bool testFirst = soundsLikeTest(paths[0]) && !soundsLikeTest(paths[1]);
+        data.calibration = {{paths[testFirst ? 1 : 0]}, {}, rawType};
+        data.test = {{paths[testFirst ? 0 : 1]}, {}, rawType};
+    } else if (!paths.empty() && revision.calibrationSamples && !nameMatches(paths[0], "calib|train")) {
+        data.test = {paths, {}, rawType};
+    } else if (!paths.empty()) {
+        if (data.test.paths.empty() && !data.calibration.paths.empty() && soundsLikeTest(data.calibration.paths[0]))
+            data.test = data.calibration;
+        data.calibration = {paths, {}, rawType};
+    }
+    if (!labels.empty())
+        (data.test.paths.empty() ? data.calibration : data.test).labels = labels;
+    return data;
+}
+
+} // namespace binpoint::ui

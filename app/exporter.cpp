@@ -1,0 +1,158 @@
+#include "app/exporter.h"
+
+#include "app/revisions.h"
+#include "codegen/report/report.h"
+#include "model/base/units.h"
+#include "model/data/output_file.h"
+#include "model/sim/run.h"
+#include "widgets/dialogs/export_dialog.h"
+#include "widgets/look/text.h"
+#include "widgets/parts/banner.h"
+#include "widgets/parts/file_choosers.h"
+
+#include <QDesktopServices>
+#include <QUrl>
+
+namespace binpoint::ui {
+namespace {
+
+Comparison compared(const Revision& revision, const Progress& progress)
+{
+    return Comparator(revision.graph(), revision.inputs)
+        .compare(fixedProgram(revision.project), {.remember = false}, progress);
+}
+
+QString costText(const Comparison& before, const Comparison& after)
+{
+    QString text = QObject::tr("SQNR goes from %1 to %2, and agreement from %3 to %4.")
+                       .arg(sqnrText(before.sqnrDb), sqnrText(after.sqnrDb), toQt(percentText(before.agreementPct)),
+                            toQt(percentText(after.agreementPct)));
+    if (before.fixedAccuracyPct && after.fixedAccuracyPct)
+        text += QObject::tr(" Accuracy goes from %1 to %2.")
+                    .arg(toQt(percentText(*before.fixedAccuracyPct)), toQt(percentText(*after.fixedAccuracyPct)));
+    return text;
+}
+
+std::vector<Path> writeExport(const Revision& revision)
+{
+    const ExportSettings settings = ExportSettings::of(revision.project);
+    const std::vector<OutputFile> files = exportFiles(exportedProgram(revision), settings.options);
+    std::vector<Path> paths;
+    for (const OutputFile& file : files) {
+        std::error_code missing;
+        if (std::filesystem::equivalent(paths.emplace_back(settings.folder / file.path), revision.project.modelPath,
+                                        missing))
+            refuse("the export would replace the model, {}: choose another folder or name", paths.back().string());
+    }
+    writeFiles(settings.folder, files);
+    return paths;
+}
+
+} // namespace
+
+Exporter::Exporter(Workspace& workspace, Document& document, Banner& banner, QWidget* window)
+    : m_workspace(workspace), m_document(document), m_banner(banner), m_window(window), m_job(workspace.jobs())
+{
+    connect(&m_job, &Job::failed, this, [this](const QString& message) {
+        m_banner.announce(Banner::Kind::Error, message, {{tr("Export options…"), [this] { showOptions(); }}});
+    });
+}
+
+void Exporter::exportNow()
+{
+    m_document.whenFree([this] {
+        if (const std::optional<Profile> profile = missingProfile(m_document.revision()))
+            offerSwitch(*profile);
+        else if (m_document.revision().graph())
+            write();
+    });
+}
+
+void Exporter::showOptions()
+{
+    auto* dialog = new ExportDialog(m_workspace, m_window);
+    connect(dialog, &ExportDialog::exportWanted, this, &Exporter::exportNow);
+    dialog->open();
+}
+
+void Exporter::write()
+{
+    const auto revision = m_workspace.revision();
+    m_job.start(
+        tr("Exporting"), [revision](const Progress&) { return writeExport(*revision); },
+        [this, revision](const std::vector<Path>& paths) {
+            QString text = tr("Wrote %1").arg(pathText(paths.front()));
+            for (std::size_t i = 1; i < std::min<std::size_t>(paths.size(), 3); ++i)
+                text += ", " + pathText(paths[i].filename());
+            text += paths.size() > 3 ? tr(" and more.") : ".";
+            if (!revision->isCalibrated())
+                text += tr(" It computes in float, since there is no data to calibrate on yet.");
+            const QUrl folder = QUrl::fromLocalFile(pathText(ExportSettings::of(revision->project).folder));
+            m_banner.announce(Banner::Kind::Success, text,
+                              {{tr("Show the folder"), [folder] { QDesktopServices::openUrl(folder); }},
+                               {tr("Export options…"), [this] { showOptions(); }}});
+        });
+}
+
+void Exporter::offerSwitch(Profile profile)
+{
+    const auto revision = m_workspace.revision();
+    const QString name = toQt(profileNames[profile]);
+    m_job.start(
+        tr("Trying the %1 profile").arg(name),
+        [revision, profile](const Progress& progress) {
+            Choices choices = revision->project.choices;
+            choices.settings.profile = profile;
+            const Revision trial = withChoices(*revision, choices, progress.part(0, 0.6));
+            refuseIfErrors(fmt::format("even the {} profile would not allow this export", profileNames[profile]),
+                           exportProblems(fixedProgram(trial.project), ExportSettings::of(trial.project).options));
+            if (!trial.inputs)
+                return QString();
+            const Comparison before = compared(*revision, progress.part(0.6, 0.8));
+            return costText(before, compared(trial, progress.part(0.8, 1)));
+        },
+        [=, this](const QString& cost) {
+            const QString format =
+                formatTitles()[static_cast<int>(ExportSettings::of(revision->project).options.format)];
+            const auto accept = [=, this] {
+                m_document.changeSettings([profile](Settings& settings) { settings.profile = profile; });
+                exportNow();
+            };
+            m_banner.announce(Banner::Kind::Warning,
+                              tr("%1 needs the %2 profile. %3 %4")
+                                  .arg(format, name, cost, profile == Profile::Tflite ? tfliteCaveat() : QString()),
+                              {{tr("Switch and export"), accept}});
+        });
+}
+
+Path Exporter::suggestion(const char* ending) const
+{
+    return Path(m_document.revision().project.modelPath).replace_extension() += ending;
+}
+
+void Exporter::saveReport()
+{
+    chooseSavePath(m_window, tr("Save the report"), suggestion("-report.html"), tr("HTML page (*.html)"),
+                   [this](const Path& path) {
+                       m_workspace.saveFile(path, [revision = m_workspace.revision()](const Progress& progress) {
+                           const Project& project = revision->project;
+                           const Comparison comparison = compared(*revision, progress.part(0, 0.3));
+                           const Diagnosis diagnosis = diagnose(*project.calibration, project.choices, project.plan,
+                                                                revision->tuningSamples(), progress.part(0.3, 1));
+                           return htmlReport(project, comparison, &diagnosis, ExportSettings::of(project).options);
+                       });
+                   });
+}
+
+void Exporter::saveOutputs()
+{
+    chooseSavePath(m_window, tr("Save the outputs"), suggestion("-outputs.npz"),
+                   tr("NumPy archive (*.npz);;NumPy array (*.npy);;CSV table (*.csv)"), [this](const Path& path) {
+                       m_workspace.saveFile(path, [path, revision = m_workspace.revision()](const Progress& progress) {
+                           return outputFileBytes(path, *revision->graph(),
+                                                  run(exportedProgram(*revision), *revision->inputs, progress));
+                       });
+                   });
+}
+
+} // namespace binpoint::ui

@@ -1,0 +1,96 @@
+#include "app/workbench.h"
+
+#include "widgets/graph/graph_view.h"
+#include "widgets/layer/layer_view.h"
+#include "widgets/samples/samples_view.h"
+#include "widgets/views/code_view.h"
+#include "widgets/views/errors_view.h"
+#include "widgets/views/layers_view.h"
+#include "widgets/views/memory_view.h"
+#include "widgets/views/problems_view.h"
+#include "widgets/views/ranges_view.h"
+#include "widgets/views/summary_strip.h"
+
+#include <QSettings>
+#include <QSplitter>
+#include <QTabWidget>
+
+namespace binpoint::ui {
+namespace {
+
+QSplitter* splitter(Qt::Orientation orientation, QWidget* first, QWidget* second)
+{
+    auto* made = new QSplitter(orientation);
+    made->setHandleWidth(1);
+    made->addWidget(first);
+    made->addWidget(second);
+    return made;
+}
+
+} // namespace
+
+Workbench::Workbench(Workspace& workspace)
+    : m_graph(new GraphView(workspace)), m_tabs(named(new QTabWidget, tr("Views"))),
+      m_down(splitter(Qt::Vertical, new LayerView(workspace), m_tabs))
+{
+    for (View* view :
+         std::initializer_list<View*>{new LayersView(workspace), new RangesView(workspace), new ErrorsView(workspace),
+                                      new SamplesView(workspace), new MemoryView(workspace), new CodeView(workspace),
+                                      new ProblemsView(workspace)})
+        m_tabs->addTab(view, view->accessibleName());
+    m_across = splitter(Qt::Horizontal, m_graph, m_down);
+    setLayout(column({new SummaryStrip(workspace), {m_across, 1}}, {}, 0));
+    setFocusProxy(m_graph);
+    resetLayout();
+    connect(&workspace, &Workspace::changed, this, [this, &workspace](Workspace::Changes changes) {
+        if (changes & Workspace::NewFigures)
+            countProblems(workspace);
+    });
+}
+
+QStringList Workbench::tabNames() const
+{
+    QStringList names;
+    for (int tab = 0; tab < m_tabs->count(); ++tab)
+        names << m_tabs->widget(tab)->accessibleName();
+    return names;
+}
+
+void Workbench::showTab(const QString& name)
+{
+    m_tabs->setCurrentIndex(static_cast<int>(tabNames().indexOf(name)));
+}
+
+void Workbench::countProblems(const Workspace& workspace)
+{
+    const Problems problems = allProblems(*workspace.revision(), *workspace.figures());
+    const int tab = m_tabs->count() - 1;
+    const bool grave = !problems.empty() && problems.front().severity != Problem::Severity::Notice;
+    m_tabs->setTabText(tab, problems.empty() ? tr("Problems") : tr("Problems (%1)").arg(problems.size()));
+    m_tabs->setTabIcon(tab, !grave                ? QIcon()
+                            : hasErrors(problems) ? icon("error", &Colors::bad)
+                                                  : icon("warning", &Colors::warning));
+}
+
+void Workbench::saveLayout(QSettings& settings) const
+{
+    settings.setValue("layout/across", m_across->saveState());
+    settings.setValue("layout/down", m_down->saveState());
+    settings.setValue("layout/tab", m_tabs->currentIndex());
+}
+
+void Workbench::restoreLayout(const QSettings& settings)
+{
+    m_across->restoreState(settings.value("layout/across").toByteArray());
+    m_down->restoreState(settings.value("layout/down").toByteArray());
+    m_tabs->setCurrentIndex(settings.value("layout/tab").toInt());
+}
+
+void Workbench::resetLayout()
+{
+    // Far larger than any window, so that they act as proportions.
+    m_across->setSizes({30'000, 70'000});
+    m_down->setSizes({47'000, 53'000});
+}
+
+} // namespace binpoint::ui

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "widgets/state/workspace.h"
+
+#include <QWidget>
+
+class QSettings;
+class QSplitter;
+class QTabWidget;
+
+namespace binpoint::ui {
+
+class GraphView;
+
+/// All the views, arranged.
+class Workbench : public QWidget {
+    Q_OBJECT
+public:
+    explicit Workbench(Workspace& workspace);
+
+    GraphView& graph() const { return *m_graph; }
+    /// Of the views in the tabs.
+    QStringList tabNames() const;
+    void showTab(const QString& name);
+
+    void saveLayout(QSettings& settings) const;
+    void restoreLayout(const QSettings& settings);
+    void resetLayout();
+
+private:
+    void countProblems(const Workspace& workspace);
+
+    GraphView* m_graph;
+    QTabWidget* m_tabs;
+    QSplitter* m_across;
+    QSplitter* m_down;
+};
+
+} // namespace binpoint::ui

@@ -1,0 +1,135 @@
+#include "widgets/dialogs/tune_dialog.h"
+
+#include "model/base/units.h"
+#include "widgets/dialogs/trade_off_plot.h"
+#include "widgets/look/text.h"
+#include "widgets/parts/job_status.h"
+#include "widgets/parts/number_field.h"
+#include "widgets/parts/table.h"
+
+namespace binpoint::ui {
+
+TuneDialog::TuneDialog(Workspace& workspace, QWidget* parent)
+    : Dialog(workspace, tr("Tune"),
+             tr("Searches shifts and widths for the cheapest plan that reaches a minimum, or the best that fits the "
+                "budgets. Pinned formats stay. Its figures are on the calibration samples."),
+             parent),
+      m_agreement(new NumberField(tr("Least agreement"), "%", 100)),
+      m_sqnr(new NumberField(tr("Least SQNR"), "dB", perfectSqnrDb)), m_flash(NumberField::kilobytes(tr("Most flash"))),
+      m_ram(NumberField::kilobytes(tr("Most RAM"))), m_size(new Segments({tr("Flash"), tr("RAM"), tr("16-bit bytes")})),
+      m_quality(new Segments({tr("SQNR"), tr("Agreement")})), m_plot(new TradeOffPlot), m_table(new Table(tr("Plans"))),
+      m_status(named(paragraph(), tr("Tune status"))), m_job(workspace.jobs())
+{
+    const ExportSettings settings = ExportSettings::of(workspace.revision()->project);
+    m_flash->setBytes(settings.maxFlashBytes);
+    m_ram->setBytes(settings.maxRamBytes);
+    m_size->setCurrent(2);
+    m_table->setFixedWidth(fontMetrics().horizontalAdvance('0') * 33 + 66);
+
+    const auto field = [](NumberField* number) {
+        return column({label(number->accessibleName(), Tone::Muted), number}, {}, 3);
+    };
+    QPushButton* start = primaryButton(tr("Search"));
+    QLayout* chart = column({row({m_quality, label(tr("against"), Tone::Muted), m_size, Stretch{}}), {m_plot, 1}});
+    setContent(column({row({field(m_agreement), field(m_sqnr), field(m_flash), field(m_ram), column({Stretch{}, start}),
+                            Stretch{}},
+                           {}, 12),
+                       rule(Qt::Horizontal),
+                       {row({{chart, 1}, m_table}), 1},
+                       m_status},
+                      {}, 10),
+               new JobStatus(workspace.jobs(), &m_job), tr("Close"), nullptr);
+    resize(840, 540);
+
+    connect(start, &QPushButton::clicked, this, &TuneDialog::search);
+    connect(m_plot, &TradeOffPlot::pointChosen, this, &TuneDialog::apply);
+    connect(m_table, &Table::rowActivated, this, &TuneDialog::apply);
+    connect(m_size, &Segments::chosen, this, &TuneDialog::showCurve);
+    connect(m_quality, &Segments::chosen, this, &TuneDialog::showCurve);
+    connect(&workspace, &Workspace::changed, this, [this](Workspace::Changes changes) {
+        if (changes & Workspace::NewRevision)
+            showCurve();
+    });
+    showOutcomeIn(m_status, m_job);
+    showCurve();
+}
+
+void TuneDialog::search()
+{
+    for (NumberField* field : {m_agreement, m_sqnr, m_flash, m_ram})
+        field->interpretText();
+    const TuneGoal goal{m_agreement->number(), m_sqnr->number(), m_flash->bytes(), m_ram->bytes()};
+    if (!goal.minAgreementPct && !goal.minSqnrDb && !goal.maxFlashBytes && !goal.maxRamBytes)
+        return setMessage(m_status, tr("Give at least one minimum or budget."), Tone::Bad);
+
+    setMessage(m_status, tr("Searching…"), Tone::Muted);
+    m_job.start(
+        tr("Tuning"),
+        [goal, revision = m_workspace.revision()](const Progress& progress) {
+            ExportOptions options = ExportSettings::of(revision->project).options;
+            options.format = ExportFormat::C;
+            const auto meter = [options](const Program& program) {
+                const Footprint memory = footprint(program, options);
+                return MemoryUse{memory.flashBytes, memory.arenaBytes};
+            };
+            return tune(*revision->project.calibration, revision->project.choices, revision->tuningSamples(), goal,
+                        meter, progress);
+        },
+        [this](const TuneResult& result) { adopt(result); });
+}
+
+void TuneDialog::adopt(const TuneResult& result)
+{
+    Project project = m_workspace.revision()->project;
+    Choices choices = project.choices;
+    project.tradeOff = result.curve;
+    if (result.shortfall.empty()) {
+        choices.tuning = result.curve[result.chosen].tuning;
+        setMessage(m_status, tr("The plan that meets the goal is applied. Click another point to apply that one."),
+                   Tone::Good);
+    } else {
+        setMessage(m_status, tr("%1\nThe plan is unchanged. Click a point to apply it.").arg(toQt(result.shortfall)),
+                   Tone::Bad);
+    }
+    m_workspace.attempt([&] { m_workspace.editProject(tr("tuning"), replanned(project, choices)); });
+}
+
+void TuneDialog::apply(int point)
+{
+    Choices choices = m_workspace.revision()->project.choices;
+    choices.tuning = curve()[point].tuning;
+    setMessage(m_status, tr("Applied the plan with %1.").arg(sqnrText(curve()[point].sqnrDb)), Tone::Normal);
+    m_workspace.editChoices(tr("tuning"), choices);
+}
+
+void TuneDialog::showCurve()
+{
+    const Choices& choices = m_workspace.revision()->project.choices;
+    const auto plans = std::make_shared<const std::vector<TunePoint>>(curve());
+    const auto inUse = std::ranges::find(*plans, choices.tuning, &TunePoint::tuning);
+    const auto current = inUse == plans->end() ? std::nullopt : std::optional(static_cast<int>(inUse - plans->begin()));
+
+    QList<QPointF> points;
+    for (const TunePoint& plan : *plans) {
+        const std::int64_t sizes[] = {plan.memory.flashBytes, plan.memory.ramBytes, plan.wideBytes};
+        points << QPointF(static_cast<double>(sizes[m_size->current()]) / 1024,
+                          m_quality->current() == 0 ? plan.sqnrDb : plan.agreementPct);
+    }
+    const QString sizeTitles[] = {tr("Flash (KB)"), tr("RAM (KB)"), tr("16-bit weights and tensors (KB)")};
+    const QString caveat = choices.settings.profile == Profile::Tflite ? ". " + tfliteCaveat() : QString();
+    m_plot->setPoints(points, sizeTitles[m_size->current()],
+                      (m_quality->current() == 0 ? tr("SQNR (dB)") : tr("Agreement (%)")) + caveat, current);
+
+    const auto agreement = [plans](int row) {
+        return Cell{toQt(percentText((*plans)[row].agreementPct)), (*plans)[row].agreementPct};
+    };
+    m_table->setContent(
+        static_cast<int>(plans->size()),
+        {{"SQNR", Column::Number, 7, [plans](int row) { return sqnrCell((*plans)[row].sqnrDb); }, terms::sqnr()},
+         {tr("Agreement"), Column::Number, 10, agreement, terms::agreement()},
+         {tr("Flash"), Column::Number, 8, [plans](int row) { return bytesCell((*plans)[row].memory.flashBytes); }},
+         {tr("RAM"), Column::Number, 8, [plans](int row) { return bytesCell((*plans)[row].memory.ramBytes); }}});
+    m_table->showRow(current);
+}
+
+} // namespace binpoint::ui

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "widgets/dialogs/dialog.h"
+
+namespace binpoint::ui {
+
+class NumberField;
+class Table;
+class TradeOffPlot;
+
+/// Searches for a plan that meets a goal, and offers every plan on the curve that it finds.
+class TuneDialog : public Dialog {
+    Q_OBJECT
+public:
+    TuneDialog(Workspace& workspace, QWidget* parent);
+
+private:
+    const std::vector<TunePoint>& curve() const { return m_workspace.revision()->project.tradeOff; }
+    void search();
+    void adopt(const TuneResult& result);
+    void apply(int point);
+    void showCurve();
+
+    NumberField* m_agreement;
+    NumberField* m_sqnr;
+    NumberField* m_flash;
+    NumberField* m_ram;
+    Segments* m_size;
+    Segments* m_quality;
+    TradeOffPlot* m_plot;
+    Table* m_table;
+    QLabel* m_status;
+    Job m_job;
+};
+
+} // namespace binpoint::ui

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "widgets/state/revision.h"
+
+#include <QString>
+
+namespace binpoint::ui {
+
+/// What the graph's boxes are coloured by.
+enum class Overlay { Kind, Error, Clipping, Macs, Ram };
+
+/// One node's figure under an overlay.
+struct Heat {
+    double level = 0; ///< from 0 to 1
+    QString text;
+};
+
+/// By node. Empty for Overlay::Kind, and while the figures that the overlay needs are missing.
+std::vector<Heat> heatOf(const Graph& graph, const Figures& figures, Overlay overlay);
+
+/// By node: the bytes of the arena that are in use while it runs.
+std::vector<std::int64_t> liveBytes(const Footprint& footprint, int nodes);
+
+} // namespace binpoint::ui

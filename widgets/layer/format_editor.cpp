@@ -1,0 +1,93 @@
+#include "widgets/layer/format_editor.h"
+
+#include "widgets/look/text.h"
+
+#include <QLineEdit>
+
+namespace binpoint::ui {
+namespace {
+
+QStringList nearbyFormats(QFormat format, Tensor tensor)
+{
+    QStringList texts{"auto"};
+    for (int places = 3; places >= -3; --places)
+        texts << toQt(withPointMoved(format, places).text());
+    if (tensor == Tensor::Output) // the same range with the other signedness
+        texts << toQt(
+            withPointMoved({format.bits, format.fraction, !format.isSigned}, format.isSigned ? -1 : 1).text());
+    return texts;
+}
+
+} // namespace
+
+FormatEditor::FormatEditor(Workspace& workspace, Tensor tensor)
+    : m_workspace(workspace), m_tensor(tensor), m_text(comboBox(tr("Format"), {})), m_bits(new Segments({"8", "16"})),
+      m_pin(iconButton("pin", tr("Pinned")))
+{
+    const QString title = tensor == Tensor::Output ? tr("Output") : tr("Weights");
+    setAccessibleName(tr("%1 format").arg(title));
+    m_text->setEditable(true);
+    m_text->setInsertPolicy(QComboBox::NoInsert);
+    m_text->setCompleter(nullptr);
+    m_text->setMaxVisibleItems(12);
+    m_text->setFixedWidth(fontMetrics().horizontalAdvance(tensor == Tensor::Output ? "UQ-10.26" : "Q-10.17 to Q-1.8") +
+                          40);
+    m_text->setToolTip(plainToolTip(terms::format()));
+    m_bits->setToolTip(tr("Bits"));
+    m_pin->setCheckable(true);
+    m_pin->setToolTip(plainToolTip(tr("A pinned format stays as it is, whatever the method or Tune would choose.")));
+    QToolButton* left = iconButton("left", tr("Move the point left: half the range, finer steps"));
+    QToolButton* right = iconButton("right", tr("Move the point right: twice the range, coarser steps"));
+    setLayout(row({label(title, Tone::Muted), Space{4}, m_text, left, right, m_bits, m_pin}, {}, 2));
+
+    connect(left, &QToolButton::clicked, this,
+            [this] { change([](QFormat format) { return withPointMoved(format, -1); }); });
+    connect(right, &QToolButton::clicked, this,
+            [this] { change([](QFormat format) { return withPointMoved(format, 1); }); });
+    connect(m_bits, &Segments::chosen, this,
+            [this](int wide) { change([wide](QFormat format) { return withBits(format, wide ? 16 : 8); }); });
+    connect(m_pin, &QToolButton::clicked, this,
+            [this](bool pin) { change([pin](QFormat format) { return pin ? std::optional(format) : std::nullopt; }); });
+    connect(m_text, &QComboBox::textActivated, this, &FormatEditor::commit);
+    connect(m_text->lineEdit(), &QLineEdit::editingFinished, this, [this] { commit(m_text->currentText()); });
+}
+
+void FormatEditor::refresh()
+{
+    const Revision& revision = *m_workspace.revision();
+    const std::optional<NodeId> id = m_workspace.selectedNode();
+    const bool weights = m_tensor == Tensor::Weights;
+    const bool exists = id && revision.format(*id) && (!weights || (*revision.graph())[*id].weights());
+    if (exists) {
+        const NodePlan& plan = revision.project.plan.nodes[*id];
+        const QFormat format = weights ? widestFormat(plan.weights) : plan.format;
+        const QSignalBlocker quiet(m_text);
+        m_shownText = toQt(weights ? describe(plan.weights) : format.text());
+        m_text->clear();
+        m_text->addItems(nearbyFormats(format, m_tensor));
+        m_text->setCurrentIndex(m_text->findText(toQt(format.text())));
+        m_text->setEditText(m_shownText);
+        m_bits->setCurrent(format.bits == 16);
+        m_pin->setChecked(weights ? plan.weightsPinned : plan.pinned);
+    }
+    m_shownText = m_text->currentText();
+    setVisible(exists);
+}
+
+void FormatEditor::change(const FormatChange& change)
+{
+    if (const std::optional<NodeId> id = m_workspace.selectedNode())
+        m_workspace.editFormats({*id}, m_tensor, change);
+    refresh(); // the edit may have been refused, or have changed nothing
+}
+
+void FormatEditor::commit(const QString& text)
+{
+    const std::optional<NodeId> id = m_workspace.selectedNode();
+    if (!id || text == m_shownText)
+        return;
+    m_workspace.editFormats({*id}, m_tensor, text);
+    refresh();
+}
+
+} // namespace binpoint::ui

@@ -1,0 +1,69 @@
+#include "widgets/look/text.h"
+
+#include "model/analysis/comparison.h"
+#include "model/base/units.h"
+
+#include <QRegularExpression>
+
+namespace binpoint::ui {
+
+QString plainToolTip(const QString& text)
+{
+    return text.isEmpty() ? text : "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";
+}
+
+QString sentence(const QString& message)
+{
+    static const QRegularExpression startsWithWord("^[a-z]+ ");
+    return message.contains(startsWithWord) ? message.front().toUpper() + message.mid(1) : message;
+}
+
+QString sqnrText(double decibels)
+{
+    return decibels >= perfectSqnrDb ? "exact" : toQt(decibelText(decibels));
+}
+
+QString changeText(double change)
+{
+    return (change < 0 ? "−" : "+") + QString::number(std::abs(change), 'f', 1);
+}
+
+QString className(const Dataset& samples, int index)
+{
+    const bool named = index >= 0 && index < std::ssize(samples.classNames);
+    return named ? toQt(samples.classNames[index]) : QString::number(index);
+}
+
+QString tfliteCaveat()
+{
+    return "TFLite rounds differently, so its results will differ a little from these.";
+}
+
+QString terms::sqnr()
+{
+    return "Signal to quantization noise ratio: the power of the float values over that of their error. Higher is "
+           "better, and 6 dB is worth one bit.";
+}
+
+QString terms::agreement()
+{
+    return "The share of samples on which fixed point and float pick the same class.";
+}
+
+QString terms::clipped()
+{
+    return "The share of the float values that lie outside the format's range.";
+}
+
+QString terms::format()
+{
+    return "Qm.n is signed, with m integer bits and n fraction bits; UQm.n is unsigned. Type a format to pin it, or "
+           "“auto” to leave it to the method.";
+}
+
+QString terms::macs()
+{
+    return "Multiply-accumulate operations in one run.";
+}
+
+} // namespace binpoint::ui

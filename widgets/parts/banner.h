@@ -1,0 +1,31 @@
+#pragma once
+
+#include "widgets/parts/controls.h"
+
+namespace binpoint::ui {
+
+/// A message across the window that waits to be read without getting in the way.
+class Banner : public QFrame {
+    Q_OBJECT
+public:
+    enum class Kind { Notice, Success, Warning, Error };
+
+    struct Offer {
+        QString text;
+        std::function<void()> action;
+    };
+
+    explicit Banner(const QString& name);
+
+    /// Replaces the message on show. Taking an offer hides the banner.
+    void announce(Kind kind, const QString& text, const std::vector<Offer>& offers = {});
+    /// Empty while hidden.
+    QString text() const { return isHidden() ? QString() : m_text->text(); }
+
+private:
+    QLabel* m_icon;
+    QLabel* m_text;
+    QBoxLayout* m_offers;
+};
+
+} // namespace binpoint::ui

@@ -1,0 +1,192 @@
+#include "widgets/parts/plot.h"
+
+#include "widgets/look/text.h"
+#include "widgets/look/theme.h"
+
+#include <QAreaSeries>
+#include <QGraphicsLayout>
+#include <QHelpEvent>
+#include <QLineSeries>
+#include <QLogValueAxis>
+#include <QToolTip>
+#include <QValueAxis>
+
+#include <cmath>
+
+namespace binpoint::ui {
+namespace {
+
+constexpr double labelSize = 0.9;
+
+/// 1, 2 or 5 times a power of ten, such that at most `count` of them fill the span.
+double roundInterval(double span, double count)
+{
+    const double least = span / std::max(count, 2.0);
+    const double decade = std::pow(10, std::floor(std::log10(least)));
+    for (const double factor : {1, 2, 5})
+        if (factor * decade >= least)
+            return factor * decade;
+    return 10 * decade;
+}
+
+void setTicks(QValueAxis& shown, const Axis& axis, double count)
+{
+    // A new range with the old interval could mean millions of ticks, so they are off meanwhile.
+    shown.setTickType(QValueAxis::TicksFixed);
+    shown.setRange(axis.from, axis.to);
+    const double interval = std::max(roundInterval(axis.to - axis.from, count), axis.whole ? 1.0 : 0.0);
+    const int decimals = std::max(0, -static_cast<int>(std::floor(std::log10(interval))));
+    shown.setLabelFormat(decimals > 5 || interval > 1e6 ? "%.2g" : QString("%.%1f").arg(decimals));
+    shown.setTickInterval(interval);
+    shown.setTickAnchor(interval * 1e-9); // so that rounding never shows "-0"
+    shown.setTickType(QValueAxis::TicksDynamic);
+}
+
+} // namespace
+
+Axis Axis::around(double low, double high, const QString& title)
+{
+    if (!std::isfinite(high - low))
+        return {-1, 1, title};
+    const double margin = std::max({(high - low) * 0.08, std::abs(high) * 0.002, high == low ? 0.5 : 1e-9});
+    return {low - margin, high + margin, title};
+}
+
+Plot::Plot(const QString& name) : m_xAxis(new QValueAxis), m_yAxis(new QValueAxis), m_logAxis(new QLogValueAxis)
+{
+    setAccessibleName(name);
+    setFrameShape(QFrame::NoFrame);
+    setRenderHint(QPainter::Antialiasing);
+    setViewportUpdateMode(FullViewportUpdate);
+    setMouseTracking(true);
+    setFocusPolicy(Qt::NoFocus);
+    chart()->legend()->hide();
+    chart()->setBackgroundVisible(false);
+    chart()->layout()->setContentsMargins(0, 0, 0, 0);
+    const int line = QFontMetrics(scaledFont(labelSize)).height();
+    chart()->setMargins({6, line + 6, 10, line});
+    chart()->addAxis(m_xAxis, Qt::AlignBottom);
+    chart()->addAxis(m_yAxis, Qt::AlignLeft);
+    chart()->addAxis(m_logAxis, Qt::AlignLeft);
+    m_logAxis->setLabelFormat("%g");
+    for (QValueAxis* axis : {m_xAxis, m_yAxis})
+        axis->setTickCount(2);
+    for (QAbstractAxis* axis : chart()->axes()) {
+        axis->setLabelsFont(scaledFont(labelSize));
+        axis->setTruncateLabels(false);
+        axis->setLineVisible(axis == m_xAxis);
+        axis->setGridLineVisible(axis != m_xAxis);
+    }
+    reset({}, {});
+}
+
+void Plot::reset(const Axis& x, const Axis& y)
+{
+    const Colors colors = Colors::current();
+    chart()->removeAllSeries();
+    m_legend.clear();
+    m_x = x;
+    m_y = y;
+    setBackgroundBrush(colors.surface);
+    for (QAbstractAxis* axis : chart()->axes()) {
+        axis->setLabelsColor(colors.muted);
+        axis->setLinePen(QPen(colors.border));
+        axis->setGridLinePen(QPen(colors.grid));
+    }
+    m_yAxis->setVisible(!y.logarithmic);
+    m_logAxis->setVisible(y.logarithmic);
+    placeTicks();
+    viewport()->update();
+}
+
+void Plot::placeTicks()
+{
+    setTicks(*m_xAxis, m_x, width() / 70.0);
+    if (m_y.logarithmic) {
+        m_logAxis->setRange(m_y.from, m_y.to);
+        m_logAxis->setBase(std::log10(m_y.to / m_y.from) > height() / 40.0 ? 100 : 10);
+    } else {
+        setTicks(*m_yAxis, m_y, height() / 36.0);
+    }
+}
+
+void Plot::add(QAbstractSeries* series)
+{
+    chart()->addSeries(series);
+    series->attachAxis(m_xAxis);
+    series->attachAxis(m_y.logarithmic ? static_cast<QAbstractAxis*>(m_logAxis) : m_yAxis);
+}
+
+void Plot::addLine(const QList<QPointF>& points, const QColor& color, double width)
+{
+    auto* line = new QLineSeries;
+    line->replace(points);
+    line->setPen(QPen(color, width, Qt::SolidLine, Qt::FlatCap, Qt::BevelJoin));
+    add(line);
+}
+
+void Plot::addArea(const QList<QPointF>& points, const QColor& color)
+{
+    auto* filled = new QAreaSeries;
+    auto* top = new QLineSeries(filled);
+    top->replace(points);
+    filled->setUpperSeries(top);
+    if (m_y.from < 0 && !points.empty()) {
+        auto* zero = new QLineSeries(filled);
+        zero->replace({{points.front().x(), 0}, {points.back().x(), 0}});
+        filled->setLowerSeries(zero);
+    }
+    filled->setPen(Qt::NoPen);
+    filled->setBrush(color);
+    add(filled);
+}
+
+void Plot::addLegend(const QString& text, const QColor& color)
+{
+    m_legend.emplace_back(text, color);
+}
+
+QRectF Plot::area() const
+{
+    return chart()->plotArea();
+}
+
+QPointF Plot::positionOf(QPointF value) const
+{
+    return {area().left() + (value.x() - m_x.from) / (m_x.to - m_x.from) * area().width(),
+            area().bottom() - (value.y() - m_y.from) / (m_y.to - m_y.from) * area().height()};
+}
+
+QPointF Plot::valueAt(QPointF position) const
+{
+    return {m_x.from + (position.x() - area().left()) / area().width() * (m_x.to - m_x.from),
+            m_y.from + (area().bottom() - position.y()) / area().height() * (m_y.to - m_y.from)};
+}
+
+void Plot::drawForeground(QPainter* painter, const QRectF&)
+{
+    const QRectF inside = QRectF(viewport()->rect()).adjusted(12, 0, -12, -2);
+    painter->setFont(scaledFont(labelSize));
+    painter->setPen(Colors::current().muted);
+    painter->drawText(inside, Qt::AlignLeft | Qt::AlignTop, m_y.title);
+    painter->drawText(inside, Qt::AlignRight | Qt::AlignBottom, m_x.title);
+    paintLegend(*painter, {inside.topLeft(), QSizeF(inside.width(), painter->fontMetrics().height())}, m_legend);
+    paintOver(*painter);
+}
+
+void Plot::resizeEvent(QResizeEvent* event)
+{
+    QChartView::resizeEvent(event);
+    placeTicks();
+}
+
+bool Plot::viewportEvent(QEvent* event)
+{
+    if (event->type() != QEvent::ToolTip)
+        return QChartView::viewportEvent(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    QToolTip::showText(help->globalPos(), plainToolTip(toolTipAt(help->pos())), this);
+    return true;
+}
+
+} // namespace binpoint::ui

@@ -1,0 +1,227 @@
+#include "widgets/samples/tensor_picture.h"
+
+#include "widgets/look/theme.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+#include <QToolTip>
+
+#include <cmath>
+#include <numeric>
+
+namespace binpoint::ui {
+namespace {
+
+constexpr int mostTraces = 6;
+
+/// [rows, columns, channels], with one row for what reads best as a trace.
+Shape pictureShape(Shape shape)
+{
+    std::erase(shape, 1);
+    if (shape.size() <= 1)
+        return {1, static_cast<int>(elementCount(shape)), 1};
+    if (shape.size() == 2)
+        return shape[1] <= mostTraces && shape[0] > 2 * shape[1] ? Shape{1, shape[0], shape[1]}
+                                                                 : Shape{shape[0], shape[1], 1};
+    const int columns = shape[shape.size() - 2];
+    return {static_cast<int>(elementCount(shape)) / columns / shape.back(), columns, shape.back()};
+}
+
+} // namespace
+
+TensorPicture::TensorPicture(const QString& name)
+{
+    setAccessibleName(name);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+}
+
+void TensorPicture::setTensor(Array array, const QString& caption, std::optional<float> reach)
+{
+    m_array = {pictureShape(array.shape), std::move(array.values)};
+    std::ranges::replace_if(
+        m_array.values, [](float value) { return !std::isfinite(value); }, 0.0F);
+    m_caption = caption;
+    setAccessibleDescription(caption);
+    const auto [low, high] = std::ranges::minmax(m_array.values);
+    m_low = reach ? (low < 0 ? -*reach : 0) : low;
+    m_high = std::max(reach.value_or(high), m_low + std::max(std::abs(m_low) * 1e-3F, 1e-30F));
+    m_photo = !reach && (m_array.shape[2] == 1 || m_array.shape[2] == 3);
+    render();
+}
+
+void TensorPicture::setInput(const Graph& graph, int input, std::span<const float> values, const QString& caption)
+{
+    const Port& port = graph.inputs[input];
+    Array array{graph[port.node].shape, {values.begin(), values.end()}};
+    if (port.channelAxis == 1 && array.shape.size() > 2) {
+        std::vector<int> order(array.shape.size());
+        std::iota(order.begin(), order.end(), 0);
+        std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+        array = transposed(array, order);
+    }
+    setTensor(std::move(array), caption);
+}
+
+void TensorPicture::clear()
+{
+    m_array = {};
+    m_caption.clear();
+    render();
+}
+
+void TensorPicture::setMarked(std::optional<int> element)
+{
+    m_marked = element;
+    update();
+}
+
+QRectF TensorPicture::room() const
+{
+    return rect().adjusted(1, fontMetrics().height() + 4, -1, -1);
+}
+
+QRectF TensorPicture::imagePlace() const
+{
+    return {room().topLeft(), QSizeF(m_image.size()).scaled(room().size(), Qt::KeepAspectRatio)};
+}
+
+QPoint TensorPicture::pixelOf(int element) const
+{
+    const Shape& shape = m_array.shape;
+    const int tile = m_photo ? 0 : element % shape[2];
+    const int pixel = element / shape[2];
+    return {tile % m_tilesAcross * (shape[1] + 1) + pixel % shape[1],
+            tile / m_tilesAcross * (shape[0] + 1) + pixel / shape[1]};
+}
+
+void TensorPicture::render()
+{
+    update();
+    m_image = {};
+    const Shape& shape = m_array.shape;
+    if (m_array.values.empty() || shape[0] == 1 || room().isEmpty())
+        return;
+    const int tiles = m_photo ? 1 : shape[2];
+    const double wanted = std::sqrt(tiles * room().width() / room().height() * (shape[0] + 1) / (shape[1] + 1));
+    m_tilesAcross = std::clamp(qRound(wanted), 1, tiles);
+    m_image = QImage(m_tilesAcross * (shape[1] + 1) - 1,
+                     (tiles + m_tilesAcross - 1) / m_tilesAcross * (shape[0] + 1) - 1, QImage::Format_ARGB32);
+    m_image.fill(Qt::transparent);
+
+    const Colors colors = Colors::current();
+    const float reach = std::max(m_high, -m_low);
+    const auto level = [this](int element) {
+        return qRound((m_array.values[element] - m_low) / (m_high - m_low) * 255);
+    };
+    for (int element = 0; element < std::ssize(m_array.values); element += m_photo ? shape[2] : 1) {
+        const float value = m_array.values[element];
+        const int next = shape[2] == 3 ? 1 : 0;
+        m_image.setPixel(pixelOf(element), m_photo
+                                               ? qRgb(level(element), level(element + next), level(element + 2 * next))
+                                               : mixed(colors.grid, value < 0 ? colors.warning : colors.accent,
+                                                       std::sqrt(std::min(std::abs(value) / reach, 1.0F)))
+                                                     .rgb());
+    }
+}
+
+std::optional<int> TensorPicture::elementAt(QPointF position) const
+{
+    const Shape& shape = m_array.shape;
+    const QRectF place = m_image.isNull() ? room() : imagePlace();
+    if (m_array.values.empty() || !place.contains(position))
+        return std::nullopt;
+    const QPointF inside = position - place.topLeft();
+    if (m_image.isNull())
+        return std::min(static_cast<int>(inside.x() / place.width() * shape[1]), shape[1] - 1) * shape[2];
+    const int x = static_cast<int>(inside.x() / place.width() * m_image.width());
+    const int y = static_cast<int>(inside.y() / place.height() * m_image.height());
+    const int tile = y / (shape[0] + 1) * m_tilesAcross + x / (shape[1] + 1);
+    const int pixel =
+        std::min(y % (shape[0] + 1), shape[0] - 1) * shape[1] + std::min(x % (shape[1] + 1), shape[1] - 1);
+    return tile < shape[2] ? std::optional(pixel * shape[2] + tile) : std::nullopt;
+}
+
+void TensorPicture::paintEvent(QPaintEvent*)
+{
+    QPainter painter(this);
+    painter.setPen(Colors::current().muted);
+    painter.drawText(rect(), Qt::AlignTop | Qt::TextSingleLine,
+                     fontMetrics().elidedText(m_caption, Qt::ElideRight, width()));
+    if (m_array.values.empty())
+        return;
+    if (m_image.isNull())
+        return paintTrace(painter);
+
+    const QRectF place = imagePlace();
+    const double zoom = place.width() / m_image.width();
+    painter.setRenderHint(QPainter::SmoothPixmapTransform, zoom * devicePixelRatio() < 2);
+    painter.drawImage(place, m_image);
+    if (m_marked) {
+        painter.setPen(QPen(Colors::current().text, 1.5));
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.drawRect(
+            QRectF(place.topLeft() + QPointF(pixelOf(*m_marked)) * zoom, QSizeF(zoom, zoom)).adjusted(-2, -2, 2, 2));
+    }
+}
+
+void TensorPicture::paintTrace(QPainter& painter) const
+{
+    constexpr int mostBars = 128;
+    const Colors colors = Colors::current();
+    const QColor byChannel[mostTraces] = {colors.accent, colors.warning, colors.good,
+                                          colors.bad,    colors.muted,   colors.text};
+    const QRectF place = room();
+    const int length = m_array.shape[1];
+    const int channels = m_array.shape[2];
+    const double width = place.width() / length;
+    const auto yOf = [&](float value) {
+        return place.bottom() - std::clamp((value - m_low) / (m_high - m_low), 0.0F, 1.0F) * place.height();
+    };
+
+    painter.fillRect(place, translucent(colors.grid, 0.5));
+    painter.fillRect(QRectF(place.left(), yOf(0), place.width(), 1), colors.border);
+    painter.setRenderHint(QPainter::Antialiasing);
+    if (m_marked) {
+        const int step = *m_marked / channels;
+        painter.fillRect(QRectF(place.left() + step * width, place.top(), std::max(width, 2.0), place.height()),
+                         translucent(colors.text, 0.18));
+    }
+    for (int channel = 0; channel < channels; ++channel) {
+        QPolygonF points;
+        for (int step = 0; step < length; ++step)
+            points << QPointF(place.left() + (step + 0.5) * width, yOf(m_array.values[step * channels + channel]));
+        if (channels > 1 || length > mostBars) {
+            painter.setPen(QPen(byChannel[channel], 0));
+            painter.drawPolyline(points);
+            continue;
+        }
+        for (const QPointF& point : points)
+            painter.fillRect(
+                QRectF(QPointF(point.x() - width * 0.38, yOf(0)), point + QPointF(width * 0.38, 0)).normalized(),
+                colors.accent);
+    }
+}
+
+bool TensorPicture::event(QEvent* event)
+{
+    if (event->type() != QEvent::ToolTip)
+        return QWidget::event(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const std::optional<int> element = elementAt(help->pos());
+    QToolTip::showText(help->globalPos(), element ? QString::number(m_array.values[*element], 'g', 5) : QString(),
+                       this);
+    return true;
+}
+
+void TensorPicture::resizeEvent(QResizeEvent*)
+{
+    render();
+}
+
+void TensorPicture::mousePressEvent(QMouseEvent* event)
+{
+    if (const std::optional<int> element = elementAt(event->position()))
+        emit elementChosen(*element);
+}
+
+} // namespace binpoint::ui

@@ -1,0 +1,155 @@
+#include "widgets/state/revision.h"
+
+#include "model/base/units.h"
+
+#include <QString>
+
+#include <algorithm>
+
+namespace binpoint::ui {
+namespace {
+
+constexpr const char* defaultFolder = "export";
+
+ExportSettings defaultSettings(const Project& project)
+{
+    return {.options = {.name = project.modelPath.stem().string()},
+            .folder = project.modelPath.parent_path() / defaultFolder};
+}
+
+std::map<std::string, std::string> asText(const ExportSettings& settings, const Path& modelFolder)
+{
+    const ExportOptions& options = settings.options;
+    const auto flag = [](bool on) { return on ? "true" : "false"; };
+    const auto budget = [](std::optional<std::int64_t> bytes) { return bytes ? std::to_string(*bytes) : ""; };
+    return {{"format", exportFormatNames[options.format]},
+            {"target", targetNames[options.target]},
+            {"name", options.name},
+            {"split", flag(options.split)},
+            {"weights", options.externalWeights ? "external" : "embedded"},
+            {"optimize", optimizeNames[options.optimize]},
+            {"layout", options.layout ? layoutNames[*options.layout] : ""},
+            {"float", flag(settings.asFloat)},
+            {"output", settings.folder.lexically_proximate(modelFolder).generic_string()},
+            {"max-flash", budget(settings.maxFlashBytes)},
+            {"max-ram", budget(settings.maxRamBytes)}};
+}
+
+void checkBudget(Problems& problems, const char* memory, std::int64_t used, std::optional<std::int64_t> budget)
+{
+    if (budget && used > *budget)
+        problems.push_back({Problem::Severity::Warning, "",
+                            fmt::format("the export needs {} of {}, which is {} over the budget", bytesText(used),
+                                        memory, bytesText(used - *budget))});
+}
+
+} // namespace
+
+std::shared_ptr<const Graph> Revision::graph() const
+{
+    if (project.calibration)
+        return project.calibration->graph;
+    return model ? model->graph : nullptr;
+}
+
+Dataset Revision::tuningSamples() const
+{
+    return calibrationSamples ? preprocessed(*calibrationSamples, project.preprocessing, *graph()) : *inputs;
+}
+
+std::optional<QFormat> Revision::format(NodeId id) const
+{
+    if (!isCalibrated() || (*project.calibration->graph)[id].isIndex)
+        return std::nullopt;
+    return project.plan.nodes[id].format;
+}
+
+bool haveSameResults(const Revision& a, const Revision& b)
+{
+    return a.project.calibration == b.project.calibration && a.inputs == b.inputs &&
+           a.project.choices == b.project.choices && a.project.plan == b.project.plan;
+}
+
+ExportSettings ExportSettings::of(const Project& project)
+{
+    const Path modelFolder = project.modelPath.parent_path();
+    std::map<std::string, std::string> text = project.exportOptions;
+    text.merge(asText(defaultSettings(project), modelFolder));
+    const auto budget = [&](const char* key) {
+        const std::int64_t bytes = QString::fromStdString(text[key]).toLongLong();
+        return bytes > 0 ? std::optional(bytes) : std::nullopt;
+    };
+    return {{.format = exportFormatNames.find(text["format"]).value_or(ExportFormat::C),
+             .target = targetNames.find(text["target"]).value_or(Target::Portable),
+             .name = text["name"],
+             .split = text["split"] == "true",
+             .externalWeights = text["weights"] == "external",
+             .optimize = optimizeNames.find(text["optimize"]).value_or(Optimize::Speed),
+             .layout = layoutNames.find(text["layout"])},
+            text["float"] == "true",
+            (modelFolder / text["output"]).lexically_normal(),
+            budget("max-flash"),
+            budget("max-ram")};
+}
+
+Project ExportSettings::storedIn(Project project) const
+{
+    const Path modelFolder = project.modelPath.parent_path();
+    const auto defaults = asText(defaultSettings(project), modelFolder);
+    project.exportOptions = asText(*this, modelFolder);
+    std::erase_if(project.exportOptions, [&](const auto& entry) { return defaults.at(entry.first) == entry.second; });
+    return project;
+}
+
+bool exportsFloat(const Revision& revision)
+{
+    return !revision.isCalibrated() || ExportSettings::of(revision.project).asFloat;
+}
+
+Program exportedProgram(const Revision& revision)
+{
+    if (!exportsFloat(revision))
+        return fixedProgram(revision.project);
+    return floatProgram(revision.graph(), revision.project.preprocessing);
+}
+
+std::optional<Profile> missingProfile(const Revision& revision)
+{
+    if (exportsFloat(revision))
+        return std::nullopt;
+    const Profile has = revision.project.choices.settings.profile;
+    const ExportFormat format = ExportSettings::of(revision.project).options.format;
+    // NNoM's arithmetic is its own, whereas a tflite plan is one that every other format can hold too.
+    const Profile needs = format == ExportFormat::Nnom     ? Profile::Nnom
+                          : format == ExportFormat::Tflite ? Profile::Tflite
+                          : has == Profile::Nnom           ? Profile::Native
+                                                           : has;
+    return needs == has ? std::nullopt : std::optional(needs);
+}
+
+Problems allProblems(const Revision& revision, const Figures& figures)
+{
+    Problems all;
+    const auto add = [&](const Problems& problems) {
+        for (const Problem& problem : problems)
+            if (std::ranges::find(all, problem) == all.end())
+                all.push_back(problem);
+    };
+    add(revision.notices);
+    if (revision.model)
+        add(revision.model->problems);
+    for (const auto& samples : {revision.calibrationSamples, revision.testSamples})
+        if (samples)
+            add(samples->notices);
+    add(revision.project.plan.problems);
+    add(figures.exportProblems);
+    if (figures.footprint) {
+        const ExportSettings settings = ExportSettings::of(revision.project);
+        checkBudget(all, "flash", figures.footprint->flashBytes, settings.maxFlashBytes);
+        checkBudget(all, "RAM", figures.footprint->arenaBytes, settings.maxRamBytes);
+    }
+    std::ranges::stable_sort(all, std::greater{}, &Problem::severity);
+    return all;
+}
+
+} // namespace binpoint::ui

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "codegen/c/footprint.h"
+#include "model/analysis/comparison.h"
+#include "model/project/project.h"
+
+namespace binpoint::ui {
+
+/// The document at one point of its history. Copies are cheap.
+struct Revision {
+    Project project;
+    std::shared_ptr<const Model> model; ///< null where a project's model file is gone
+    /// Raw, as the files hold them. Either may be null.
+    std::shared_ptr<const Dataset> calibrationSamples;
+    std::shared_ptr<const Dataset> testSamples;
+    /// What the figures are measured on, preprocessed: the test samples, or else the calibration samples.
+    std::shared_ptr<const Dataset> inputs;
+    Problems notices;
+
+    bool isOpen() const { return !project.modelPath.empty(); }
+    bool isCalibrated() const { return project.calibration != nullptr; }
+    /// Null unless the model can run.
+    std::shared_ptr<const Graph> graph() const;
+    /// `inputs` before preprocessing.
+    std::shared_ptr<const Dataset> rawInputs() const { return testSamples ? testSamples : calibrationSamples; }
+    /// What to diagnose and tune on, preprocessed. Not the test samples, which would then flatter the result.
+    Dataset tuningSamples() const;
+    /// Nothing before calibration, and for an index tensor.
+    std::optional<QFormat> format(NodeId id) const;
+};
+
+/// What the Data dialog settles.
+struct DataChoice {
+    DataSource calibration;
+    DataSource test;
+    Preprocessing preprocessing;
+
+    static DataChoice of(const Project& project)
+    {
+        return {project.calibrationData, project.testData, project.preprocessing};
+    }
+};
+
+/// Whether both compute the same integers from the same samples.
+bool haveSameResults(const Revision& a, const Revision& b);
+
+/// What the window keeps in Project::exportOptions.
+struct ExportSettings {
+    ExportOptions options;
+    bool asFloat = false;
+    Path folder;
+    std::optional<std::int64_t> maxFlashBytes;
+    std::optional<std::int64_t> maxRamBytes;
+
+    static ExportSettings of(const Project& project);
+    Project storedIn(Project project) const;
+    bool operator==(const ExportSettings&) const = default;
+};
+
+/// Whether the export is in float: by the user's wish, or because there is no data yet.
+bool exportsFloat(const Revision& revision);
+Program exportedProgram(const Revision& revision);
+/// The profile that the export needs, if the project has another.
+std::optional<Profile> missingProfile(const Revision& revision);
+
+/// What was worked out in the background for one revision.
+struct Figures {
+    std::shared_ptr<const Program> program; ///< fixed point once calibrated
+    std::optional<Footprint> footprint;     ///< of the export
+    Problems exportProblems;
+    std::shared_ptr<const Comparison> comparison; ///< null without samples or calibration
+    bool partial = false;                         ///< the comparison covers only the first samples so far
+};
+
+/// Everything that blocks or endangers the export, the gravest first.
+Problems allProblems(const Revision& revision, const Figures& figures);
+
+} // namespace binpoint::ui

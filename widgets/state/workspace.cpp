@@ -1,0 +1,202 @@
+#include "widgets/state/workspace.h"
+
+#include "widgets/look/text.h"
+
+#include <algorithm>
+
+namespace binpoint::ui {
+namespace {
+
+/// The first layer with weights has the most to show.
+std::optional<NodeId> firstSelection(const Graph& graph)
+{
+    const std::vector<NodeId> layers = graph.layers();
+    const auto weighted = std::ranges::find_if(layers, [&](NodeId id) { return graph[id].weights() != nullptr; });
+    if (layers.empty())
+        return std::nullopt;
+    return weighted != layers.end() ? *weighted : layers.back();
+}
+
+} // namespace
+
+void Workspace::setRevision(std::shared_ptr<const Revision> revision)
+{
+    const std::shared_ptr<const Revision> old = std::exchange(m_revision, std::move(revision));
+    const std::shared_ptr<const Graph> graph = m_revision->graph();
+    Changes changes = NewRevision | NewFigures;
+    if (figuresAreFinal())
+        m_previous = m_figures;
+    m_stale = graph != nullptr;
+
+    if (m_revision->inputs != old->inputs) {
+        m_sample = 0;
+        changes |= NewSample;
+    }
+    if (m_revision->rawInputs() != old->rawInputs()) { // figures on other samples say nothing about an edit
+        m_previous = std::make_shared<Figures>();
+        if (m_baseline)
+            m_baseline->figures = std::make_shared<Figures>(Figures{.footprint = m_baseline->figures->footprint});
+    }
+    if (graph != old->graph() || m_revision->inputs != old->inputs)
+        m_figures = std::make_shared<Figures>();
+    if (graph != old->graph() || m_revision->model != old->model) {
+        if (m_savedLayer)
+            m_savedLayer = findSavedLayer(old->model->savedLayers[*m_savedLayer].name);
+        if (m_node)
+            m_node = graph ? graph->find((*old->graph())[*m_node].name) : std::nullopt;
+        if (graph && !m_node && !m_savedLayer)
+            m_node = firstSelection(*graph);
+        changes |= NewSelection;
+    }
+    emit changed(changes);
+}
+
+void Workspace::setFigures(Figures figures)
+{
+    m_figures = std::make_shared<Figures>(std::move(figures));
+    m_stale = false;
+    emit changed(NewFigures);
+}
+
+void Workspace::setBaseline(std::optional<Baseline> baseline)
+{
+    m_baseline = std::move(baseline);
+    emit changed(NewFigures);
+}
+
+void Workspace::reset(std::shared_ptr<const Revision> revision)
+{
+    m_figures = m_previous = std::make_shared<Figures>();
+    m_baseline.reset();
+    m_node.reset();
+    m_savedLayer.reset();
+    setRevision(std::move(revision));
+}
+
+void Workspace::select(std::optional<NodeId> node, std::optional<int> savedLayer)
+{
+    if (node == m_node && savedLayer == m_savedLayer)
+        return;
+    m_node = node;
+    m_savedLayer = savedLayer;
+    emit changed(NewSelection);
+}
+
+std::optional<int> Workspace::findSavedLayer(const std::string& name) const
+{
+    if (!m_revision->model)
+        return std::nullopt;
+    const std::vector<SavedLayer>& layers = m_revision->model->savedLayers;
+    const auto found = std::ranges::find(layers, name, &SavedLayer::name);
+    return found == layers.end() ? std::nullopt : std::optional(static_cast<int>(found - layers.begin()));
+}
+
+void Workspace::selectSavedLayer(int index)
+{
+    const auto graph = m_revision->graph();
+    select(graph ? graph->find(m_revision->model->savedLayers[index].name) : std::nullopt, index);
+}
+
+void Workspace::selectLayer(const std::string& name)
+{
+    const auto graph = m_revision->graph();
+    if (const auto node = graph ? graph->find(name) : std::nullopt)
+        selectNode(*node);
+    else if (const auto saved = findSavedLayer(name))
+        selectSavedLayer(*saved);
+}
+
+void Workspace::selectSample(int index)
+{
+    if (std::exchange(m_sample, index) != index)
+        emit changed(NewSample);
+}
+
+void Workspace::editFormats(const std::vector<NodeId>& nodes, Tensor tensor, const FormatChange& change)
+{
+    if (!m_revision->isCalibrated())
+        return;
+    const Project& project = m_revision->project;
+    const Graph& graph = *project.calibration->graph;
+    Choices choices = project.choices;
+    const bool accepted = attempt([&] {
+        for (const NodeId id : nodes) {
+            const Node& node = graph[id];
+            const NodePlan& plan = project.plan.nodes[id];
+            if (tensor == Tensor::Output && !node.isIndex)
+                choices = withOutputFormat(std::move(choices), graph, node.name, change(plan.format));
+            else if (tensor == Tensor::Weights && node.weights())
+                choices = withWeightFormat(std::move(choices), graph, node.name, change(widestFormat(plan.weights)));
+        }
+    });
+    if (accepted)
+        editChoices(tensor == Tensor::Output ? tr("format change") : tr("weight format change"), choices);
+}
+
+void Workspace::editFormats(const std::vector<NodeId>& nodes, Tensor tensor, std::optional<QFormat> format)
+{
+    editFormats(nodes, tensor, FormatChange([format](QFormat) { return format; }));
+}
+
+void Workspace::editFormats(const std::vector<NodeId>& nodes, Tensor tensor, const QString& text)
+{
+    const QString typed = text.trimmed().toUpper();
+    std::optional<QFormat> format;
+    if (typed.isEmpty() || typed == "AUTO" || attempt([&] { format = QFormat::parse(typed.toStdString()); }))
+        editFormats(nodes, tensor, format);
+}
+
+void Workspace::editExportSettings(const ExportSettings& settings)
+{
+    const Project project = settings.storedIn(m_revision->project);
+    if (project.exportOptions != m_revision->project.exportOptions)
+        editProject(tr("export settings"), project);
+}
+
+bool Workspace::attempt(const std::function<void()>& action)
+{
+    try {
+        action();
+        return true;
+    } catch (const std::exception& exception) {
+        emit failed(failureText(exception));
+        return false;
+    }
+}
+
+void Workspace::saveFile(const Path& path, std::function<std::string(const Progress&)> make)
+{
+    auto* job = new Job(m_jobs); // one each, since a later file must not cancel an earlier one
+    job->setParent(this);
+    connect(job, &Job::failed, this, &Workspace::failed);
+    connect(job, &Job::failed, job, &QObject::deleteLater);
+    connect(job, &Job::cancelled, job, &QObject::deleteLater);
+    job->start(
+        tr("Writing %1").arg(pathText(path.filename())),
+        [path, make = std::move(make)](const Progress& progress) {
+            writeFile(path, make(progress));
+            return path;
+        },
+        [this, job](const Path& written) {
+            job->deleteLater();
+            emit wrote(written);
+        });
+}
+
+QFormat widestFormat(const WeightFormat& weights)
+{
+    return {weights.bits, weights.fractions.empty() ? 0 : std::ranges::min(weights.fractions), true};
+}
+
+QFormat withPointMoved(QFormat format, int places)
+{
+    format.fraction = std::clamp(format.fraction - places, QFormat::minFraction, QFormat::maxFraction);
+    return format;
+}
+
+QFormat withBits(QFormat format, int bits)
+{
+    return withPointMoved({bits, format.fraction, format.isSigned}, format.bits - bits);
+}
+
+} // namespace binpoint::ui

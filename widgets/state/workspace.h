@@ -1,0 +1,108 @@
+#pragma once
+
+#include "widgets/state/jobs.h"
+#include "widgets/state/revision.h"
+
+namespace binpoint::ui {
+
+/// Which of a layer's two formats is meant.
+enum class Tensor { Output, Weights };
+
+/// Gives a format's successor, or nothing to leave the choice to the method.
+using FormatChange = std::function<std::optional<QFormat>(QFormat)>;
+
+/// A plan that was kept to compare later ones with.
+struct Baseline {
+    std::shared_ptr<const Revision> revision;
+    std::shared_ptr<const Figures> figures;
+};
+
+/// What all views share: the revision on show, its figures and the selection. Views ask for edits here, and the
+/// document answers with a new revision.
+class Workspace : public QObject {
+    Q_OBJECT
+public:
+    enum Change { NewRevision = 1, NewFigures = 2, NewSelection = 4, NewSample = 8, NewLook = 16, Everything = 31 };
+    Q_DECLARE_FLAGS(Changes, Change)
+
+    explicit Workspace(Jobs& jobs) : m_jobs(jobs) {}
+
+    Jobs& jobs() const { return m_jobs; }
+
+    /// Never null, and immutable, so that jobs and tables can hold on to them.
+    const std::shared_ptr<const Revision>& revision() const { return m_revision; }
+    /// They always belong to the revision's graph, but while they are stale, to an earlier plan for it.
+    const std::shared_ptr<const Figures>& figures() const { return m_figures; }
+    bool figuresAreStale() const { return m_stale; }
+    bool figuresAreFinal() const { return !m_stale && !m_figures->partial; }
+    /// The final figures from before the last edit.
+    const std::shared_ptr<const Figures>& previousFigures() const { return m_previous; }
+    const std::optional<Baseline>& baseline() const { return m_baseline; }
+
+    void setRevision(std::shared_ptr<const Revision> revision);
+    void setFigures(Figures figures);
+    void setBaseline(std::optional<Baseline> baseline);
+    /// Shows another document: nothing carries over.
+    void reset(std::shared_ptr<const Revision> revision);
+    void announceNewLook() { emit changed(NewLook); }
+
+    std::optional<NodeId> selectedNode() const { return m_node; }
+    /// Set only where a layer of the file was picked, rather than the node that it became.
+    std::optional<int> selectedSavedLayer() const { return m_savedLayer; }
+    int selectedSample() const { return m_sample; }
+    void selectNode(NodeId id) { select(id, std::nullopt); }
+    void selectSavedLayer(int index);
+    /// By a node's or a saved layer's name. An unknown name changes nothing.
+    void selectLayer(const std::string& name);
+    void selectSample(int index);
+
+    /// Each of these is one step of the undo history.
+    void editChoices(const QString& title, const Choices& choices) { emit choicesEdited(title, choices); }
+    void editFormats(const std::vector<NodeId>& nodes, Tensor tensor, const FormatChange& change);
+    void editFormats(const std::vector<NodeId>& nodes, Tensor tensor, std::optional<QFormat> format);
+    /// The text is a format, or "auto". Anything else is reported.
+    void editFormats(const std::vector<NodeId>& nodes, Tensor tensor, const QString& text);
+    void editExportSettings(const ExportSettings& settings);
+    /// For what needs no new plan.
+    void editProject(const QString& title, const Project& project) { emit projectEdited(title, project); }
+
+    /// Runs the action, and reports a refusal instead of throwing it.
+    bool attempt(const std::function<void()>& action);
+    /// Writes a file in the background, and reports that or the failure. `make` must own all that it reads.
+    void saveFile(const Path& path, std::function<std::string(const Progress&)> make);
+
+signals:
+    void changed(binpoint::ui::Workspace::Changes changes);
+    void choicesEdited(const QString& title, const binpoint::Choices& choices);
+    void projectEdited(const QString& title, const binpoint::Project& project);
+    void failed(const QString& message);
+    void wrote(const binpoint::Path& path);
+    void dataWanted();
+
+private:
+    void select(std::optional<NodeId> node, std::optional<int> savedLayer);
+    std::optional<int> findSavedLayer(const std::string& name) const;
+
+    Jobs& m_jobs;
+    std::shared_ptr<const Revision> m_revision = std::make_shared<Revision>();
+    std::shared_ptr<const Figures> m_figures = std::make_shared<Figures>();
+    std::shared_ptr<const Figures> m_previous = m_figures;
+    bool m_stale = false;
+    std::optional<Baseline> m_baseline;
+    std::optional<NodeId> m_node;
+    std::optional<int> m_savedLayer;
+    int m_sample = 0;
+};
+
+Q_DECLARE_OPERATORS_FOR_FLAGS(Workspace::Changes)
+
+/// The format that stands for all of a layer's channels: the one with the widest range.
+QFormat widestFormat(const WeightFormat& weights);
+
+/// The same bits with the binary point moved right by so many places, so with a range that many times doubled.
+QFormat withPointMoved(QFormat format, int places);
+
+/// The same range in another width.
+QFormat withBits(QFormat format, int bits);
+
+} // namespace binpoint::ui
