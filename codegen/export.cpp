@@ -1,13 +1,36 @@
 #include "codegen/export.h"
 
 #include "codegen/c/files.h"
+#include "codegen/nnef/export_nnef.h"
+#include "codegen/onnx/export_onnx.h"
+
+#include <map>
 
 namespace binpoint {
+namespace {
+
+struct Exporter {
+    Problems (*problems)(const Program&, const ExportOptions&);
+    std::vector<OutputFile> (*files)(const Program&, const ExportOptions&);
+};
+
+std::vector<OutputFile> cFiles(const Program& program, const ExportOptions& options)
+{
+    return c::printFiles(c::makeBlueprint(program, options));
+}
+
+const std::map<ExportFormat, Exporter> exporters{
+    {ExportFormat::C, {c::exportProblems, cFiles}},
+    {ExportFormat::Nnef, {nnef_export::exportProblems, nnef_export::exportFiles}},
+    {ExportFormat::Onnx, {onnx_export::exportProblems, onnx_export::exportFiles}},
+};
+
+} // namespace
 
 Problems exportProblems(const Program& program, const ExportOptions& options)
 {
-    if (options.format == ExportFormat::C)
-        return c::exportProblems(program, options);
+    if (exporters.contains(options.format))
+        return exporters.at(options.format).problems(program, options);
     return {{Problem::Severity::Error,
              {},
              fmt::format("this version of Binpoint cannot export the {} format", exportFormatNames[options.format])}};
@@ -16,7 +39,7 @@ Problems exportProblems(const Program& program, const ExportOptions& options)
 std::vector<OutputFile> exportFiles(const Program& program, const ExportOptions& options)
 {
     refuseIfErrors("cannot export the model", exportProblems(program, options));
-    return c::printFiles(c::makeBlueprint(program, options));
+    return exporters.at(options.format).files(program, options);
 }
 
 } // namespace binpoint

@@ -96,9 +96,10 @@ private slots:
     void truncatedFilesAreRefusedByName()
     {
         const Array array = counting({2, 3});
-        for (const auto& [name, whole] : {std::pair{"cut.npy", npyBytes(array)}, {"cut.npz", npzBytes({{"x", array}})}})
-            for (std::size_t size = 0; size < whole.size(); size += 7)
-                VERIFY_REFUSED(loadDataset({{saved(name, whole.substr(0, size))}}, taking({{1, 3}})), name);
+        for (const OutputFile& file : {OutputFile{"cut.npy", npyBytes(array)}, {"cut.npz", npzBytes({{"x", array}})}})
+            for (std::size_t size = 0; size < file.bytes.size(); size += 7)
+                VERIFY_REFUSED(loadDataset({{saved(file.path, file.bytes.substr(0, size))}}, taking({{1, 3}})),
+                               file.path.string().c_str());
     }
 
     void samplesLieOnAxisZero()

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "codegen/interchange/network.h"
+
+/// A program's weights and constants, as the very numbers that its simulator computes with.
+namespace binpoint::interchange {
+
+/// Nothing in a float program, or for an index.
+std::optional<Grid> gridOf(const Program& program, NodeId id);
+
+/// See Tensor::tieBreaker.
+float tieBreakerOf(const Program& program, NodeId id);
+
+Tensor constantOf(const Program& program, NodeId id);
+
+/// Laid out as Instruction describes.
+Tensor kernelOf(const Program& program, NodeId id);
+Tensor biasOf(const Program& program, NodeId id);
+
+/// The axes of a tensor with its channels last, in the order that has them on axis 1.
+std::vector<int> channelsFirstOrder(int rank);
+
+} // namespace binpoint::interchange

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "codegen/export.h"
+
+/// The deployed graph as an NNEF 1.0 folder; a fixed-point one with integer tensor files and graph.quant.
+namespace binpoint::nnef_export {
+
+Problems exportProblems(const Program& program, const ExportOptions& options);
+std::vector<OutputFile> exportFiles(const Program& program, const ExportOptions& options);
+
+} // namespace binpoint::nnef_export

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "codegen/export.h"
+
+/// The deployed graph as an ONNX model; a fixed-point one with QuantizeLinear and DequantizeLinear pairs.
+namespace binpoint::onnx_export {
+
+Problems exportProblems(const Program& program, const ExportOptions& options);
+std::vector<OutputFile> exportFiles(const Program& program, const ExportOptions& options);
+
+} // namespace binpoint::onnx_export

@@ -1,0 +1,298 @@
+#include "codegen/export.h"
+#include "codegen/nnef/tensor_file.h"
+#include "model/base/limits.h"
+#include "model/data/number_type.h"
+#include "model/data/numpy.h"
+#include "model/graph/layers.h"
+#include "model/import/model.h"
+#include "model/passes/passes.h"
+#include "model/quant/decibels.h"
+#include "model/quant/lower.h"
+#include "model/sim/run.h"
+#include "tests/support/model_cases.h"
+#include "tests/support/paths.h"
+#include "tests/support/random_graph.h"
+#include "tests/support/refusal.h"
+
+#include <QDir>
+#include <QProcess>
+#include <QTemporaryDir>
+
+using namespace binpoint;
+using Outputs = std::vector<Array>;
+
+namespace {
+
+/// A model with samples to calibrate on and samples to run.
+struct Case {
+    std::shared_ptr<const Graph> graph;
+    Dataset calibration;
+    Dataset samples;
+    enum { Random, Small, Trained } kind = Small;
+
+    Program fixed(int bits) const
+    {
+        const Choices choices{{.method = kind == Trained && bits == 8 ? Method::Auto : Method::Mse,
+                               .activationBits = bits,
+                               .weightBits = bits}};
+        const Calibration measured = calibrate(graph, calibration, choices);
+        return lower(measured, makePlan(measured, choices), choices.settings);
+    }
+};
+
+Dataset firstSamples(Dataset samples, int count)
+{
+    count = std::min(count, samples.count);
+    for (std::vector<float>& values : samples.inputs)
+        values.resize(values.size() / samples.count * count);
+    return {count, samples.inputs};
+}
+
+/// By a model's path, or by the seed of a random graph.
+Case caseOf(const QString& source)
+{
+    const Path path = source.toStdString();
+    if (!path.has_extension()) {
+        const auto graph = std::make_shared<const Graph>(deploy(test::randomGraph(source.toUInt())));
+        const Dataset samples = test::randomSamples(*graph, 32, source.toUInt());
+        return {graph, samples, samples, Case::Random};
+    }
+    const auto graph = importRunnableModel(path).graph;
+    if (const Path folder = path.parent_path(); exists(folder / "calib.npy"))
+        return {graph, firstSamples(loadDataset({{folder / "calib.npy"}}, *graph), 32),
+                firstSamples(loadDataset({{folder / "test.npz"}}, *graph), 200), Case::Trained};
+    return {graph, test::caseInputs(path, *graph), test::caseInputs(path, *graph)};
+}
+
+void addRandomRows()
+{
+    QTest::addColumn<QString>("path");
+    for (int seed = 0; seed < 60; ++seed)
+        if (!test::randomGraph(seed).isStateful())
+            QTest::addRow("seed %d", seed) << QString::number(seed);
+}
+
+void addAllRows()
+{
+    addRandomRows();
+    if (!exists(test::corpusPath()))
+        return;
+    test::addModelRows(test::corpusPath("pytorch"));
+    const auto add = [](const Path& relative) {
+        QTest::newRow(relative.generic_string().c_str()) << QString::fromStdString(test::corpusPath(relative).string());
+    };
+    for (const QString& name : QDir(test::corpusPath("keras")).entryList(QDir::Dirs | QDir::NoDotAndDotDot))
+        if (const Path model = Path("keras") / name.toStdString() / "model.h5";
+            exists(test::corpusPath(model)) && !name.startsWith("refuse") && !name.startsWith("stateful"))
+            add(model);
+    for (const char* name : {"lenet.onnx", "mobilenet.onnx", "gru.onnx"})
+        add(Path("fashion") / name);
+    for (const char* name : {"kws", "resnet8", "vww", "sww", "ad"})
+        add(Path("mlperf-tiny") / name / "model.onnx");
+}
+
+double sqnrOf(const Outputs& outputs, const Outputs& reference)
+{
+    double signal = 0;
+    double noise = 0;
+    for (std::size_t i = 0; i < reference.size(); ++i)
+        for (std::size_t k = 0; k < reference[i].values.size(); ++k) {
+            signal += std::pow(reference[i].values[k], 2);
+            noise += std::pow(reference[i].values[k] - outputs.at(i).values.at(k), 2);
+        }
+    return sqnrDb(signal, noise);
+}
+
+/// A convolution of 2x2 pixels with one channel, a ReLU6 and a dense layer, with names that NNEF does not allow.
+std::shared_ptr<const Graph> smallGraph()
+{
+    Builder builder;
+    NodeId x = toChannelsLast(builder, builder.input("in", {1, 1, 2, 2}));
+    builder.setLayer("/stem.conv");
+    x = builder.conv(x, {{{2, 1, 2, 1}, {1, -0.5, 0.25, 0.125}}, {0.5, 0}}, {{}, {.padAfter = 1}});
+    x = builder.reduce(op::Reduce::Kind::Max, builder.clamp(x, 0, 6), {1, 2}, false);
+    builder.setLayer("head");
+    builder.output("2 größe", builder.dense(x, {{{1, 2}, {0.5, -0.25}}}));
+    return std::make_shared<const Graph>(deploy(std::move(builder).finish()));
+}
+
+} // namespace
+
+class TestInterchange : public QObject {
+    Q_OBJECT
+
+    Path scratch() const { return m_scratch.path().toStdString(); }
+
+    Path exported(const Program& program, ExportFormat format) const
+    {
+        const Path path = scratch() / ("model." + exportFormatNames[format]);
+        remove_all(path);
+        writeFiles(scratch(), exportFiles(program, {format}));
+        return path;
+    }
+
+    Outputs underOnnxruntime(const Program& program, const Case& model)
+    {
+        const Dataset& samples = model.samples;
+        exported(program, ExportFormat::Onnx);
+        std::vector<NamedArray> inputs;
+        for (std::size_t i = 0; i < samples.inputs.size(); ++i) {
+            const Port& port = program.graph->inputs[i];
+            inputs.push_back({port.name, {{samples.count, (*program.graph)[port.node].size()}, samples.inputs[i]}});
+        }
+        writeFile(scratch() / "inputs.npz", npzBytes(inputs));
+        // Its fused 8-bit softmax is wrong on very short axes, which only the random graphs have.
+        m_python.write((model.kind == Case::Random ? "plain " : "optimised ") + m_scratch.path().toUtf8() + '\n');
+        while (!m_python.canReadLine() && m_python.waitForReadyRead(-1)) {
+        }
+        if (const QByteArray answer = m_python.readLine().trimmed(); answer != "done")
+            refuse("{}", (answer + m_python.readAllStandardError()).toStdString());
+        Outputs outputs;
+        for (const NamedArray& output : readNpz(scratch() / "outputs.npz"))
+            outputs.push_back(output.array);
+        return outputs;
+    }
+
+    /// The outputs for the first sample.
+    Outputs underKhronos(const Program& program, const Dataset& samples) const
+    {
+        const Graph& graph = *program.graph;
+        QStringList arguments{exported(program, ExportFormat::Nnef).string().c_str(), "--input"};
+        for (int i = 0; i < std::ssize(graph.inputs); ++i) {
+            const std::span<const float> values = samples.sample(i, 0);
+            arguments << m_scratch.filePath(QString("in%1.dat").arg(i));
+            writeFile(arguments.back().toStdString(),
+                      nnef_export::tensorFile({{}, graph[graph.inputs[i].node].shape, {values.begin(), values.end()}}));
+        }
+        arguments << "--output";
+        for (std::size_t i = 0; i < graph.outputs.size(); ++i)
+            arguments << m_scratch.filePath(QString("out%1.dat").arg(i));
+        QProcess infer;
+        infer.start(qEnvironmentVariable("BINPOINT_NNEF_INFER"), arguments);
+        if (!infer.waitForFinished(-1) || infer.exitStatus() != QProcess::NormalExit || infer.exitCode() != 0)
+            refuse("{}", infer.readAllStandardError().toStdString());
+        Outputs outputs;
+        for (const QString& file : arguments.last(std::ssize(graph.outputs)))
+            outputs.push_back({{}, decodeNumbers(readFile(file.toStdString(), limits::dataBytes).substr(128), {})});
+        return outputs;
+    }
+
+    QTemporaryDir m_scratch;
+    QProcess m_python;
+
+private slots:
+    void initTestCase()
+    {
+        if (const QString python = qEnvironmentVariable("BINPOINT_PYTHON"); !python.isEmpty())
+            m_python.start(python, {test::sourcePath("tests/codegen/run_onnxruntime.py").string().c_str()});
+    }
+
+    void cleanupTestCase()
+    {
+        m_python.closeWriteChannel();
+        m_python.waitForFinished();
+    }
+
+    void onnxReadsBack_data() { addRandomRows(); }
+    void onnxReadsBack()
+    {
+        QFETCH(QString, path);
+        const Case model = caseOf(path);
+        const Model again = importRunnableModel(exported({model.graph}, ExportFormat::Onnx));
+        QVERIFY(test::relativeError(run({again.graph}, model.samples), run({model.graph}, model.samples)) < 1e-4);
+    }
+
+    void onnxruntimeAgrees_data()
+    {
+        if (qEnvironmentVariableIsEmpty("BINPOINT_PYTHON"))
+            QSKIP("needs BINPOINT_PYTHON to name a Python that has numpy, onnx and onnxruntime");
+        addAllRows();
+    }
+
+    void onnxruntimeAgrees()
+    {
+        QFETCH(QString, path);
+        const Case model = caseOf(path);
+        const Outputs reference = run({model.graph}, model.samples);
+        const double error = test::relativeError(underOnnxruntime({model.graph}, model), reference);
+        QVERIFY2(error < 1e-4, qPrintable(QString::number(error)));
+        for (const int bits : {8, 16}) {
+            const Program fixed = model.fixed(bits);
+            const double ours = sqnrOf(run(fixed, model.samples), reference);
+            const double theirs = sqnrOf(underOnnxruntime(fixed, model), reference);
+            const std::string figures = fmt::format("float off by {:.0e}; {} bits: {:.1f} dB simulated, {:.1f} dB run",
+                                                    error, bits, ours, theirs);
+            if (model.kind == Case::Trained)
+                qInfo("%s", figures.c_str());
+            // A few outputs say less than a test set does, since ties round to even there and up here.
+            QVERIFY2(theirs > ours - (model.kind == Case::Trained ? 1.5 : 6), figures.c_str());
+        }
+    }
+
+    void khronosAgrees_data()
+    {
+        if (qEnvironmentVariableIsEmpty("BINPOINT_NNEF_INFER"))
+            QSKIP("needs BINPOINT_NNEF_INFER to name the program `infer` of Khronos' NNEF-Tools");
+        addAllRows();
+    }
+
+    void khronosAgrees()
+    {
+        QFETCH(QString, path);
+        const Case model = caseOf(path);
+        const Dataset sample = firstSamples(model.samples, 1);
+        const double error = test::relativeError(underKhronos({model.graph}, sample), run({model.graph}, sample));
+        QVERIFY2(error < 1e-4, qPrintable(QString::number(error)));
+        if (model.kind == Case::Trained)
+            qInfo("float off by %.0e", error);
+        // It parses integer files and checks their shapes, but does not compute with them properly.
+        QCOMPARE(underKhronos(model.fixed(8), sample).size(), model.graph->outputs.size());
+    }
+
+    void nnefIsAsKhronosAcceptedIt()
+    {
+        const Dataset samples{2, {{0, 1, 2, 3, -3, 1, 0.5, 2}}};
+        const Path folder = exported(Case{smallGraph(), samples}.fixed(8), ExportFormat::Nnef);
+        const auto text = [&](const char* name) { return QString::fromStdString(readFile(folder / name, 10'000)); };
+        const QString graph = text("graph.nnef");
+        VERIFY_CONTAINS(graph,
+                        "graph model(t_in) -> (t_2_gr_e)\n{\n    t_in = external<scalar>(shape = [1, 1, 2, 2]);\n");
+        VERIFY_CONTAINS(graph, "head_bias = variable<scalar>(shape = [1, 1], label = 'head_bias');");
+        VERIFY_CONTAINS(graph, "border = 'constant', padding = [(0, 0), (0, 1)], stride = [1, 1], dilation = [1, 1]");
+        VERIFY_CONTAINS(graph, ", 0.0, 6.0);\n    stem_conv = max_reduce(");
+        VERIFY_CONTAINS(graph, "t_2_gr_e = linear(stem_conv_reshaped, head_weights, head_bias);\n}\n");
+        VERIFY_CONTAINS(text("graph.quant"), "_weights\": zero_point_linear_quantize(zero_point = [0, 0], scale = "
+                                             "[0.015625, 0.00390625], bits = 8, signed = true, symmetric = false);");
+
+        std::vector<quint32> header{0x0001'EF4E, 2, 2, 1, 2, 0, 0, 0, 0, 0, 0, 8, 3};
+        header.resize(32);
+        QVERIFY(readFile(folder / "head_weights.dat", 1000) == littleEndianBytes(header) + "\x40\xE0");
+    }
+
+    void preprocessingIsPartOfTheExport()
+    {
+        const Program program{smallGraph(), {}, {0.5, {1}, {0.25}}};
+        const Dataset raw{1, {{2, 3, 5, 1}}};
+        const Model again = importRunnableModel(exported(program, ExportFormat::Onnx));
+        QCOMPARE(again.graph->outputs[0].name, "2 größe");
+        QVERIFY(test::relativeError(run({again.graph}, raw),
+                                    run(program, preprocessed(raw, program.preprocessing, *program.graph))) < 1e-6);
+    }
+
+    void aStateBetweenCallsIsRefusedByLayer()
+    {
+        Builder builder;
+        const NodeId x = builder.input("x", {1, 2});
+        builder.setLayer("memory");
+        const NodeId state = builder.add(op::CallState{{1, 2}}, {});
+        const NodeId total = builder.sum(x, state);
+        builder.setNext(state, total);
+        builder.output("y", total);
+        const Program program{std::make_shared<const Graph>(deploy(std::move(builder).finish()))};
+        for (const ExportFormat format : {ExportFormat::Onnx, ExportFormat::Nnef})
+            VERIFY_REFUSED(exportFiles(program, {format}), "keeps a state between calls");
+    }
+};
+
+QTEST_GUILESS_MAIN(TestInterchange)
+#include "test_interchange.moc"
