@@ -2,6 +2,7 @@
 #include "app/cli/json.h"
 #include "app/cli/loading.h"
 #include "codegen/report/report.h"
+#include "model/analysis/diagnosis.h"
 
 namespace binpoint::cli {
 namespace {
@@ -135,8 +136,9 @@ Status execute(const Subject& subject, const CompareArguments& arguments)
     if (!arguments.skipDiagnosis)
         findings.diagnosis = diagnose(calibration, project.choices, project.plan, *samples, progress.part(0.5, 1));
     if (!arguments.report.empty())
-        writeFile(arguments.report, htmlReport(project, findings.comparison,
-                                               arguments.skipDiagnosis ? nullptr : &findings.diagnosis, {}));
+        writeFile(arguments.report,
+                  htmlReport(project, findings.comparison, arguments.skipDiagnosis ? nullptr : &findings.diagnosis,
+                             withDefaultName({.name = {}}, subject)));
     if (project.choices.settings.profile == Profile::Tflite)
         tell("notice",
              "these figures use Binpoint's rounding; TFLite rounds differently, so its integers can differ by a step");

@@ -1,6 +1,7 @@
 #include "codegen/c/targets/target.h"
 
 #include "codegen/c/targets/cortex.h"
+#include "codegen/c/targets/simd.h"
 
 namespace binpoint::c {
 
@@ -14,6 +15,7 @@ Tuned tunedFor(Target target)
     case Target::CortexM55:
         return cortexM55();
     case Target::Simd:
+        return simd();
     case Target::Portable:
         break;
     }

@@ -1,0 +1,2 @@
+binpoint_add_tests(.)
+add_dependencies(test_command_line binpoint-cli)

@@ -1,0 +1,54 @@
+#include "model/analysis/comparison.h"
+#include "model/quant/measure.h"
+#include "tests/support/paths.h"
+#include "tests/support/trained_models.h"
+
+#include <QTest>
+
+using namespace binpoint;
+
+namespace {
+
+Comparison compared(const Project& project, std::shared_ptr<const Dataset> samples)
+{
+    return Comparator(project.calibration->graph, std::move(samples), 0)
+        .compare(fixedProgram(project), {.layers = false});
+}
+
+} // namespace
+
+class TestCorpusAccuracy : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase() { SKIP_WITHOUT_CORPUS(); }
+
+    void theDefaultPlanBeatsInt8_data()
+    {
+        QTest::addColumn<double>("peerDb");
+        QTest::addColumn<double>("agreementPct");
+        QTest::newRow("kws") << 28.4 << 95.0;
+        QTest::newRow("resnet8") << 21.7 << 95.0;
+        QTest::newRow("ad") << 39.8 << 0.0;
+        QTest::newRow("sww") << 32.9 << 95.0;
+        QTest::newRow("lenet") << 38.2 << 95.0;
+        QTest::newRow("mobilenet") << 30.8 << 95.0;
+        QTest::newRow("gru") << 40.0 << 99.5;
+    }
+
+    void theDefaultPlanBeatsInt8()
+    {
+        QFETCH(double, peerDb);
+        QFETCH(double, agreementPct);
+        const test::TrainedModel trained(QTest::currentDataTag());
+        const Project project = trained.quantized();
+        const Comparison narrow = compared(project, trained.test);
+        QVERIFY2(narrow.sqnrDb >= peerDb, qPrintable(QString::number(narrow.sqnrDb)));
+        QVERIFY(narrow.agreementPct >= agreementPct);
+        const auto some = std::make_shared<const Dataset>(thinned(*trained.test, 200, *trained.model.graph));
+        QVERIFY(compared(replanned(project, {{.activationBits = 16, .weightBits = 16}}), some).sqnrDb >= 55);
+    }
+};
+
+QTEST_GUILESS_MAIN(TestCorpusAccuracy)
+#include "test_corpus_accuracy.moc"
