@@ -102,6 +102,69 @@ static void $name(const int16_t *column, const int8_t *weights, model_i32_t *sum
 }
 #endif
 
+//@ MODEL_WIDE_PIXELS_STEP
+/* Four taps of four pixels by one channel of 16-bit weights. The sums are in r4 to r11. */
+#define MODEL_WIDE_PIXELS_STEP \
+    "ldrd r12, lr, [r1], #8\n" \
+    "ldrd r2, r3, [r0], #8\n smlald r4, r5, r2, r12\n smlald r6, r7, r3, r12\n" \
+    "ldrd r2, r3, [r0], #8\n smlald r8, r9, r2, r12\n smlald r10, r11, r3, r12\n" \
+    "ldrd r2, r3, [r0], #8\n smlald r4, r5, r2, lr\n smlald r6, r7, r3, lr\n" \
+    "ldrd r2, r3, [r0], #8\n smlald r8, r9, r2, lr\n smlald r10, r11, r3, lr\n"
+
+//@ MODEL_WIDE_DENSE_STEP
+/* Four taps of one pixel by four channels of 16-bit weights. The sums are in r4 to r11. */
+#define MODEL_WIDE_DENSE_STEP \
+    "ldrd r2, r3, [r0], #8\n" \
+    "ldrd r12, lr, [r1], #8\n smlald r4, r5, r2, r12\n smlald r4, r5, r3, lr\n" \
+    "ldrd r12, lr, [r1], #8\n smlald r6, r7, r2, r12\n smlald r6, r7, r3, lr\n" \
+    "ldrd r12, lr, [r1], #8\n smlald r8, r9, r2, r12\n smlald r8, r9, r3, lr\n" \
+    "ldrd r12, lr, [r1], #8\n smlald r10, r11, r2, r12\n smlald r10, r11, r3, lr\n"
+
+//@ multiply-wide
+/* Four sums of 64 bits at a time, over $depth taps. */
+#if MODEL_DSP
+MODEL_ASSEMBLY void $name(MODEL_IN_REGISTER const int16_t *columns, MODEL_IN_REGISTER const int16_t *weights,
+    MODEL_IN_REGISTER model_i64_t *sums, MODEL_IN_REGISTER int tiles)
+{
+    /* No register is left, so the stack holds the columns, their end, the sums and the count of tiles. */
+    __asm volatile("push {r0-r11, lr}\n movw r2, #$depth\n"
+//@if several
+        "add r2, r0, r2, lsl #3\n str r2, [sp, #4]\n"
+        "1: " MODEL_CLEAR_WIDE_SUMS ".rept 1 + $rest\n" MODEL_WIDE_PIXELS_STEP ".endr\n"
+//@if rounds
+        "2: .rept $unroll\n" MODEL_WIDE_PIXELS_STEP ".endr\n ldr r2, [sp, #4]\n cmp r0, r2\n bne 2b\n"
+//@end
+        "ldrd r2, r3, [sp, #8]\n"
+        "strd r6, r7, [r2, #8 * $block]\n strd r8, r9, [r2, #16 * $block]\n strd r10, r11, [r2, #24 * $block]\n"
+        "strd r4, r5, [r2], #8\n"
+//@else
+        "add r2, r0, r2, lsl #1\n str r2, [sp, #4]\n"
+        "1: " MODEL_CLEAR_WIDE_SUMS ".rept 1 + $rest\n" MODEL_WIDE_DENSE_STEP ".endr\n"
+//@if rounds
+        "2: .rept $unroll\n" MODEL_WIDE_DENSE_STEP ".endr\n ldr r2, [sp, #4]\n cmp r0, r2\n bne 2b\n"
+//@end
+        "ldrd r2, r3, [sp, #8]\n stmia r2!, {r4-r11}\n"
+//@end
+        "subs r3, #1\n strd r2, r3, [sp, #8]\n ldr r0, [sp]\n bne 1b\n"
+        "add sp, #16\n pop {r4-r11, pc}\n");
+}
+#else
+static void $name(const int16_t *columns, const int16_t *weights, model_i64_t *sums, int tiles)
+{
+    for (int i = 0; i < tiles * 4; ++i) {
+        int64_t sum = 0;
+        for (int tap = 0; tap < $depth; ++tap)
+//@if several
+            sum += (int32_t)columns[tap / 2 * 8 + i % 4 * 2 + tap % 2] * weights[i / 4 * $depth + tap];
+        sums[i % 4 * $block + i / 4] = sum;
+//@else
+            sum += (int32_t)columns[tap] * weights[i / 4 * 4 * $depth + tap / 4 * 16 + i % 4 * 4 + tap % 4];
+        sums[i] = sum;
+//@end
+    }
+}
+#endif
+
 //@ model_pairs_t
 #if MODEL_DSP
 /* Four elements as two pairs of 16 bits: elements 0 and 2, and 1 and 3. */
@@ -180,10 +243,10 @@ MODEL_INLINE void model_gather_pairs_zero_$T(int16_t *column, int taps)
 $portable
 //@else
 #if MODEL_DSP
-MODEL_INLINE model_lanes_t model_lanes_tap_$T(model_lanes_t sum, const $type *x, const int16_t *weights)
+MODEL_INLINE model_lanes_t model_lanes_tap_$T(model_lanes_t sum, const $type *x, int at, const int16_t *weights, int tap)
 {
-    const model_pairs_t pairs = model_pairs_$T(x);
-    const model_pair_t *w = (const model_pair_t *)(const void *)weights;
+    const model_pairs_t pairs = model_pairs_$T(x + at);
+    const model_pair_t *w = (const model_pair_t *)(const void *)(weights + tap);
     /* Being volatile keeps the compiler from loading many taps ahead, and running out of registers. */
     __asm volatile("smlabb %0, %4, %6, %0\n smlabt %1, %5, %6, %1\n smlatb %2, %4, %7, %2\n smlatt %3, %5, %7, %3"
                    : "+&r"(sum.a), "+&r"(sum.b), "+&r"(sum.c), "+r"(sum.d)

@@ -75,7 +75,7 @@ static void $name(const $column *columns, const int8_t *weights, model_i32_t *su
 MODEL_ASSEMBLY void $name(MODEL_IN_REGISTER const $column *column, MODEL_IN_REGISTER const int8_t *weights,
     MODEL_IN_REGISTER model_i32_t *sums, MODEL_IN_REGISTER int tiles)
 {
-    __asm volatile("push {r4-r10, lr}\n mov r5, r0\n"
+    __asm volatile("push {r4-r10, lr}\n mov r5, r0\n mov lr, r3\n"
         "1: " MODEL_DENSE_STEP_$T(vmladav)
 //@if rest
         ".rept $rest\n" MODEL_DENSE_STEP_$T(vmladava) ".endr\n"
@@ -83,9 +83,9 @@ MODEL_ASSEMBLY void $name(MODEL_IN_REGISTER const $column *column, MODEL_IN_REGI
 //@if rounds
         "movw lr, #$rounds\n"
         "2: .rept $unroll\n" MODEL_DENSE_STEP_$T(vmladava) ".endr\n"
-        "le lr, 2b\n"
+        "le lr, 2b\n mov lr, r3\n subs r3, #1\n"
 //@end
-        "stmia r2!, {r4, r6, r8, r10}\n mov r0, r5\n subs r3, #1\n bne 1b\n"
+        "stmia r2!, {r4, r6, r8, r10}\n mov r0, r5\n le lr, 1b\n"
         "pop {r4-r10, pc}\n");
 }
 #else
@@ -97,6 +97,62 @@ static void $name(const $column *column, const int8_t *weights, model_i32_t *sum
         for (int tap = 0; tap < $depth; ++tap)
             sum += (int32_t)column[tap] * w[tap / $stepTaps * 4 * $stepTaps + tap % $stepTaps];
         sums[channel] = sum;
+    }
+}
+#endif
+
+//@ MODEL_WIDE_PIXELS_STEP
+/* Eight taps of two pixels by two channels of 16-bit weights. The sums are in r4 to r11. */
+#define MODEL_WIDE_PIXELS_STEP \
+    "vldrh.16 q0, [r1], #16\n vldrh.16 q2, [r0], #16\n vmlaldava.s16 r4, r5, q2, q0\n" \
+    "vldrh.16 q1, [r1], #16\n vmlaldava.s16 r6, r7, q2, q1\n" \
+    "vldrh.16 q3, [r12], #16\n vmlaldava.s16 r8, r9, q3, q0\n vmlaldava.s16 r10, r11, q3, q1\n"
+
+//@ MODEL_WIDE_DENSE_STEP
+/* Eight taps of one pixel by four channels of 16-bit weights. The sums are in r4 to r11. */
+#define MODEL_WIDE_DENSE_STEP \
+    "vldrh.16 q2, [r0], #16\n" \
+    "vldrh.16 q0, [r1], #16\n vmlaldava.s16 r4, r5, q2, q0\n vldrh.16 q1, [r1], #16\n vmlaldava.s16 r6, r7, q2, q1\n" \
+    "vldrh.16 q0, [r1], #16\n vmlaldava.s16 r8, r9, q2, q0\n vldrh.16 q1, [r1], #16\n vmlaldava.s16 r10, r11, q2, q1\n"
+
+//@ multiply-wide
+/* Four sums of 64 bits at a time, over $depth taps. */
+#if MODEL_HELIUM
+MODEL_ASSEMBLY void $name(MODEL_IN_REGISTER const int16_t *columns, MODEL_IN_REGISTER const int16_t *weights,
+    MODEL_IN_REGISTER model_i64_t *sums, MODEL_IN_REGISTER int tiles)
+{
+    __asm volatile("push {r0, r4-r11, lr}\n"
+        "1: " MODEL_CLEAR_WIDE_SUMS
+//@if several
+        "movw r12, #2 * $depth\n add r12, r0\n"
+        ".rept 1 + $rest\n" MODEL_WIDE_PIXELS_STEP ".endr\n"
+//@if rounds
+        "movw lr, #$rounds\n 2: .rept $unroll\n" MODEL_WIDE_PIXELS_STEP ".endr\n le lr, 2b\n"
+//@end
+        "strd r8, r9, [r2, #8 * $block]\n strd r10, r11, [r2, #8 * $block + 8]\n stmia r2!, {r4-r7}\n"
+//@else
+        ".rept 1 + $rest\n" MODEL_WIDE_DENSE_STEP ".endr\n"
+//@if rounds
+        "movw lr, #$rounds\n 2: .rept $unroll\n" MODEL_WIDE_DENSE_STEP ".endr\n le lr, 2b\n"
+//@end
+        "stmia r2!, {r4-r11}\n"
+//@end
+        "ldr r0, [sp]\n subs r3, #1\n bne 1b\n"
+        "pop {r0, r4-r11, pc}\n");
+}
+#else
+static void $name(const int16_t *columns, const int16_t *weights, model_i64_t *sums, int tiles)
+{
+    for (int i = 0; i < tiles * 4; ++i) {
+        int64_t sum = 0;
+        for (int tap = 0; tap < $depth; ++tap)
+//@if several
+            sum += (int32_t)columns[i % 2 * $depth + tap] * weights[i / 4 * 2 * $depth + tap / 8 * 16 + i / 2 % 2 * 8 + tap % 8];
+        sums[i % 2 * $block + i / 2] = sum;
+//@else
+            sum += (int32_t)columns[tap] * weights[i / 4 * 4 * $depth + tap / 8 * 32 + i % 4 * 8 + tap % 8];
+        sums[i] = sum;
+//@end
     }
 }
 #endif
@@ -209,7 +265,26 @@ $portable
 
 //@ model_lanes_tap_$T
 #if MODEL_HELIUM
-#define model_lanes_tap_$T(sum, x, weights) vaddq_s32(sum, vmulq_s32(model_lanes_$T(x), vldrhq_s32(weights)))
+/* Assembly, because the compiler would load all taps first, and fold no offset into a load. */
+#define model_lanes_tap_$T(sum, x, at, weights, tap) __extension__({ \
+    int32x4_t total = sum, value, weight; \
+//@if u8
+    __asm volatile("vldrb.u32 %q1, [%3, %4]\n" \
+//@end
+//@if i8
+    __asm volatile("vldrb.s32 %q1, [%3, %4]\n" \
+//@end
+//@if u16
+    __asm volatile("vldrh.u32 %q1, [%3, %4]\n" \
+//@end
+//@if i16
+    __asm volatile("vldrh.s32 %q1, [%3, %4]\n" \
+//@end
+                   "vldrh.s32 %q2, [%5, %6]\n vmul.i32 %q1, %q1, %q2\n vadd.i32 %q0, %q0, %q1" \
+                   : "+w"(total), "=&w"(value), "=&w"(weight) \
+                   : "l"(x + at / 128 * 128), "i"(at % 128 * $bits / 8), "l"(weights), "i"(2 * tap) \
+                   : "memory"); \
+    total; })
 #else
 $portable
 #endif
@@ -247,22 +322,22 @@ $portable
 MODEL_INLINE void model_lanes_store_$T($type *y, model_lanes_t x)
 {
     /* Each narrowing saturates into the low half of its lanes, which is the part that the store takes. */
-//@if signed
-    const int16x8_t halves = vqmovnbq_s32(vreinterpretq_s16_s32(x), x);
-//@else
-    const uint16x8_t halves = vqmovunbq_s32(vreinterpretq_u16_s32(x), x);
-//@end
 //@if i8
-    vstrbq_s32(y, vreinterpretq_s32_s8(vqmovnbq_s16(vreinterpretq_s8_s16(halves), halves)));
+    __asm("vqmovnb.s32 %q0, %q0\n vqmovnb.s16 %q0, %q0" : "+w"(x));
 //@end
 //@if u8
-    vstrbq_u32(y, vreinterpretq_u32_u8(vqmovnbq_u16(vreinterpretq_u8_u16(halves), halves)));
+    __asm("vqmovunb.s32 %q0, %q0\n vqmovnb.u16 %q0, %q0" : "+w"(x));
 //@end
 //@if i16
-    vstrhq_s32(y, vreinterpretq_s32_s16(halves));
+    __asm("vqmovnb.s32 %q0, %q0" : "+w"(x));
 //@end
 //@if u16
-    vstrhq_u32(y, vreinterpretq_u32_u16(halves));
+    __asm("vqmovunb.s32 %q0, %q0" : "+w"(x));
+//@end
+//@if byte
+    vstrbq_s32((int8_t *)y, x);
+//@else
+    vstrhq_s32((int16_t *)y, x);
 //@end
 }
 #else

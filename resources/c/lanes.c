@@ -5,6 +5,10 @@
 #define MODEL_ASSEMBLY static __attribute__((naked, noinline, no_instrument_function))
 #define MODEL_IN_REGISTER __attribute__((unused))
 
+//@ MODEL_CLEAR_WIDE_SUMS
+#define MODEL_CLEAR_WIDE_SUMS "movs r4, #0\n movs r5, #0\n movs r6, #0\n movs r7, #0\n" \
+                              "mov r8, r4\n mov r9, r4\n mov r10, r4\n mov r11, r4\n"
+
 //@ model_lanes_t
 typedef struct {
     int32_t a, b, c, d;
@@ -39,8 +43,11 @@ MODEL_INLINE model_lanes_t model_lanes_add_times(model_lanes_t x, model_lanes_t 
 }
 
 //@ model_lanes_tap_$T
-MODEL_INLINE model_lanes_t model_lanes_tap_$T(model_lanes_t sum, const $type *x, const int16_t *weights)
+/* The offsets are constants. */
+MODEL_INLINE model_lanes_t model_lanes_tap_$T(model_lanes_t sum, const $type *x, int at, const int16_t *weights, int tap)
 {
+    x += at;
+    weights += tap;
     sum.a += (int32_t)x[0] * weights[0];
     sum.b += (int32_t)x[1] * weights[1];
     sum.c += (int32_t)x[2] * weights[2];

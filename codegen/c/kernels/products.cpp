@@ -31,7 +31,9 @@ void writeChannels(Code& code, Kernel& kernel, const Weighted& weighted, const W
     code.line("const {} *w = {};", typeName(kernel.constants.front().numbers.type),
               advanced("weights", linear({{"o", weighted.depth}, {tap.index, weighted.groupInputs()}})));
     const std::string c = code.loop("c", weighted.groupInputs());
-    code.line("const {} value = x[{}];", exact, c);
+    // A product of two 16-bit numbers fits 32 bits, even where their sum does not.
+    const bool narrow = typeBytes(weighted.layer.operandType()) <= 2;
+    code.line("const {} value = x[{}];", narrow ? typeName(Type::I32) : exact, c);
     for (int lane = 0; lane < lanes; ++lane)
         code.line("{} += value * w[{}];", sum(lane), linear({{c}}, std::int64_t{lane} * weighted.depth));
     code.closeTo(depth);
@@ -52,8 +54,7 @@ Kernel weightedKernel(const Layer& layer)
         kernel.constant("weights", Numbers::of(layer.node().weights()->kernel.values));
         kernel.constant("bias", Numbers::of(layer.node().weights()->bias));
     } else {
-        const IntegerWeights& weights = weighted.integers();
-        kernel.constant("weights", Numbers::of(weights.bits == 8 ? Type::I8 : Type::I16, weights.kernel));
+        kernel.constant("weights", Numbers::of(weighted.weightType(), weighted.integers().kernel));
         kernel.constant("bias", Numbers::of(weighted.exact, weighted.bias));
     }
 

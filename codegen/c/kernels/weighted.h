@@ -22,6 +22,7 @@ struct Weighted {
     int groupOutputs() const { return outputs / groups; }
     bool isDepthwise() const { return groups > 1 && groups == inputs && groups == outputs; }
     const IntegerWeights& integers() const { return std::get<IntegerWeights>(layer.step().data); }
+    Type weightType() const { return integers().bits == 8 ? Type::I8 : Type::I16; }
     /// "conv", "depthwise" or "dense"
     std::string name() const;
 

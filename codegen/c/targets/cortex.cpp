@@ -6,109 +6,84 @@
 namespace binpoint::c {
 namespace {
 
-/// Tiles where they suit, and else lanes. The first of the files holds the tiles' routines.
-Tuned cortex(std::vector<std::string> files, Tile (*tileFor)(const Weighted&))
+/// Tiles where they suit, and else lanes. The file holds the tiles' routines and the target's helpers.
+Tuned cortex(const std::string& file, std::optional<Tile> (*tileFor)(const Weighted&))
 {
-    files.emplace_back("lanes.c");
-    return {files, [file = files.front(), tileFor](const Layer& layer) -> std::optional<Kernel> {
-                if (layer.node().weights())
+    return {{file, "lanes.c"}, [file, tileFor](const Layer& layer) -> std::optional<Kernel> {
+                if (!layer.isFloat() && layer.node().weights())
                     if (const Weighted weighted(layer); suitsTiles(weighted))
-                        return tiledKernel(weighted, tileFor(weighted), file);
+                        if (const std::optional<Tile> tile = tileFor(weighted))
+                            return tiledKernel(weighted, *tile, file);
                 return laneKernel(layer);
             }};
 }
 
-/// SXTB16 takes bytes 0 and 2 of a word, or 1 and 3.
-int evenThenOdd(int byte)
+/// Each channel's weights for a step lie together.
+int byChannel(const Tile& tile, int channel, int tap)
 {
-    return byte % 2 * 2 + byte / 2;
+    return channel * tile.size.taps + tap;
 }
 
-Tile m0Tile(const Weighted& weighted)
+/// Likewise, with taps 0 and 2 before 1 and 3, since SXTB16 takes the even bytes of a word or the odd ones.
+int evenTapsFirst(const Tile& tile, int channel, int tap)
 {
-    const auto byChannel = [](int channel, int) { return channel; };
-    if (wantsSeveralPixels(weighted))
-        return {.routine = "multiply-pixels",
-                .gather = "gather_words",
-                .pixels = 4,
-                .channels = 1,
-                .stepTaps = 1,
-                .stepBytes = 24,
-                .block = 32,
-                .column = Type::I32,
-                .columnPitch = 1,
-                .weightPlace = byChannel};
-    return {.routine = "multiply-pixel",
-            .gather = "widen",
-            .channels = 4,
-            .stepTaps = 1,
-            .stepBytes = 30,
-            .unroll = 4,
-            .weightPlace = byChannel};
+    return byChannel(tile, channel, tap % 2 * 2 + tap / 2);
 }
 
-Tile m4Tile(const Weighted& weighted)
+/// The even bytes of a word are two taps of one channel, and the odd bytes those of the other.
+int twoChannelsInAWord(const Tile& tile, int channel, int tap)
 {
-    if (wantsSeveralPixels(weighted))
-        return {.routine = "multiply-pixels",
-                .gather = "gather_pairs",
-                .pixels = 4,
-                .channels = 2,
-                .stepTaps = 4,
-                .stepBytes = 104,
-                .unroll = 4,
-                .columnPitch = 2,
-                .weightPlace = [](int channel, int tap) { return evenThenOdd(tap) * 2 + channel; }};
-    return {.routine = "multiply-pixel",
-            .gather = "widen",
-            .channels = 4,
-            .stepTaps = 4,
-            .stepBytes = 76,
-            .unroll = 4,
-            .weightPlace = [](int channel, int tap) { return channel * 4 + evenThenOdd(tap); }};
+    return evenTapsFirst(tile, 0, tap) * 2 + channel;
 }
 
-Tile m55Tile(const Weighted& weighted)
+std::optional<Tile> m0Tile(const Weighted& weighted)
 {
-    const Type column = typeBytes(weighted.layer.operandType()) == 1 ? Type::I8 : Type::I16;
-    const int taps = 16 / typeBytes(column);
-    const auto byChannel = [taps](int channel, int tap) { return channel * taps + tap; };
+    if (weighted.integers().bits == 16)
+        return std::nullopt;
     if (wantsSeveralPixels(weighted))
-        return {.routine = "multiply-pixels",
-                .gather = "centre",
-                .pixels = 3,
-                .channels = 2,
-                .stepTaps = taps,
-                .stepBytes = 44,
-                .unroll = 4,
-                .column = column,
-                .weightPlace = byChannel};
-    return {.routine = "multiply-pixel",
-            .gather = "centre",
-            .channels = 4,
-            .stepTaps = taps,
-            .stepBytes = 36,
-            .unroll = 8,
-            .block = 128,
-            .column = column,
-            .weightPlace = byChannel};
+        return Tile{{4, 1, 1}, {"multiply-pixels", 24}, {"gather_words", Type::I32, 1}, byChannel};
+    return Tile{{1, 4, 1}, {"multiply-pixel", 30, 4}, {"widen"}, byChannel};
+}
+
+std::optional<Tile> m4Tile(const Weighted& weighted)
+{
+    const Tile::Columns pairs{"gather_pairs", Type::I16, 2};
+    const bool several = wantsSeveralPixels(weighted);
+    if (weighted.integers().bits == 16)
+        return several ? Tile{{4, 1, 4}, {"multiply-wide", 52, 8}, pairs, evenTapsFirst}
+                       : Tile{{1, 4, 4}, {"multiply-wide", 52, 4}, {"widen"}, byChannel};
+    return several ? Tile{{4, 2, 4}, {"multiply-pixels", 104, 4, 64}, pairs, twoChannelsInAWord}
+                   : Tile{{1, 4, 4}, {"multiply-pixel", 76, 4}, {"widen"}, evenTapsFirst};
+}
+
+std::optional<Tile> m55Tile(const Weighted& weighted)
+{
+    const bool bytes = typeBytes(weighted.layer.operandType()) == 1;
+    const bool several = wantsSeveralPixels(weighted);
+    if (weighted.integers().bits == 16)
+        return Tile{
+            {several ? 2 : 1, several ? 2 : 4, 8}, {"multiply-wide", 36, 4}, {bytes ? "widen" : "centre"}, byChannel};
+    const Tile::Columns columns{"centre", bytes ? Type::I8 : Type::I16};
+    const int taps = bytes ? 16 : 8;
+    return several ? Tile{{3, 2, taps}, {"multiply-pixels", 44, 4, 64}, columns, byChannel}
+                   : Tile{{1, 4, taps}, {"multiply-pixel", 36, 16, 128}, columns, byChannel};
 }
 
 } // namespace
 
 Tuned cortexM0()
 {
-    return cortex({"cortex_m0.c"}, m0Tile);
+    return cortex("cortex_m0.c", m0Tile);
 }
 
 Tuned cortexM4()
 {
-    return cortex({"cortex_m4.c"}, m4Tile);
+    return cortex("cortex_m4.c", m4Tile);
 }
 
 Tuned cortexM55()
 {
-    return cortex({"cortex_m55.c"}, m55Tile);
+    return cortex("cortex_m55.c", m55Tile);
 }
 
 } // namespace binpoint::c

@@ -102,9 +102,7 @@ Kernel depthwiseKernel(const Weighted& weighted)
 
     Code code;
     const std::string pixel = window.openOutputs(code);
-    const auto addTap = [&](const std::string& x, const std::string& w) {
-        code.line("sum = model_lanes_tap_{}(sum, {}, {});", typeTag(layer.operandType()), x, w);
-    };
+    const std::string addTap = "model_lanes_tap_" + typeTag(layer.operandType());
     const auto writePixel = [&](bool unrolled) {
         openChannels(code, channels);
         code.line("const int16_t *w = weights + {};",
@@ -115,12 +113,12 @@ Kernel depthwiseKernel(const Weighted& weighted)
             code.line("const {} *x = {};", typeName(layer.operandType()),
                       advanced("in", linear({{window.firstPixel(), channels}, {"c"}})));
             for (int tap = 0; const int distance : window.tapDistances())
-                addTap(advanced("x", std::to_string(distance * channels)),
-                       advanced("w", std::to_string(laneCount * tap++)));
+                code.line("sum = {}(sum, x, {}, w, {});", addTap, distance * channels, laneCount * tap++);
         } else {
             const WindowLoops::Tap tap = window.openTaps(code);
-            addTap(advanced("in", linear({{tap.pixel, channels}, {"c"}})),
-                   advanced("w", linear({{tap.index, laneCount}})));
+            code.line("const {} *x = {};", typeName(layer.operandType()),
+                      advanced("in", linear({{tap.pixel, channels}, {"c"}})));
+            code.line("sum = {}(sum, x, 0, {}, 0);", addTap, advanced("w", linear({{tap.index, laneCount}})));
         }
         code.closeTo(outside);
         storeWeightedLanes(code, kernel, weighted, "c", advanced("out", linear({{pixel, layer.outputPitch}, {"c"}})));
@@ -225,16 +223,16 @@ std::optional<Kernel> reduceLanes(const Layer& layer, const op::Reduce& reduce)
 
 } // namespace
 
-bool suitsLanes(const Layer& layer)
+bool hasNarrowTensors(const Layer& layer)
 {
     const auto isNarrow = [&](NodeId id) { return typeBytes(tensorType(layer.program, id)) <= 2; };
-    return exactType(layer) == Type::I32 && isNarrow(layer.id) && std::ranges::all_of(layer.node().inputs, isNarrow);
+    return isNarrow(layer.id) && std::ranges::all_of(layer.node().inputs, isNarrow);
 }
 
 std::optional<Kernel> laneKernel(const Layer& layer)
 {
     const Node& node = layer.node();
-    if (!suitsLanes(layer) || node.size() < laneCount)
+    if (!hasNarrowTensors(layer) || exactType(layer) != Type::I32 || node.size() < laneCount)
         return std::nullopt;
     if (const auto* binary = node.as<op::Binary>()) {
         const bool subtracts = binary->kind == op::Binary::Kind::Subtract;

@@ -9,10 +9,11 @@ namespace binpoint::c {
 
 inline constexpr int laneCount = 4;
 
-/// Whether the layer is fixed point with 32-bit sums, and reads and writes only 8-bit and 16-bit tensors.
-bool suitsLanes(const Layer& layer);
+/// Whether the layer reads and writes only 8-bit and 16-bit tensors.
+bool hasNarrowTensors(const Layer& layer);
 
-/// For a depthwise Conv, an Add or Subtract, a Pool, or a Reduce over pixels, with four channels or more.
+/// For a depthwise Conv, an Add or Subtract, a Pool, or a Reduce over pixels, with four channels or more and 32-bit
+/// sums.
 std::optional<Kernel> laneKernel(const Layer& layer);
 
 /// Turns the lanes `sum`, which include the bias, into the elements of four channels, and stores those.

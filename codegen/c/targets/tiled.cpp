@@ -26,9 +26,9 @@ class TiledKernel {
 public:
     TiledKernel(const Weighted& weighted, const Tile& tile)
         : m_weighted(weighted), m_layer(weighted.layer), m_tile(tile), m_window(m_layer),
-          m_depth(static_cast<int>(roundedUp(weighted.depth, tile.stepTaps))),
-          m_channels(static_cast<int>(roundedUp(weighted.outputs, tile.channels))),
-          m_block(std::min(m_channels, tile.block)), m_kernel{weighted.name()}
+          m_depth(static_cast<int>(roundedUp(weighted.depth, tile.size.taps))),
+          m_channels(static_cast<int>(roundedUp(weighted.outputs, tile.size.channels))),
+          m_block(std::min(m_channels, tile.routine.block)), m_kernel{weighted.name()}
     {
     }
 
@@ -37,101 +37,103 @@ public:
         packWeights();
         addRoutine(file);
         // A dense layer's signed input can be its own column, if it is whole steps long and so stays aligned.
-        const bool direct = m_tile.pixels == 1 && m_layer.node().is<op::Dense>() &&
-                            m_layer.operandType() == m_tile.column && m_depth == m_weighted.depth &&
-                            m_depth * typeBytes(m_tile.column) % 4 == 0;
+        const bool direct = m_tile.size.pixels == 1 && m_layer.node().is<op::Dense>() &&
+                            m_layer.operandType() == m_tile.columns.type && m_depth == m_weighted.depth &&
+                            m_depth * typeBytes(m_tile.columns.type) % 4 == 0;
         if (!direct)
-            m_kernel.scratch.push_back({"columns", m_tile.column, m_tile.pixels * m_depth});
-        m_kernel.scratch.push_back({"sums", Type::I32, m_tile.pixels * m_block});
-        m_kernel.leads[0] = m_window.lead(direct ? 0 : m_tile.pixels);
+            m_kernel.scratch.push_back({"columns", m_tile.columns.type, m_tile.size.pixels * m_depth});
+        m_kernel.scratch.push_back({"sums", m_weighted.exact, m_tile.size.pixels * m_block});
+        m_kernel.leads[0] = m_window.lead(direct ? 0 : m_tile.size.pixels);
 
         const std::string pixel = m_window.openOutputs(m_code);
         if (direct)
             writeOutputs(advanced("in", linear({{pixel, m_depth}})), pixel, "1");
         else
             gatherAndWrite(pixel);
-        m_kernel.body = (m_tile.pixels > 1 ? "int gathered = 0;\n" : "") + m_code.finish();
+        m_kernel.body = (m_tile.size.pixels > 1 ? "int gathered = 0;\n" : "") + m_code.finish();
         return std::move(m_kernel);
     }
 
 private:
     void packWeights()
     {
-        const int stepWeights = m_tile.channels * m_tile.stepTaps;
+        const int stepWeights = m_tile.size.channels * m_tile.size.taps;
         std::vector<int> places;
-        for (int channel = 0; channel < m_tile.channels; ++channel)
+        for (int channel = 0; channel < m_tile.size.channels; ++channel)
             for (int tap = 0; tap < m_depth; ++tap)
-                places.push_back(tap / m_tile.stepTaps * stepWeights +
-                                 m_tile.weightPlace(channel, tap % m_tile.stepTaps));
+                places.push_back(tap / m_tile.size.taps * stepWeights +
+                                 m_tile.weightPlace(m_tile, channel, tap % m_tile.size.taps));
 
-        const std::int64_t centre = centreOf(m_layer.operandType(), m_tile.column);
+        const std::int64_t centre = centreOf(m_layer.operandType(), m_tile.columns.type);
         const std::int16_t* weight = m_weighted.integers().kernel.data();
-        std::string packed(static_cast<std::size_t>(m_channels) * m_depth, '\0');
+        std::vector<std::int16_t> packed(static_cast<std::size_t>(m_channels) * m_depth);
         std::vector<std::int64_t> bias = m_weighted.bias;
         for (int channel = 0; channel < m_weighted.outputs; ++channel) {
-            const int inTile = channel % m_tile.channels;
-            char* tile = &packed[static_cast<std::size_t>(channel - inTile) * m_depth];
+            const int inTile = channel % m_tile.size.channels;
+            std::int16_t* tile = &packed[static_cast<std::size_t>(channel - inTile) * m_depth];
             for (int tap = 0; tap < m_weighted.depth; ++tap, ++weight) {
-                tile[places[inTile * m_depth + tap]] = static_cast<char>(*weight);
+                tile[places[inTile * m_depth + tap]] = *weight;
                 bias[channel] += centre * *weight;
             }
         }
-        m_kernel.constant("weights", {Type::I8, std::move(packed)}, 4);
-        m_kernel.constant("bias", Numbers::of(Type::I32, bias));
+        m_kernel.constant("weights", Numbers::of(m_weighted.weightType(), packed), 4);
+        m_kernel.constant("bias", Numbers::of(m_weighted.exact, bias));
     }
 
     void addRoutine(const std::string& file)
     {
-        const int steps = m_depth / m_tile.stepTaps;
-        const int unroll = m_layer.optimize == Optimize::Speed ? m_tile.unroll : 1;
+        const int steps = m_depth / m_tile.size.taps;
+        const int unroll = m_layer.optimize == Optimize::Speed ? m_tile.routine.unroll : 1;
         const int rounds = (steps - 1) / unroll > 1 ? (steps - 1) / unroll : 0;
         const int rest = steps - 1 - rounds * unroll;
-        m_routine =
-            fmt::format("model_{}_{}_{}x{}", identifierFrom(m_tile.routine), typeTag(m_tile.column), m_depth, m_block);
-        m_kernel.support.push_back(fragment(file, m_tile.routine,
+        m_routine = fmt::format("model_{}_{}_{}x{}", identifierFrom(m_tile.routine.section),
+                                typeTag(m_tile.columns.type), m_depth, m_block);
+        m_kernel.support.push_back(fragment(file, m_tile.routine.section,
                                             {{"name", m_routine},
                                              {"depth", m_depth},
                                              {"block", m_block},
-                                             {"stepTaps", m_tile.stepTaps},
+                                             {"several", m_tile.size.pixels > 1},
+                                             {"stepTaps", m_tile.size.taps},
                                              {"rest", rest},
                                              {"rounds", rounds},
                                              {"unroll", unroll},
-                                             {"column", typeName(m_tile.column)},
-                                             {"T", typeTag(m_tile.column)},
-                                             {"bytes", typeBytes(m_tile.column)}}));
-        m_kernel.hiddenCodeBytes = routineFrameBytes + (1 + rest + (rounds > 0 ? unroll : 0)) * m_tile.stepBytes;
+                                             {"column", typeName(m_tile.columns.type)},
+                                             {"T", typeTag(m_tile.columns.type)},
+                                             {"bytes", typeBytes(m_tile.columns.type)}}));
+        m_kernel.hiddenCodeBytes =
+            routineFrameBytes + (1 + rest + (rounds > 0 ? unroll : 0)) * m_tile.routine.stepBytes;
     }
 
     void gatherAndWrite(const std::string& pixel)
     {
         const std::string input = typeTag(m_layer.operandType());
         std::string column = "columns";
-        if (m_tile.pixels > 1) {
+        if (m_tile.size.pixels > 1) {
             column = "column";
             m_code.line(
-                "{} *column = {};", arenaTypeName(m_tile.column),
-                advanced("columns", linear({{"gathered", m_tile.columnPitch > 0 ? m_tile.columnPitch : m_depth}})));
+                "{} *column = {};", arenaTypeName(m_tile.columns.type),
+                advanced("columns", linear({{"gathered", m_tile.columns.pitch > 0 ? m_tile.columns.pitch : m_depth}})));
         }
         if (m_window.hasPadding()) {
             const std::string inside = m_window.insideCondition();
             m_code.line("{}model_{}_zero_{}({}, {});", inside.empty() ? "" : fmt::format("if (!({}))\n    ", inside),
-                        m_tile.gather, input, column, m_depth);
+                        m_tile.columns.gather, input, column, m_depth);
         }
         const int outside = m_code.depth();
         const WindowLoops::Tap run = m_window.openRuns(m_code);
         const int channels = m_weighted.inputs;
-        m_code.line("{};", call(fmt::format("model_{}_{}", m_tile.gather, input),
+        m_code.line("{};", call(fmt::format("model_{}_{}", m_tile.columns.gather, input),
                                 {column, linear({{run.index, channels}}),
                                  advanced("in", linear({{run.pixel, channels}})), linear({{run.count, channels}})}));
         m_code.closeTo(outside);
 
-        if (m_tile.pixels == 1)
+        if (m_tile.size.pixels == 1)
             return writeOutputs("columns", pixel, "1");
-        const bool hasRest = m_window.outputPixels() % m_tile.pixels != 0;
+        const bool hasRest = m_window.outputPixels() % m_tile.size.pixels != 0;
         m_code.line("const int done = {};", linear({{pixel}}, 1));
-        m_code.open("if (++gathered == {}{})", m_tile.pixels,
+        m_code.open("if (++gathered == {}{})", m_tile.size.pixels,
                     hasRest ? fmt::format(" || done == {}", m_window.outputPixels()) : "");
-        const std::string count = hasRest ? "gathered" : std::to_string(m_tile.pixels);
+        const std::string count = hasRest ? "gathered" : std::to_string(m_tile.size.pixels);
         writeOutputs("columns", "done - " + count, count);
         m_code.add("gathered = 0;");
     }
@@ -156,7 +158,7 @@ private:
     {
         const int outside = m_code.depth();
         m_code.line("{}({}, {}, sums, {});", m_routine, columns, advanced("weights", linear({{first, m_depth}})),
-                    (channels + m_tile.channels - 1) / m_tile.channels);
+                    (channels + m_tile.size.channels - 1) / m_tile.size.channels);
         std::string p = "0";
         if (count != "1") {
             p = "p";
@@ -169,7 +171,7 @@ private:
             return linear({{row, m_layer.outputPitch}, {channelOf(c)}});
         };
 
-        const int inLanes = channels - channels % laneCount;
+        const int inLanes = m_weighted.exact == Type::I32 ? channels - channels % laneCount : 0;
         if (inLanes > 0) {
             m_code.open("for (int c = 0; c < {}; c += {})", inLanes, laneCount);
             m_code.line("model_lanes_t sum = model_lanes_add(model_lanes_i32({}), model_lanes_i32({}));",
@@ -179,7 +181,7 @@ private:
         }
         if (inLanes < channels) {
             m_code.open("for (int c = {}; c < {}; ++c)", inLanes, channels);
-            m_code.line("const int32_t sum = sums[{}] + bias[{}];", sumOf("c"), channelOf("c"));
+            m_code.line("const {} sum = sums[{}] + bias[{}];", typeName(m_weighted.exact), sumOf("c"), channelOf("c"));
             m_code.line("out[{}] = {};", outputOf("c"), m_weighted.result(m_kernel, "sum", channelOf("c")));
         }
         m_code.closeTo(outside);
@@ -215,9 +217,9 @@ bool fitsWhenCentred(const Weighted& weighted)
 
 bool suitsTiles(const Weighted& weighted)
 {
-    return suitsLanes(weighted.layer) && weighted.exact == Type::I32 && weighted.integers().bits == 8 &&
-           weighted.groups == 1 && weighted.depth <= deepestColumn && !WindowLoops(weighted.layer).isTransposed() &&
-           fitsWhenCentred(weighted);
+    return hasNarrowTensors(weighted.layer) && weighted.groups == 1 && weighted.depth <= deepestColumn &&
+           !WindowLoops(weighted.layer).isTransposed() &&
+           (weighted.weightType() == Type::I16 || (weighted.exact == Type::I32 && fitsWhenCentred(weighted)));
 }
 
 bool wantsSeveralPixels(const Weighted& weighted)
@@ -227,7 +229,9 @@ bool wantsSeveralPixels(const Weighted& weighted)
 
 Kernel tiledKernel(const Weighted& weighted, const Tile& tile, const std::string& file)
 {
-    return TiledKernel(weighted, tile).make(file);
+    Weighted summed = weighted;
+    summed.exact = weighted.weightType() == Type::I8 ? Type::I32 : Type::I64;
+    return TiledKernel(summed, tile).make(file);
 }
 
 } // namespace binpoint::c
