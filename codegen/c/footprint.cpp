@@ -8,17 +8,27 @@ namespace binpoint {
 namespace {
 
 // Bytes of machine code, from what gcc -O2 makes of the test models on the three Cortex-M cores and on x86-64.
-constexpr int bytesPerPort = 700;
-constexpr int bytesPerArgument = 12;
-constexpr int bytesPerIdentifier = 7;
-constexpr int bytesPerArray = 16;  ///< alignment
-constexpr int runtimeBytes = 3000; ///< the compiler's routines for floats, division and 64-bit numbers
-constexpr int libraryBytes = 6000; ///< expf and its kin, in a float export
+constexpr int bytesPerPort = 600;
+constexpr int bytesPerArgument = 10;
+constexpr int bytesPerIdentifier = 6;
+constexpr int bytesPerArray = 16;      ///< alignment
+constexpr int runtimeBytes = 800;      ///< the compiler's routines for division and 64-bit numbers
+constexpr int softFloatBytes = 2000;   ///< and those for floats, on a core without them
+constexpr int mathLibraryBytes = 6000; ///< expf and its kin
+
+bool needsMathLibrary(const c::Blueprint& blueprint)
+{
+    const auto isCurve = [](const Node& node) { return node.is<op::Unary, op::Softmax, op::Normalize>(); };
+    return blueprint.program().isFloat() && std::ranges::any_of(blueprint.graph().nodes, isCurve);
+}
 
 std::int64_t codeBytes(const c::Blueprint& blueprint)
 {
     const Graph& graph = blueprint.graph();
-    std::int64_t bytes = runtimeBytes + (blueprint.program().isFloat() ? libraryBytes : 0) +
+    const Target target = blueprint.options.target;
+    std::int64_t bytes = runtimeBytes +
+                         (target == Target::CortexM0 || target == Target::Portable ? softFloatBytes : 0) +
+                         (needsMathLibrary(blueprint) ? mathLibraryBytes : 0) +
                          bytesPerPort * (std::ssize(graph.inputs) + std::ssize(graph.outputs)) +
                          bytesPerArray * std::ssize(blueprint.arrays);
     for (const c::Function& function : blueprint.functions)

@@ -321,7 +321,9 @@ $portable
 #if MODEL_HELIUM
 MODEL_INLINE void model_lanes_store_$T($type *y, model_lanes_t x)
 {
+//@if !i32
     /* Each narrowing saturates into the low half of its lanes, which is the part that the store takes. */
+//@end
 //@if i8
     __asm("vqmovnb.s32 %q0, %q0\n vqmovnb.s16 %q0, %q0" : "+w"(x));
 //@end
@@ -334,10 +336,14 @@ MODEL_INLINE void model_lanes_store_$T($type *y, model_lanes_t x)
 //@if u16
     __asm("vqmovunb.s32 %q0, %q0" : "+w"(x));
 //@end
+//@if i32
+    vstrwq_s32(y, x);
+//@else
 //@if byte
     vstrbq_s32((int8_t *)y, x);
 //@else
     vstrhq_s32((int16_t *)y, x);
+//@end
 //@end
 }
 #else

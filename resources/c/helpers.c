@@ -98,8 +98,8 @@ MODEL_INLINE int32_t model_look_up_$T(const $type *table, int32_t position, int 
 }
 
 //@ model_nearest
-/* Rounds with ties going up, and saturates. NaN gives 0. */
-static int32_t model_nearest(float value, int32_t low, int32_t high)
+/* Rounds with ties going up, and saturates. NaN gives 0. Never inline, or clang 14 converts it wrongly for Helium. */
+MODEL_KERNEL int32_t model_nearest(float value, int32_t low, int32_t high)
 {
     if (value >= (float)high)
         return high;

@@ -34,7 +34,7 @@ void printLayer(Code& code, Printer& printer, NodeId id, int number)
         for (const Argument& argument : invocation.arguments)
             arguments.push_back(printer.pointer(argument));
         const std::string& name = printer.blueprint.functions[invocation.function].name;
-        code.line("{};", call(printer.prefix.lower() + "_" + name, arguments));
+        code.line("{};", call(printer.prefix.lower() + "_" + name, arguments, code.depth()));
     }
     if (node.is<op::StepOutput>())
         code.open("if (step == {})", graph.repeats(id) - 1);

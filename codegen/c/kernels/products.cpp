@@ -6,7 +6,7 @@
 namespace binpoint::c {
 namespace {
 
-/// Output channels that share each input element once it is loaded.
+/// Output channels that share their loops, and within one group each input element once it is loaded.
 constexpr int channelsAtOnce = 4;
 
 /// Computes the output channels from `first` up to `end`, `lanes` at a time.
@@ -33,9 +33,13 @@ void writeChannels(Code& code, Kernel& kernel, const Weighted& weighted, const W
     const std::string c = code.loop("c", weighted.groupInputs());
     // A product of two 16-bit numbers fits 32 bits, even where their sum does not.
     const bool narrow = typeBytes(weighted.layer.operandType()) <= 2;
-    code.line("const {} value = x[{}];", narrow ? typeName(Type::I32) : exact, c);
+    const std::string product = narrow ? typeName(Type::I32) : exact;
+    if (!weighted.isDepthwise())
+        code.line("const {} value = x[{}];", product, c);
     for (int lane = 0; lane < lanes; ++lane)
-        code.line("{} += value * w[{}];", sum(lane), linear({{c}}, std::int64_t{lane} * weighted.depth));
+        code.line("{} += {} * w[{}];", sum(lane),
+                  weighted.isDepthwise() ? fmt::format("({})x[{}]", product, lane) : "value",
+                  linear({{c}}, std::int64_t{lane} * weighted.depth));
     code.closeTo(depth);
 
     for (int lane = 0; lane < lanes; ++lane)
@@ -58,9 +62,9 @@ Kernel weightedKernel(const Layer& layer)
         kernel.constant("bias", Numbers::of(weighted.exact, weighted.bias));
     }
 
-    const bool sharesInputs = weighted.groups == 1 || weighted.groupOutputs() % channelsAtOnce == 0;
+    const bool inStep = weighted.groups == 1 || weighted.isDepthwise() || weighted.groupOutputs() % channelsAtOnce == 0;
     const int together =
-        sharesInputs && layer.optimize == Optimize::Speed ? weighted.outputs - weighted.outputs % channelsAtOnce : 0;
+        inStep && layer.optimize == Optimize::Speed ? weighted.outputs - weighted.outputs % channelsAtOnce : 0;
 
     Code code;
     const std::string pixel = window.openOutputs(code);

@@ -13,7 +13,7 @@ namespace {
 /// A larger window stays a loop, even away from the borders.
 constexpr int mostUnrolledTaps = 25;
 /// Machine code for one line that works on lanes, where they are four scalars.
-constexpr int laneLineBytes = 60;
+constexpr int laneLineBytes = 30;
 
 std::string loaded(Type type, const std::string& pointer)
 {
@@ -146,7 +146,7 @@ std::optional<Kernel> addKernel(const Layer& layer, bool subtracts)
     Kernel kernel{subtracts ? "subtract" : "add"};
     std::array<std::int64_t, 2> factors{};
     for (const int operand : {0, 1}) {
-        if (layer.operand(operand).size() != size || shifts[operand] > 0 ||
+        if (exactType(layer) != Type::I32 || layer.operand(operand).size() != size || shifts[operand] > 0 ||
             formatOf(layer.operandType(operand)).bits - shifts[operand] > 30)
             return std::nullopt;
         factors[operand] = (operand == 1 && subtracts ? -1 : 1) * (std::int64_t{1} << -shifts[operand]);
@@ -186,17 +186,33 @@ void writePooled(Code& code, Kernel& kernel, const Layer& layer, bool averages, 
         code.add("++count;");
     code.closeTo(outside);
 
+    const std::string first = linear({{outputPixel, channels}, {"c"}});
+    if (exactType(layer) == Type::I64) {
+        code.line("model_i32_t sums[{0}];\nmodel_lanes_store_i32(sums, sum);\nfor (int lane = 0; lane < {0}; ++lane)",
+                  laneCount);
+        code.line("    out[{} + lane] = {};", first,
+                  result(layer, "(int64_t)sums[lane] * " + reciprocal(kernel, layer, count), Type::I64));
+        return;
+    }
     if (averages)
         code.line("sum = model_lanes_add_times({}, sum, {});", all(roundingHalf(layer)),
                   reciprocal(kernel, layer, count));
     else if (roundingHalf(layer) > 0)
         update(code, "add", all(roundingHalf(layer)));
-    shiftAndStore(code, layer, advanced("out", linear({{outputPixel, channels}, {"c"}})));
+    shiftAndStore(code, layer, advanced("out", first));
 }
 
-Kernel poolLanes(const Layer& layer, bool averages)
+/// An average may need 64 bits for its reciprocal, as long as the sum fits a lane.
+bool fitsLanes(const Layer& layer, bool averages, int count)
+{
+    return exactType(layer) == Type::I32 || (averages && count <= std::numeric_limits<std::int16_t>::max());
+}
+
+std::optional<Kernel> poolLanes(const Layer& layer, bool averages)
 {
     const WindowLoops window(layer);
+    if (!fitsLanes(layer, averages, window.taps()))
+        return std::nullopt;
     Kernel kernel{averages ? "average_pool" : "max_pool"};
     kernel.leads[0] = window.lead();
     Code code;
@@ -210,7 +226,8 @@ std::optional<Kernel> reduceLanes(const Layer& layer, const op::Reduce& reduce)
 {
     const AxisSplit split = splitAt(layer.operand().shape, reduce.axes);
     const bool averages = reduce.kind == op::Reduce::Kind::Mean;
-    if (split.inner < laneCount || (!averages && reduce.kind != op::Reduce::Kind::Max))
+    if (split.inner < laneCount || !fitsLanes(layer, averages, split.length) ||
+        (!averages && reduce.kind != op::Reduce::Kind::Max))
         return std::nullopt;
     Kernel kernel{averages ? "mean" : "max"};
     Code code;
@@ -232,7 +249,7 @@ bool hasNarrowTensors(const Layer& layer)
 std::optional<Kernel> laneKernel(const Layer& layer)
 {
     const Node& node = layer.node();
-    if (!hasNarrowTensors(layer) || exactType(layer) != Type::I32 || node.size() < laneCount)
+    if (!hasNarrowTensors(layer) || node.size() < laneCount)
         return std::nullopt;
     if (const auto* binary = node.as<op::Binary>()) {
         const bool subtracts = binary->kind == op::Binary::Kind::Subtract;

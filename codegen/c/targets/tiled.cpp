@@ -124,7 +124,8 @@ private:
         const int channels = m_weighted.inputs;
         m_code.line("{};", call(fmt::format("model_{}_{}", m_tile.columns.gather, input),
                                 {column, linear({{run.index, channels}}),
-                                 advanced("in", linear({{run.pixel, channels}})), linear({{run.count, channels}})}));
+                                 advanced("in", linear({{run.pixel, channels}})), linear({{run.count, channels}})},
+                                m_code.depth()));
         m_code.closeTo(outside);
 
         if (m_tile.size.pixels == 1)

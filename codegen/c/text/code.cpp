@@ -5,7 +5,8 @@
 namespace binpoint::c {
 namespace {
 
-constexpr std::size_t lineLimit = 116; // with one level of indentation, 120
+constexpr std::size_t indentWidth = 4;
+constexpr std::size_t lineLimit = 116; // leaves room for a comma and a space before an argument, and for ");"
 constexpr std::size_t longestName = 200;
 
 bool isDigit(char c)
@@ -42,7 +43,7 @@ void Code::add(std::string_view text)
     do {
         const std::string_view line = text.substr(0, text.find('\n'));
         if (!line.empty() && line.front() != '#')
-            m_text.append(std::size_t{4} * m_depth, ' ');
+            m_text.append(indentWidth * m_depth, ' ');
         m_text.append(line).push_back('\n');
         text.remove_prefix(std::min(line.size() + 1, text.size()));
     } while (!text.empty());
@@ -82,7 +83,7 @@ std::string Code::finish()
     return std::move(m_text);
 }
 
-std::string linear(const std::vector<Term>& terms, std::int64_t constant)
+std::string linear(std::vector<Term> terms, std::int64_t constant)
 {
     std::string text;
     const auto append = [&text](bool negative, const std::string& term) {
@@ -91,12 +92,15 @@ std::string linear(const std::vector<Term>& terms, std::int64_t constant)
         else
             text += (negative ? " - " : " + ") + term;
     };
+    const auto isNumber = [](const Term& term) { return std::ranges::all_of(term.expression, isDigit); };
+    for (const Term& term : terms)
+        constant += isNumber(term) ? std::stoll(term.expression) * term.factor : 0;
+    std::erase_if(terms, [&](const Term& term) { return isNumber(term) || term.factor == 0; });
+
     const bool constantLeads = constant > 0 && std::ranges::any_of(terms, [](const Term& t) { return t.factor < 0; });
     if (constantLeads)
         append(false, std::to_string(constant));
     for (const auto& [expression, factor] : terms) {
-        if (expression == "0" || factor == 0)
-            continue;
         const std::string operand = factor != 1 && isSum(expression) ? "(" + expression + ")" : expression;
         append(factor < 0, std::abs(factor) == 1 ? operand : fmt::format("{} * {}", operand, std::abs(factor)));
     }
@@ -122,12 +126,12 @@ std::string joined(const std::vector<std::string>& items, std::string_view separ
     return text;
 }
 
-std::string call(const std::string& head, const std::vector<std::string>& arguments)
+std::string call(const std::string& head, const std::vector<std::string>& arguments, int depth)
 {
     std::string text = head + "(";
     std::size_t lineStart = 0;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
-        if (i > 0 && text.size() - lineStart + arguments[i].size() + 4 > lineLimit) {
+        if (i > 0 && text.size() - lineStart + arguments[i].size() + indentWidth * (depth + 1) > lineLimit) {
             text += ",\n";
             lineStart = text.size();
             text.append(head.size() + 1, ' ');

@@ -42,18 +42,18 @@ private:
 };
 
 struct Term {
-    std::string expression; ///< "0" drops the term
+    std::string expression; ///< a number is folded into the constant
     std::int64_t factor = 1;
 };
 
 /// "y * 64 + x - 1"
-std::string linear(const std::vector<Term>& terms, std::int64_t constant = 0);
+std::string linear(std::vector<Term> terms, std::int64_t constant = 0);
 /// "pointer + index", or the pointer alone where the index is "0".
 std::string advanced(const std::string& pointer, const std::string& index);
 
 std::string joined(const std::vector<std::string>& items, std::string_view separator);
-/// "head(a, b)", broken into lines where it is long.
-std::string call(const std::string& head, const std::vector<std::string>& arguments);
+/// "head(a, b)", broken into lines where it would be too long inside that many blocks of a function.
+std::string call(const std::string& head, const std::vector<std::string>& arguments, int depth = 0);
 
 /// The C identifiers in the text, in order.
 std::vector<std::string_view> identifiersIn(std::string_view text);

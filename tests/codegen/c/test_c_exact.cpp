@@ -1,0 +1,142 @@
+#include "tests/codegen/c/firmware.h"
+
+using namespace binpoint;
+using namespace binpoint::test;
+
+namespace {
+
+struct Build {
+    Target target = Target::Portable;
+    bool onHost = false;
+    bool withClang = false;
+    c::Command flags;
+
+    VerifySettings settings() const
+    {
+        VerifySettings result;
+        result.measure = false;
+        result.flags = flags + c::Command{"-Werror"};
+        if (onHost)
+            result.machine = Target::Portable;
+        if (withClang && onHost)
+            result.compiler = {"clang"};
+        else if (withClang)
+            result.compiler = {"clang", "--target=arm-none-eabi", "-isystem", "/usr/lib/arm-none-eabi/include",
+                               "-fshort-enums"};
+        return result;
+    }
+};
+
+/// Each target on this computer under the sanitizers, and on its own machine with each compiler and option.
+void addBuilds()
+{
+    QTest::addColumn<Build>("build");
+    for (const Target target : {Target::Portable, Target::CortexM0, Target::CortexM4, Target::CortexM55}) {
+        const bool onHost = target == Target::Portable;
+        const std::string name = targetNames[target];
+        QTest::addRow("%s sanitized", name.c_str())
+            << Build{target, true, false, {"-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"}};
+        for (const char* level : {"-O0", "-Os", "-O2"})
+            QTest::addRow("%s gcc %s", name.c_str(), level) << Build{target, onHost, false, {level}};
+        QTest::addRow("%s clang", name.c_str()) << Build{target, onHost, true};
+    }
+}
+
+/// Layers that reach every tuned path and its edges: odd counts, deep columns, several blocks, borders and strides.
+Program awkwardShapes(const QFormat& input, const QFormat& output, int weightBits)
+{
+    Builder builder;
+    builder.setLayer("x");
+    const NodeId x = builder.input("x", {1, 7, 5, 13});
+    FormatMap formats{{"x", input}};
+    const auto add = [&](const std::string& name, auto make) {
+        builder.setLayer(name);
+        builder.output(name, make());
+        formats[name] = output;
+    };
+    const Window strided{{.size = 2, .stride = 2, .padAfter = 1}, {.size = 3, .dilation = 2, .padBefore = 2}};
+    add("conv", [&] { return builder.conv(x, someWeights({7, 3, 3, 13}), sameWindow()); });
+    add("strided", [&] { return builder.clamp(builder.conv(x, someWeights({4, 2, 3, 13}), strided), 0, 1.5); });
+    add("pointwise", [&] { return builder.conv(x, someWeights({135, 1, 1, 13}), Window(2)); });
+    add("depthwise", [&] { return builder.conv(x, someWeights({13, 3, 3, 1}), sameWindow(), 13); });
+    add("average", [&] { return builder.add(op::Pool{op::Pool::Kind::Average, sameWindow()}, {x}); });
+    add("largest", [&] { return builder.add(op::Pool{op::Pool::Kind::Max, strided}, {x}); });
+    add("mean", [&] { return builder.reduce(op::Reduce::Kind::Mean, x, {1, 2}, false); });
+    add("sum", [&] { return builder.sum(x, x); });
+    builder.setLayer("flat");
+    const NodeId flat = builder.reshape(x, {1, 455});
+    const NodeId most = builder.slice(flat, 1, 0, 448);
+    add("dense", [&] { return builder.dense(flat, someWeights({9, 455})); });
+    add("whole steps", [&] { return builder.dense(most, someWeights({6, 448})); });
+    return quantized(std::move(builder).finish(), formats, {}, weightBits);
+}
+
+/// More seeds than the default make a longer search for faults.
+unsigned seedsPerBuild()
+{
+    return std::max(qEnvironmentVariableIntValue("BINPOINT_TEST_SEEDS"), 2);
+}
+
+ExportOptions variedOptions(Target target, unsigned seed)
+{
+    return {.target = target,
+            .split = seed % 5 == 1,
+            .externalWeights = seed % 7 == 2,
+            .optimize = seed % 4 == 3 ? Optimize::Size : Optimize::Speed,
+            .layout = seed % 3 == 1 ? std::optional(Layout::Chw) : std::nullopt};
+}
+
+} // namespace
+
+Q_DECLARE_METATYPE(Build)
+
+class TestCExact : public QObject {
+    Q_OBJECT
+
+    unsigned m_seed = 0;
+    std::size_t m_formats = 0;
+
+private slots:
+    void randomGraphsEqualTheSimulator_data() { addBuilds(); }
+    void randomGraphsEqualTheSimulator()
+    {
+        QFETCH(Build, build);
+        for (const unsigned end = m_seed + seedsPerBuild(); m_seed < end; ++m_seed) {
+            const QString fault = faultOf(randomProgram(m_seed), variedOptions(build.target, m_seed), build.settings());
+            QVERIFY2(fault.isEmpty(), qPrintable(QString("seed %1: %2").arg(m_seed).arg(fault)));
+        }
+    }
+
+    void randomFloatGraphsComeClose()
+    {
+        for (unsigned seed = 100; seed < 100 + 6 * seedsPerBuild(); ++seed) {
+            const Program program{std::make_shared<const Graph>(deploy(randomGraph(seed))), {}, {0.5, {0.25}, {2}}};
+            const Build build{Target::Portable, true, false, {"-O0"}};
+            const QString fault = faultOf(program, variedOptions(build.target, seed), build.settings());
+            QVERIFY2(fault.isEmpty(), qPrintable(QString("seed %1: %2").arg(seed).arg(fault)));
+        }
+    }
+
+    /// The builds take turns at the element types and weight widths.
+    void awkwardShapesEqualTheSimulator_data() { addBuilds(); }
+    void awkwardShapesEqualTheSimulator()
+    {
+        QFETCH(Build, build);
+        constexpr std::array<std::tuple<const char*, const char*, int>, 8> formats{{{"UQ1.7", "Q2.5", 8},
+                                                                                    {"UQ2.14", "UQ2.6", 8},
+                                                                                    {"Q2.13", "Q3.12", 16},
+                                                                                    {"Q1.6", "UQ2.14", 8},
+                                                                                    {"UQ1.7", "Q1.14", 8},
+                                                                                    {"UQ2.14", "UQ2.6", 16},
+                                                                                    {"Q2.13", "Q1.6", 8},
+                                                                                    {"UQ1.7", "Q2.5", 16}}};
+        for (unsigned turn = 0; turn < std::min<std::size_t>(seedsPerBuild() / 2, formats.size()); ++turn) {
+            const auto [input, output, weightBits] = formats[m_formats++ % formats.size()];
+            const Program program = awkwardShapes(QFormat::parse(input), QFormat::parse(output), weightBits);
+            QCOMPARE(faultOf(program, {.target = build.target}, build.settings()), "");
+        }
+    }
+};
+
+QTEST_GUILESS_MAIN(TestCExact)
+#include "test_c_exact.moc"
