@@ -247,10 +247,12 @@ MODEL_INLINE model_lanes_t model_lanes_tap_$T(model_lanes_t sum, const $type *x,
 {
     const model_pairs_t pairs = model_pairs_$T(x + at);
     const model_pair_t *w = (const model_pair_t *)(const void *)(weights + tap);
+    const uint32_t first = w[0], second = w[1];
     /* Being volatile keeps the compiler from loading many taps ahead, and running out of registers. */
-    __asm volatile("smlabb %0, %4, %6, %0\n smlabt %1, %5, %6, %1\n smlatb %2, %4, %7, %2\n smlatt %3, %5, %7, %3"
-                   : "+&r"(sum.a), "+&r"(sum.b), "+&r"(sum.c), "+r"(sum.d)
-                   : "r"(pairs.even), "r"(pairs.odd), "r"(w[0]), "r"(w[1]));
+    __asm volatile("smlabb %0, %2, %4, %0\n smlabt %1, %3, %4, %1"
+                   : "+&r"(sum.a), "+r"(sum.b) : "r"(pairs.even), "r"(pairs.odd), "r"(first));
+    __asm volatile("smlatb %0, %2, %4, %0\n smlatt %1, %3, %4, %1"
+                   : "+&r"(sum.c), "+r"(sum.d) : "r"(pairs.even), "r"(pairs.odd), "r"(second));
     return sum;
 }
 #else

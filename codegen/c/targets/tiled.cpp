@@ -86,8 +86,8 @@ private:
         const int unroll = m_layer.optimize == Optimize::Speed ? m_tile.routine.unroll : 1;
         const int rounds = (steps - 1) / unroll > 1 ? (steps - 1) / unroll : 0;
         const int rest = steps - 1 - rounds * unroll;
-        m_routine = fmt::format("model_{}_{}_{}x{}", identifierFrom(m_tile.routine.section),
-                                typeTag(m_tile.columns.type), m_depth, m_block);
+        m_routine = fmt::format("model_{}_{}_{}x{}x{}", identifierFrom(m_tile.routine.section),
+                                typeTag(m_tile.columns.type), m_tile.size.pixels, m_depth, m_block);
         m_kernel.support.push_back(fragment(file, m_tile.routine.section,
                                             {{"name", m_routine},
                                              {"depth", m_depth},

@@ -63,6 +63,11 @@ Program awkwardShapes(const QFormat& input, const QFormat& output, int weightBit
     add("largest", [&] { return builder.add(op::Pool{op::Pool::Kind::Max, strided}, {x}); });
     add("mean", [&] { return builder.reduce(op::Reduce::Kind::Mean, x, {1, 2}, false); });
     add("sum", [&] { return builder.sum(x, x); });
+    // One pixel and many, with weights of one shape.
+    add("squeezed", [&] {
+        return builder.conv(builder.reduce(op::Reduce::Kind::Max, x, {1, 2}, true), someWeights({135, 1, 1, 13}),
+                            Window(2));
+    });
     builder.setLayer("flat");
     const NodeId flat = builder.reshape(x, {1, 455});
     const NodeId most = builder.slice(flat, 1, 0, 448);
