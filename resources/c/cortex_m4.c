@@ -243,7 +243,8 @@ MODEL_INLINE void model_gather_pairs_zero_$T(int16_t *column, int taps)
 $portable
 //@else
 #if MODEL_DSP
-MODEL_INLINE model_lanes_t model_lanes_tap_$T(model_lanes_t sum, const $type *x, int at, const int16_t *weights, int tap)
+MODEL_INLINE model_lanes_t model_lanes_tap_$T(model_lanes_t sum, const $type *x, int at,
+    const int16_t *weights, int tap)
 {
     const model_pairs_t pairs = model_pairs_$T(x + at);
     const model_pair_t *w = (const model_pair_t *)(const void *)(weights + tap);

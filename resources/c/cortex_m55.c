@@ -147,7 +147,8 @@ static void $name(const int16_t *columns, const int16_t *weights, model_i64_t *s
         int64_t sum = 0;
         for (int tap = 0; tap < $depth; ++tap)
 //@if several
-            sum += (int32_t)columns[i % 2 * $depth + tap] * weights[i / 4 * 2 * $depth + tap / 8 * 16 + i / 2 % 2 * 8 + tap % 8];
+            sum += (int32_t)columns[i % 2 * $depth + tap] *
+                   weights[i / 4 * 2 * $depth + tap / 8 * 16 + i / 2 % 2 * 8 + tap % 8];
         sums[i % 2 * $block + i / 2] = sum;
 //@else
             sum += (int32_t)columns[tap] * weights[i / 4 * 4 * $depth + tap / 8 * 32 + i % 4 * 8 + tap % 8];

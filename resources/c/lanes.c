@@ -44,7 +44,8 @@ MODEL_INLINE model_lanes_t model_lanes_add_times(model_lanes_t x, model_lanes_t 
 
 //@ model_lanes_tap_$T
 /* The offsets are constants. */
-MODEL_INLINE model_lanes_t model_lanes_tap_$T(model_lanes_t sum, const $type *x, int at, const int16_t *weights, int tap)
+MODEL_INLINE model_lanes_t model_lanes_tap_$T(model_lanes_t sum, const $type *x, int at,
+    const int16_t *weights, int tap)
 {
     x += at;
     weights += tap;
@@ -58,14 +59,16 @@ MODEL_INLINE model_lanes_t model_lanes_tap_$T(model_lanes_t sum, const $type *x,
 //@ model_lanes_max
 MODEL_INLINE model_lanes_t model_lanes_max(model_lanes_t x, model_lanes_t y)
 {
-    const model_lanes_t lanes = {x.a > y.a ? x.a : y.a, x.b > y.b ? x.b : y.b, x.c > y.c ? x.c : y.c, x.d > y.d ? x.d : y.d};
+    const model_lanes_t lanes = {x.a > y.a ? x.a : y.a, x.b > y.b ? x.b : y.b,
+                                 x.c > y.c ? x.c : y.c, x.d > y.d ? x.d : y.d};
     return lanes;
 }
 
 //@ model_lanes_min
 MODEL_INLINE model_lanes_t model_lanes_min(model_lanes_t x, model_lanes_t y)
 {
-    const model_lanes_t lanes = {x.a < y.a ? x.a : y.a, x.b < y.b ? x.b : y.b, x.c < y.c ? x.c : y.c, x.d < y.d ? x.d : y.d};
+    const model_lanes_t lanes = {x.a < y.a ? x.a : y.a, x.b < y.b ? x.b : y.b,
+                                 x.c < y.c ? x.c : y.c, x.d < y.d ? x.d : y.d};
     return lanes;
 }
 

@@ -9,7 +9,8 @@ namespace binpoint::c {
 
 bool suitsVectors(const Layer& layer)
 {
-    return layer.isFloat() || (suitsLanes(layer) && std::ranges::min(layer.step().shifts) >= 0);
+    return layer.isFloat() ||
+           (hasNarrowTensors(layer) && exactType(layer) == Type::I32 && std::ranges::min(layer.step().shifts) >= 0);
 }
 
 std::string Vectors::widened(Type from, const std::string& pointer) const
