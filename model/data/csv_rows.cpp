@@ -47,7 +47,7 @@ private:
         std::string cell = skip('"') ? quotedPart() : std::string();
         const char ends[] = {m_separator, '\r', '\n'};
         cell += take(m_rest.find_first_of(ends, 0, std::size(ends)));
-        return QString::fromStdString(cell).trimmed().toStdString();
+        return QString::fromStdString(cell).trimmed().normalized(QString::NormalizationForm_C).toStdString();
     }
 
     /// A quote that is never closed is an ordinary character.
@@ -92,6 +92,8 @@ char findSeparator(std::string_view text)
             score.first += row.cells.size() > 1 && numbers > (separator == ' ' ? 1 : 0);
             score.second += row.cells.size() > 1 && separator != ' ';
         }
+        if (score.first * 3 < std::ssize(rows)) // numbers inside an odd remark or two
+            score.first = 0;
         if (score.first == 0 && score.second * 2 <= std::ssize(rows))
             continue;
         // Decimal commas split rows too, so a later separator has to do clearly better than an earlier one.

@@ -215,6 +215,9 @@ Table parseTable(std::string_view bytes)
     if (rows.empty())
         refuse("the file has headings but no values");
 
+    if (pattern.numericCount() > 0 && matchesWord(rows.back().cells[0], "(grand )?(totals?|sum|mean|average):?"))
+        refuse("line {} sums up the rows above it; remove it", rows.back().line);
+
     Table table{.hasHeader = !header.cells.empty()};
     for (const CsvRow& row : rows) {
         checkWidth(row, pattern, std::max(pattern.width(), header.cells.size()));

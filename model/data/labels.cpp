@@ -85,6 +85,8 @@ Labels labelsOf(const Table& table, int sampleCount)
     const std::vector<Column>& columns = table.columns;
     if (const auto named = std::ranges::find_if(columns, isLabelHeading, &Column::heading); named != columns.end())
         return labelsOf(*named, table);
+    if (table.hasHeader && std::ranges::all_of(columns, &Column::isText))
+        refuse("the column of labels is empty");
     if (table.rowCount() == 1 && std::ssize(columns) == sampleCount) {
         std::vector<std::string> names;
         for (const Column& column : columns)

@@ -113,14 +113,14 @@ std::vector<int> Call::list(const std::string& attribute, int index) const
 
 Shape checkedShape(Shape shape)
 {
-    std::ranges::for_each(shape, checkedLength);
+    std::ranges::for_each(shape, checkedExtent);
     if (shape.size() > limits::rank || elementCount(shape) > limits::tensorElements)
         refuse("a tensor of {} is past the limit of {} axes and {} elements", describe(shape), limits::rank,
                limits::tensorElements);
     return shape;
 }
 
-int checkedLength(std::int64_t length)
+int checkedExtent(std::int64_t length)
 {
     if (length < 0 || length > limits::tensorElements)
         refuse("a length of {} lies outside the limits of 0 and {}", length, limits::tensorElements);

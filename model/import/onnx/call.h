@@ -102,7 +102,7 @@ private:
 Shape checkedShape(Shape shape);
 
 /// A sum or product of lengths, refused if no axis may be that long.
-int checkedLength(std::int64_t length);
+int checkedExtent(std::int64_t length);
 
 /// `count` numbers from `first` on.
 std::vector<int> countFrom(int first, int count);

@@ -2,6 +2,7 @@
 
 #include "model/base/context.h"
 #include "model/base/limits.h"
+#include "model/import/array_functions.h"
 #include "model/import/onnx/operators.h"
 
 #include <algorithm>
@@ -33,12 +34,9 @@ Value stacked(Conversion& conversion, const std::vector<Value>& rounds)
     if (rounds.empty())
         refuse("a loop that never runs is not supported");
     std::vector<NodeId> rows;
-    for (const Value& round : rounds) {
-        Shape shape = conversion.shape(round);
-        shape.insert(shape.begin(), 1);
-        rows.push_back(conversion.builder.reshape(conversion.node(round), shape));
-    }
-    return Value::of(conversion.builder.concat(rows, 0), rounds[0].type);
+    for (const Value& round : rounds)
+        rows.push_back(conversion.node(round));
+    return Value::of(stack(conversion.builder, rows, 0), rounds[0].type);
 }
 
 bool holds(Conversion& conversion, const Value& condition)

@@ -213,6 +213,7 @@ private slots:
         VERIFY_REFUSED(fromCsv("1,2,3\n4,5,6\n7,8,9\n1,2,3,4\n"), "line 4 has 4 cell(s)");
         VERIFY_REFUSED(fromCsv("1\t2\t3\n4\t1,234\t6\n"), "line 2: '1,234' may have a decimal comma");
         VERIFY_REFUSED(fromCsv("1,5;2;3\n4.5;5;6\n"), "line 2: '4.5'");
+        VERIFY_REFUSED(fromCsv("May 1,1,2,3\nMay 2,4,5,6\nTotal,5,7,9\n"), "line 3 sums up");
         VERIFY_REFUSED(fromCsv("0,5,5,1\n1,5,5,0\n"), "head it 'label'");
         VERIFY_REFUSED(fromCsv("1,2\n3,4\n5,6\n", {1, 2, 3}), "after a transpose");
     }
@@ -230,6 +231,8 @@ private slots:
               std::string("2, 0, 1"), std::string("id;digit\n7;2\n8;0\n9;1\n"), std::string("top\nankle boot\nshirt\n"),
               std::string("file,label\na.png,top\nb.png,ankle boot\nc.png,shirt\n")})
             QCOMPARE(withLabels(bytes).labels, Classes({2, 0, 1}));
+        QCOMPARE(withLabels("file,label\na,caf\u00E9\nb,cafe\u0301\nc,tea 1 2 3\n").labels, Classes({0, 0, 1}));
+        VERIFY_REFUSED(withLabels("file,label\na,\nb,\nc,\n"), "the column of labels is empty");
         VERIFY_REFUSED(withLabels("2\n0\n"), "labels: there are 2 labels for 3 samples");
         VERIFY_REFUSED(withLabels("2\n0.5\n1\n"), "line 2: 0.5");
         VERIFY_CONTAINS(withLabels("1\n2\n3\n").notices.at(0).text.c_str(), "the labels reach 3");

@@ -1,12 +1,11 @@
 #include "model/data/numpy.h"
 #include "model/import/model.h"
 #include "model/sim/run.h"
+#include "tests/support/model_cases.h"
 #include "tests/support/paths.h"
 
 #include <QDir>
 #include <QTest>
-
-#include <cmath>
 
 using namespace binpoint;
 
@@ -16,19 +15,6 @@ namespace {
 Path numpyFile(const Path& folder, const std::string& stem)
 {
     return std::filesystem::exists(folder / (stem + ".npy")) ? folder / (stem + ".npy") : folder / (stem + ".npz");
-}
-
-/// The largest difference, as a share of the largest expected value.
-double relativeError(const Array& got, const Array& expected)
-{
-    double largest = 0;
-    double error = 0;
-    for (std::size_t i = 0; i < expected.values.size(); ++i) {
-        largest = std::max<double>(largest, std::abs(expected.values[i]));
-        const double difference = std::abs(got.values[i] - expected.values[i]);
-        error = std::isnan(difference) ? INFINITY : std::max(error, difference);
-    }
-    return error / largest;
 }
 
 void addCase(const std::string& name, const Path& model, const Path& data, const Path& expected,
@@ -86,7 +72,7 @@ private slots:
         for (std::size_t i = 0; i < outputs.size(); ++i) {
             QCOMPARE(model.graph->outputs[i].name, expected[i].name);
             QCOMPARE(outputs[i].shape, expected[i].array.shape);
-            const double error = relativeError(outputs[i], expected[i].array);
+            const double error = test::relativeError({outputs[i]}, {expected[i].array});
             qInfo("off by %.1e of the largest value", error);
             QVERIFY(error <= tolerance);
         }

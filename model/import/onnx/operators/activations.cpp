@@ -100,8 +100,12 @@ NodeId tangent(Call& call)
 }
 
 /// Before opset 13 a softmax spans its axis and all after it.
-NodeId softmaxFamily(Call& call, const std::function<NodeId(NodeId, int)>& function)
+NodeId softmax(Call& call)
 {
+    const bool isPlain = call.node.op == "Softmax";
+    const auto function = [&](NodeId x, int axis) {
+        return isPlain ? call.builder.softmax(x, axis) : logSoftmax(call.builder, x, axis);
+    };
     const bool spansRest = call.opset() < 13;
     const int axis = call.axis(spansRest ? 1 : -1);
     const Shape shape = call.shape(0);
@@ -110,18 +114,7 @@ NodeId softmaxFamily(Call& call, const std::function<NodeId(NodeId, int)>& funct
         const NodeId rows = call.builder.reshape(call.operand(0), {split.outer, split.length * split.inner});
         return call.builder.reshape(function(rows, 1), shape);
     }
-    const std::optional<NodeId> better = call.node.op == "Softmax" ? call.value(0).forSoftmax : std::nullopt;
-    return function(better.value_or(call.operand(0)), axis);
-}
-
-NodeId softmax(Call& call)
-{
-    return softmaxFamily(call, [&](NodeId x, int axis) { return call.builder.softmax(x, axis); });
-}
-
-NodeId logOfSoftmax(Call& call)
-{
-    return softmaxFamily(call, [&](NodeId x, int axis) { return logSoftmax(call.builder, x, axis); });
+    return function(isPlain && call.value(0).forSoftmax ? *call.value(0).forSoftmax : call.operand(0), axis);
 }
 
 } // namespace
@@ -152,7 +145,7 @@ Operators activationOperators()
         {"Clip", "min max", clip},
         {"Gelu", "approximate", gelu},
         {"HardSigmoid", "alpha beta", hardSigmoid},
-        {"LogSoftmax", "axis", logOfSoftmax},
+        {"LogSoftmax", "axis", softmax},
         {"PRelu", "", prelu},
         {"Relu", "", [](Call& call) { return call.builder.clamp(call.operand(0), 0); }},
         {"Selu", "alpha gamma", selu},

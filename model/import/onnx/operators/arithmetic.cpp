@@ -1,4 +1,5 @@
 #include "model/graph/layers.h"
+#include "model/import/array_functions.h"
 #include "model/import/onnx/operators.h"
 
 #include <algorithm>
@@ -8,7 +9,6 @@ namespace binpoint::onnx_import {
 namespace {
 
 using Kind = op::Binary::Kind;
-using Combine = NodeId (*)(Builder&, NodeId, NodeId);
 
 /// Before opset 7 the second operand may be lined up with an axis of the first.
 NodeId secondOperand(Call& call)
@@ -66,13 +66,11 @@ Value modulo(Call& call)
     return foldPair(call, [](double a, double b) { return a - std::floor(a / b) * b; });
 }
 
-NodeId raised(Builder& builder, NodeId x, float exponent)
+Curve powerCurve(float exponent)
 {
     if (exponent == 1)
-        return x;
-    if (exponent == 2)
-        return builder.product(x, x);
-    return builder.unary(x, exponent == 0.5F ? Curve{Curve::Kind::Sqrt} : Curve{Curve::Kind::Power, exponent});
+        return {};
+    return exponent == 0.5F ? Curve{Curve::Kind::Sqrt} : Curve{Curve::Kind::Power, exponent};
 }
 
 /// A curve has one exponent, so the elements are sorted by theirs, raised, and put back.
@@ -91,12 +89,12 @@ NodeId raisedByElement(Call& call, const Shape& shape)
 
     const NodeId base = builder.broadcast(call.operand(0), shape);
     if (elementsByExponent.size() == 1)
-        return raised(builder, base, exponents[0]);
+        return builder.unary(base, powerCurve(exponents[0]));
     const NodeId flat = builder.reshape(base, {static_cast<int>(exponents.size())});
     std::vector<NodeId> pieces;
     std::vector<int> order;
     for (const auto& [exponent, elements] : elementsByExponent) {
-        pieces.push_back(raised(builder, builder.gather(flat, elements, 0), exponent));
+        pieces.push_back(builder.unary(builder.gather(flat, elements, 0), powerCurve(exponent)));
         order.insert(order.end(), elements.begin(), elements.end());
     }
     return builder.reshape(builder.gather(builder.concat(pieces, 0), inverseOrder(order), 0), shape);
@@ -130,35 +128,24 @@ NodeId mean(Call& call)
     return call.builder.product(sum, call.builder.scalar(1.0F / static_cast<float>(call.operandCount())));
 }
 
-NodeId negated(Builder& builder, NodeId truth)
+NodeId opposite(Builder& builder, NodeId truth)
 {
     return builder.difference(builder.scalar(1), truth);
 }
 
-NodeId greater(Builder& builder, NodeId a, NodeId b)
+Operator comparison(std::string_view name, Relation relation)
 {
-    return builder.binary(Kind::Greater, a, b);
-}
-
-NodeId unequal(Builder& builder, NodeId a, NodeId b)
-{
-    const NodeId above = greater(builder, a, b);
-    return builder.sum(above, greater(builder, b, a));
-}
-
-Operator logical(std::string_view name, Combine combine)
-{
-    return {name, "axis broadcast", [combine](Call& call) {
+    return {name, "axis broadcast", [relation](Call& call) {
                 const NodeId first = call.operand(0);
-                return Value::of(combine(call.builder, first, secondOperand(call)), ElementType::boolean());
+                return Value::of(compare(call.builder, relation, first, secondOperand(call)), ElementType::boolean());
             }};
 }
 
 NodeId sign(Call& call)
 {
     const NodeId zero = call.builder.scalar(0);
-    const NodeId positive = greater(call.builder, call.operand(0), zero);
-    return call.builder.difference(positive, greater(call.builder, zero, call.operand(0)));
+    const NodeId positive = compare(call.builder, Relation::Greater, call.operand(0), zero);
+    return call.builder.difference(positive, compare(call.builder, Relation::Less, call.operand(0), zero));
 }
 
 /// A choice multiplies by 0 what it does not want, which would make NaN of an infinity.
@@ -199,7 +186,7 @@ Value where(Call& call)
     };
     if (hides(1) || hides(2))
         result.forSoftmax = builder.broadcast(hides(2) ? hiddenScores(builder, chosen, condition)
-                                                       : hiddenScores(builder, other, negated(builder, condition)),
+                                                       : hiddenScores(builder, other, opposite(builder, condition)),
                                               shape);
     return result;
 }
@@ -210,27 +197,27 @@ Operators arithmeticOperators()
 {
     return {
         {"Add", "axis broadcast", [](Call& call) { return arithmetic(call, Kind::Add); }},
+        {"And", "axis broadcast", [](Call& call) { return arithmetic(call, Kind::Minimum); }},
         {"Div", "axis broadcast", divide},
         {"Max", "", [](Call& call) { return overAll(call, Kind::Maximum); }},
         {"Mean", "", mean},
         {"Min", "", [](Call& call) { return overAll(call, Kind::Minimum); }},
         {"Mod", "fmod", modulo},
         {"Mul", "axis broadcast", [](Call& call) { return arithmetic(call, Kind::Multiply); }},
-        {"Neg", "", [](Call& call) { return call.builder.product(call.operand(0), call.builder.scalar(-1)); }},
-        {"Not", "", [](Call& call) { return negated(call.builder, call.operand(0)); }},
+        {"Neg", "", [](Call& call) { return negated(call.builder, call.operand(0)); }},
+        {"Not", "", [](Call& call) { return opposite(call.builder, call.operand(0)); }},
+        {"Or", "axis broadcast", [](Call& call) { return arithmetic(call, Kind::Maximum); }},
         {"Pow", "broadcast", power},
         {"Sign", "", sign},
         {"Sub", "axis broadcast", [](Call& call) { return arithmetic(call, Kind::Subtract); }},
         {"Sum", "", [](Call& call) { return overAll(call, Kind::Add); }},
         {"Where", "", where},
-        logical("And", [](Builder& to, NodeId a, NodeId b) { return to.binary(Kind::Minimum, a, b); }),
-        logical("Equal", [](Builder& to, NodeId a, NodeId b) { return negated(to, unequal(to, a, b)); }),
-        logical("Greater", greater),
-        logical("GreaterOrEqual", [](Builder& to, NodeId a, NodeId b) { return negated(to, greater(to, b, a)); }),
-        logical("Less", [](Builder& to, NodeId a, NodeId b) { return greater(to, b, a); }),
-        logical("LessOrEqual", [](Builder& to, NodeId a, NodeId b) { return negated(to, greater(to, a, b)); }),
-        logical("Or", [](Builder& to, NodeId a, NodeId b) { return to.binary(Kind::Maximum, a, b); }),
-        logical("Xor", unequal),
+        comparison("Equal", Relation::Equal),
+        comparison("Greater", Relation::Greater),
+        comparison("GreaterOrEqual", Relation::GreaterEqual),
+        comparison("Less", Relation::Less),
+        comparison("LessOrEqual", Relation::LessEqual),
+        comparison("Xor", Relation::NotEqual),
     };
 }
 

@@ -39,7 +39,7 @@ Value range(Call& call)
 {
     const double start = call.scalar(0);
     const double step = call.scalar(2);
-    Array array{{checkedLength(std::max(toInt(std::ceil((call.scalar(1) - start) / step)), 0))}};
+    Array array{{checkedExtent(std::max(toInt(std::ceil((call.scalar(1) - start) / step)), 0))}};
     for (int i = 0; i < array.shape[0]; ++i)
         array.values.push_back(static_cast<float>(start + i * step));
     return Value::of(std::move(array));

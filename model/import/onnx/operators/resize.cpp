@@ -177,7 +177,7 @@ NodeId resize(Call& call)
 {
     NodeId x = call.operand(0);
     for (const AxisResize& resize : wantedResizes(call)) {
-        if (checkedLength(resize.to) == 0 || call.builder.shape(x)[resize.axis] != resize.from)
+        if (checkedExtent(resize.to) == 0 || call.builder.shape(x)[resize.axis] != resize.from)
             refuse("axis {} cannot be resized from {} to {}", resize.axis, resize.from, resize.to);
         if (resize.scale != 1 || resize.cropStart != 0 || resize.cropEnd != 1)
             x = resizedAxis(call, x, resize);

@@ -1,4 +1,5 @@
 #include "model/graph/layers.h"
+#include "model/import/array_functions.h"
 #include "model/import/onnx/operators.h"
 
 #include <algorithm>
@@ -35,8 +36,8 @@ Value flatten(Call& call)
 {
     const Shape shape = call.shape(0);
     const int axis = call.node.integer("axis", 1) == call.rank(0) ? call.rank(0) : call.axis(1);
-    return reshaped(call, {checkedLength(elementCount({shape.begin(), shape.begin() + axis})),
-                           checkedLength(elementCount({shape.begin() + axis, shape.end()}))});
+    return reshaped(call, {checkedExtent(elementCount({shape.begin(), shape.begin() + axis})),
+                           checkedExtent(elementCount({shape.begin() + axis, shape.end()}))});
 }
 
 Value squeeze(Call& call)
@@ -77,24 +78,6 @@ NodeId expand(Call& call)
     return call.builder.broadcast(call.operand(0), broadcastShapes(call.shape(0), checkedShape(call.integers(1))));
 }
 
-NodeId tile(Call& call)
-{
-    const std::vector<int> repeats = call.integers(1);
-    if (std::ssize(repeats) != call.rank(0))
-        refuse("it has {} repeats for {} axes", repeats.size(), call.rank(0));
-    NodeId x = call.operand(0);
-    for (int axis = 0; axis < call.rank(0); ++axis) {
-        if (repeats[axis] == 1)
-            continue;
-        Shape shape = call.builder.shape(x);
-        const auto [outer, length, inner] = splitAt(shape, {axis, 1});
-        shape[axis] = checkedLength(std::int64_t{length} * repeats[axis]);
-        x = call.builder.reshape(x, {outer, 1, length * inner});
-        x = call.builder.reshape(call.builder.broadcast(x, {outer, repeats[axis], length * inner}), shape);
-    }
-    return x;
-}
-
 Value joined(Conversion& conversion, const std::vector<Value>& values, int axis)
 {
     std::vector<NodeId> operands;
@@ -120,7 +103,7 @@ std::vector<Value> pieces(Call& call, const std::vector<int>& lengths)
     std::vector<Value> values;
     int start = 0;
     for (const int length : lengths) {
-        shape[axis] = checkedLength(length);
+        shape[axis] = checkedExtent(length);
         values.push_back(length == 0
                              ? Value::of(Array{shape, {}}, call.type(0))
                              : Value::of(call.builder.slice(call.operand(0), axis, start, length), call.type(0)));
@@ -186,11 +169,8 @@ Value concatFromSequence(Call& call)
     std::vector<Value> values = items(call);
     const int axis = call.node.integer("axis");
     if (call.node.integer("new_axis", 0) != 0)
-        for (Value& value : values) {
-            Shape shape = call.conversion.shape(value);
-            shape.insert(shape.begin() + resolveAxis(axis, static_cast<int>(shape.size()) + 1), 1);
-            value = Value::of(call.builder.reshape(call.conversion.node(value), shape), value.type);
-        }
+        for (Value& value : values)
+            value = Value::of(expandDims(call.builder, call.conversion.node(value), axis), value.type);
     return joined(call.conversion, values, axis);
 }
 
@@ -202,7 +182,7 @@ NodeId pad(Call& call)
     if (pads.size() != 2 * axes.size())
         refuse("it has {} pads for {} axes", pads.size(), axes.size());
     for (const int amount : pads)
-        checkedLength(std::abs(amount));
+        checkedExtent(std::abs(amount));
     std::vector<int> before(rank);
     std::vector<int> after(rank);
     for (std::size_t i = 0; i < axes.size(); ++i) {
@@ -276,7 +256,7 @@ Operators shapeOperators()
         {"Split", "axis num_outputs split", split},
         {"SplitToSequence", "axis keepdims", splitToSequence},
         {"Squeeze", "axes", squeeze},
-        {"Tile", "", tile},
+        {"Tile", "", [](Call& call) { return tile(call.builder, call.operand(0), call.integers(1)); }},
         {"Transpose", "perm", transpose},
         {"Unsqueeze", "axes", unsqueeze},
     };

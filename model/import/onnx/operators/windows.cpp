@@ -16,7 +16,7 @@ std::vector<int> perAxis(const Call& call, const std::string& name, int fallback
     if (axes < 1 || axes > 3)
         refuse("{} over {} spatial axes is not supported, only over 1 to 3", call.node.op, std::max(axes, 0));
     std::vector<int> list = call.node.integers(name, std::vector<int>(axes * entriesPerAxis, fallback));
-    const auto isValid = [&](int entry) { return checkedLength(entry) >= fallback; };
+    const auto isValid = [&](int entry) { return checkedExtent(entry) >= fallback; };
     if (std::ssize(list) != axes * entriesPerAxis || !std::ranges::all_of(list, isValid))
         refuse("its {} ({}) do not fit an input of {}", name, describe(list), describe(call.shape(0)));
     return list;
@@ -24,7 +24,7 @@ std::vector<int> perAxis(const Call& call, const std::string& name, int fallback
 
 int span(const WindowAxis& axis)
 {
-    return checkedLength(std::int64_t{axis.size - 1} * axis.dilation + 1);
+    return checkedExtent(std::int64_t{axis.size - 1} * axis.dilation + 1);
 }
 
 Window explicitWindow(const Call& call, const std::vector<int>& sizes)
@@ -108,7 +108,7 @@ NodeId convTranspose(Call& call)
     const std::string mode = autoPad(call);
     for (std::size_t i = 0; i < window.size(); ++i) {
         WindowAxis& axis = window[i];
-        const int stretched = checkedLength(std::int64_t{call.shape(0)[i + 2]} * axis.stride);
+        const int stretched = checkedExtent(std::int64_t{call.shape(0)[i + 2]} * axis.stride);
         if (wanted.size() >= window.size() || mode.starts_with("SAME")) {
             const int length = wanted.size() >= window.size() ? wanted[wanted.size() - window.size() + i] : stretched;
             const int total = stretched - axis.stride + span(axis) + extra[i] - length;
@@ -171,7 +171,7 @@ NodeId globalPool(Call& call, op::Reduce::Kind kind)
 NodeId localResponseNorm(Call& call)
 {
     Builder& builder = call.builder;
-    const int size = checkedLength(call.node.integer("size"));
+    const int size = checkedExtent(call.node.integer("size"));
     return alongLastAxis(builder, call.operand(0), resolveAxis(1, call.rank(0)), [&](NodeId x) {
         const NodeId first = builder.nextId();
         const Shape shape = builder.shape(x);
