@@ -1,6 +1,7 @@
 #include "tests/support/model_cases.h"
 
 #include "model/data/numpy.h"
+#include "model/quant/decibels.h"
 
 #include <QTest>
 
@@ -27,6 +28,17 @@ void addModelRows(const Path& folder)
     for (const Path& model : models)
         QTest::newRow(model.lexically_relative(folder).generic_string().c_str())
             << QString::fromStdString(model.string());
+}
+
+Model importCase(const Path& modelFile)
+{
+    Model model = importModel(modelFile);
+    if (model.freeInputs.empty())
+        return model;
+    InputShapes shapes;
+    for (const auto& [name, array] : readNpz(modelFile.parent_path() / "input.npz"))
+        shapes[name] = {array.shape.begin() + 1, array.shape.end()};
+    return importModel(modelFile, shapes);
 }
 
 Dataset caseInputs(const Path& modelFile, const Graph& graph)
@@ -64,6 +76,18 @@ double relativeError(const std::vector<Array>& outputs, const std::vector<Array>
         worst = std::max(worst, error / largest);
     }
     return worst;
+}
+
+double sqnrOf(const std::vector<Array>& outputs, const std::vector<Array>& reference)
+{
+    double signal = 0;
+    double noise = 0;
+    for (std::size_t output = 0; output < reference.size(); ++output)
+        for (std::size_t i = 0; i < reference[output].values.size(); ++i) {
+            signal += std::pow(reference[output].values[i], 2);
+            noise += std::pow(reference[output].values[i] - outputs.at(output).values.at(i), 2);
+        }
+    return sqnrDb(signal, noise);
 }
 
 } // namespace binpoint::test

@@ -5,6 +5,7 @@
 #include "model/sim/run.h"
 #include "tests/support/model_cases.h"
 #include "tests/support/paths.h"
+#include "tests/support/refusal.h"
 
 #include <QTemporaryDir>
 #include <QTest>
@@ -23,12 +24,7 @@ Path dataPath(const Path& relative)
 
 QString refusalOf(const Path& path)
 {
-    try {
-        importRunnableModel(path);
-    } catch (const Error& error) {
-        return error.what();
-    }
-    return {};
+    return refusal([&] { importRunnableModel(path); });
 }
 
 QStringList layersWithErrors(const Model& model)
@@ -56,7 +52,7 @@ private slots:
     {
         QFETCH(QString, path);
         const Path file = path.toStdString();
-        const Model model = importModel(file, path.contains("free-length") ? InputShapes{{"", {7, 2}}} : InputShapes{});
+        const Model model = importCase(file);
         QVERIFY2(model.graph, describe(model.problems.empty() ? Problem{} : model.problems.front()).c_str());
         const std::vector<Array> outputs = run({model.graph}, caseInputs(file, *model.graph));
         const std::vector<Array> expected = caseOutputs(file);
