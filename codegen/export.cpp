@@ -3,6 +3,7 @@
 #include "codegen/c/files.h"
 #include "codegen/nnef/export_nnef.h"
 #include "codegen/onnx/export_onnx.h"
+#include "codegen/tflite/files.h"
 
 #include <map>
 
@@ -21,6 +22,7 @@ std::vector<OutputFile> cFiles(const Program& program, const ExportOptions& opti
 
 const std::map<ExportFormat, Exporter> exporters{
     {ExportFormat::C, {c::exportProblems, cFiles}},
+    {ExportFormat::Tflite, {tflite::exportProblems, tflite::exportFiles}},
     {ExportFormat::Nnef, {nnef_export::exportProblems, nnef_export::exportFiles}},
     {ExportFormat::Onnx, {onnx_export::exportProblems, onnx_export::exportFiles}},
 };

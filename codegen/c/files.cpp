@@ -7,14 +7,6 @@
 namespace binpoint::c {
 namespace {
 
-/// The name as it is, unless a folder or an #include could not take it.
-std::string fileStem(const std::string& name)
-{
-    const bool troublesome = name.find_first_of("/\\:*?\"'<>|") != std::string::npos ||
-                             std::ranges::any_of(name, [](char c) { return c >= 0 && c < ' '; });
-    return name.empty() || name.front() == '.' || troublesome ? Prefix(name).lower() : name;
-}
-
 std::string weightsFile(const Blueprint& blueprint)
 {
     std::string bytes(blueprint.arrayBytes, '\0');
@@ -104,6 +96,13 @@ std::string descriptionOf(const Blueprint& blueprint)
 }
 
 } // namespace
+
+std::string fileStem(const std::string& name)
+{
+    const bool troublesome = name.find_first_of("/\\:*?\"'<>|") != std::string::npos ||
+                             std::ranges::any_of(name, [](char c) { return c >= 0 && c < ' '; });
+    return name.empty() || name.front() == '.' || troublesome ? Prefix(name).lower() : name;
+}
 
 Problems exportProblems(const Program& program, const ExportOptions& options)
 {

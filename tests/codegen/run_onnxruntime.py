@@ -1,8 +1,6 @@
 """Checks ONNX models with onnx.checker, and runs them with onnxruntime.
 
-Each line of standard input holds "optimised" or "plain", and a folder with
-model.onnx and inputs.npz. The results go to outputs.npz there, and one line of
-standard output says "done" or what went wrong.
+It answers as PythonRuntime asks. Its argument is "optimised" or "plain".
 """
 
 import sys
@@ -34,8 +32,7 @@ def run(folder, optimised):
 if __name__ == "__main__":
     for line in sys.stdin:
         try:
-            mode, folder = line.strip().split(" ", 1)
-            run(Path(folder), mode == "optimised")
+            run(Path(line.strip()), sys.argv[1] == "optimised")
             print("done", flush=True)
         except Exception as error:  # noqa: BLE001 (its errors share no other base)
             print(repr(error), flush=True)

@@ -2,105 +2,27 @@
 #include "codegen/nnef/tensor_file.h"
 #include "model/base/limits.h"
 #include "model/data/number_type.h"
-#include "model/data/numpy.h"
 #include "model/graph/layers.h"
 #include "model/import/model.h"
 #include "model/passes/passes.h"
-#include "model/quant/decibels.h"
-#include "model/quant/lower.h"
 #include "model/sim/run.h"
+#include "tests/support/export_cases.h"
 #include "tests/support/model_cases.h"
 #include "tests/support/paths.h"
-#include "tests/support/random_graph.h"
 #include "tests/support/refusal.h"
 
-#include <QDir>
 #include <QProcess>
 #include <QTemporaryDir>
 
 using namespace binpoint;
+using namespace binpoint::test;
 using Outputs = std::vector<Array>;
 
 namespace {
 
-/// A model with samples to calibrate on and samples to run.
-struct Case {
-    std::shared_ptr<const Graph> graph;
-    Dataset calibration;
-    Dataset samples;
-    enum { Random, Small, Trained } kind = Small;
-
-    Program fixed(int bits) const
-    {
-        const Choices choices{{.method = kind == Trained && bits == 8 ? Method::Auto : Method::Mse,
-                               .activationBits = bits,
-                               .weightBits = bits}};
-        const Calibration measured = calibrate(graph, calibration, choices);
-        return lower(measured, makePlan(measured, choices), choices.settings);
-    }
-};
-
-Dataset firstSamples(Dataset samples, int count)
+Program withBits(const ExportCase& model, int bits)
 {
-    count = std::min(count, samples.count);
-    for (std::vector<float>& values : samples.inputs)
-        values.resize(values.size() / samples.count * count);
-    return {count, samples.inputs};
-}
-
-/// By a model's path, or by the seed of a random graph.
-Case caseOf(const QString& source)
-{
-    const Path path = source.toStdString();
-    if (!path.has_extension()) {
-        const auto graph = std::make_shared<const Graph>(deploy(test::randomGraph(source.toUInt())));
-        const Dataset samples = test::randomSamples(*graph, 32, source.toUInt());
-        return {graph, samples, samples, Case::Random};
-    }
-    const auto graph = importRunnableModel(path).graph;
-    if (const Path folder = path.parent_path(); exists(folder / "calib.npy"))
-        return {graph, firstSamples(loadDataset({{folder / "calib.npy"}}, *graph), 32),
-                firstSamples(loadDataset({{folder / "test.npz"}}, *graph), 200), Case::Trained};
-    return {graph, test::caseInputs(path, *graph), test::caseInputs(path, *graph)};
-}
-
-void addRandomRows()
-{
-    QTest::addColumn<QString>("path");
-    for (int seed = 0; seed < 60; ++seed)
-        if (!test::randomGraph(seed).isStateful())
-            QTest::addRow("seed %d", seed) << QString::number(seed);
-}
-
-void addAllRows()
-{
-    addRandomRows();
-    if (!exists(test::corpusPath()))
-        return;
-    test::addModelRows(test::corpusPath("pytorch"));
-    const auto add = [](const Path& relative) {
-        QTest::newRow(relative.generic_string().c_str()) << QString::fromStdString(test::corpusPath(relative).string());
-    };
-    for (const QString& name : QDir(test::corpusPath("keras")).entryList(QDir::Dirs | QDir::NoDotAndDotDot))
-        if (const Path model = Path("keras") / name.toStdString() / "model.h5";
-            exists(test::corpusPath(model)) && !name.startsWith("refuse") && !name.startsWith("stateful"))
-            add(model);
-    for (const char* name : {"lenet.onnx", "mobilenet.onnx", "gru.onnx"})
-        add(Path("fashion") / name);
-    for (const char* name : {"kws", "resnet8", "vww", "sww", "ad"})
-        add(Path("mlperf-tiny") / name / "model.onnx");
-}
-
-double sqnrOf(const Outputs& outputs, const Outputs& reference)
-{
-    double signal = 0;
-    double noise = 0;
-    for (std::size_t i = 0; i < reference.size(); ++i)
-        for (std::size_t k = 0; k < reference[i].values.size(); ++k) {
-            signal += std::pow(reference[i].values[k], 2);
-            noise += std::pow(reference[i].values[k] - outputs.at(i).values.at(k), 2);
-        }
-    return sqnrDb(signal, noise);
+    return model.fixed({.method = model.isTrained && bits == 8 ? Method::Auto : Method::Mse, .activationBits = bits, .weightBits = bits});
 }
 
 /// A convolution of 2x2 pixels with one channel, a ReLU6 and a dense layer, with names that NNEF does not allow.
@@ -131,26 +53,11 @@ class TestInterchange : public QObject {
         return path;
     }
 
-    Outputs underOnnxruntime(const Program& program, const Case& model)
+    Outputs underOnnxruntime(const Program& program, const ExportCase& model)
     {
-        const Dataset& samples = model.samples;
-        exported(program, ExportFormat::Onnx);
-        std::vector<NamedArray> inputs;
-        for (std::size_t i = 0; i < samples.inputs.size(); ++i) {
-            const Port& port = program.graph->inputs[i];
-            inputs.push_back({port.name, {{samples.count, (*program.graph)[port.node].size()}, samples.inputs[i]}});
-        }
-        writeFile(scratch() / "inputs.npz", npzBytes(inputs));
         // Its fused 8-bit softmax is wrong on very short axes, which only the random graphs have.
-        m_python.write((model.kind == Case::Random ? "plain " : "optimised ") + m_scratch.path().toUtf8() + '\n');
-        while (!m_python.canReadLine() && m_python.waitForReadyRead(-1)) {
-        }
-        if (const QByteArray answer = m_python.readLine().trimmed(); answer != "done")
-            refuse("{}", (answer + m_python.readAllStandardError()).toStdString());
-        Outputs outputs;
-        for (const NamedArray& output : readNpz(scratch() / "outputs.npz"))
-            outputs.push_back(output.array);
-        return outputs;
+        PythonRuntime& runtime = model.isRandom ? m_plainRuntime : m_optimisedRuntime;
+        return runtime.run(exportFiles(program, {ExportFormat::Onnx}), *program.graph, model.samples);
     }
 
     /// The outputs for the first sample.
@@ -178,54 +85,43 @@ class TestInterchange : public QObject {
     }
 
     QTemporaryDir m_scratch;
-    QProcess m_python;
+    PythonRuntime m_plainRuntime{sourcePath("tests/codegen/run_onnxruntime.py"), {"plain"}};
+    PythonRuntime m_optimisedRuntime{sourcePath("tests/codegen/run_onnxruntime.py"), {"optimised"}};
 
 private slots:
-    void initTestCase()
-    {
-        if (const QString python = qEnvironmentVariable("BINPOINT_PYTHON"); !python.isEmpty())
-            m_python.start(python, {test::sourcePath("tests/codegen/run_onnxruntime.py").string().c_str()});
-    }
-
-    void cleanupTestCase()
-    {
-        m_python.closeWriteChannel();
-        m_python.waitForFinished();
-    }
-
-    void onnxReadsBack_data() { addRandomRows(); }
+    void onnxReadsBack_data() { addRandomExportRows(); }
     void onnxReadsBack()
     {
         QFETCH(QString, path);
-        const Case model = caseOf(path);
+        const ExportCase model(path);
         const Model again = importRunnableModel(exported({model.graph}, ExportFormat::Onnx));
-        QVERIFY(test::relativeError(run({again.graph}, model.samples), run({model.graph}, model.samples)) < 1e-4);
+        QVERIFY(relativeError(run({again.graph}, model.samples), run({model.graph}, model.samples)) < 1e-4);
     }
 
     void onnxruntimeAgrees_data()
     {
-        if (qEnvironmentVariableIsEmpty("BINPOINT_PYTHON"))
+        if (!PythonRuntime::isAvailable())
             QSKIP("needs BINPOINT_PYTHON to name a Python that has numpy, onnx and onnxruntime");
-        addAllRows();
+        addAllExportRows();
     }
 
     void onnxruntimeAgrees()
     {
         QFETCH(QString, path);
-        const Case model = caseOf(path);
+        const ExportCase model(path);
         const Outputs reference = run({model.graph}, model.samples);
-        const double error = test::relativeError(underOnnxruntime({model.graph}, model), reference);
+        const double error = relativeError(underOnnxruntime({model.graph}, model), reference);
         QVERIFY2(error < 1e-4, qPrintable(QString::number(error)));
         for (const int bits : {8, 16}) {
-            const Program fixed = model.fixed(bits);
+            const Program fixed = withBits(model, bits);
             const double ours = sqnrOf(run(fixed, model.samples), reference);
             const double theirs = sqnrOf(underOnnxruntime(fixed, model), reference);
             const std::string figures = fmt::format("float off by {:.0e}; {} bits: {:.1f} dB simulated, {:.1f} dB run",
                                                     error, bits, ours, theirs);
-            if (model.kind == Case::Trained)
+            if (model.isTrained)
                 qInfo("%s", figures.c_str());
             // A few outputs say less than a test set does, since ties round to even there and up here.
-            QVERIFY2(theirs > ours - (model.kind == Case::Trained ? 1.5 : 6), figures.c_str());
+            QVERIFY2(theirs > ours - (model.isTrained ? 1.5 : 6), figures.c_str());
         }
     }
 
@@ -233,26 +129,26 @@ private slots:
     {
         if (qEnvironmentVariableIsEmpty("BINPOINT_NNEF_INFER"))
             QSKIP("needs BINPOINT_NNEF_INFER to name the program `infer` of Khronos' NNEF-Tools");
-        addAllRows();
+        addAllExportRows();
     }
 
     void khronosAgrees()
     {
         QFETCH(QString, path);
-        const Case model = caseOf(path);
+        const ExportCase model(path);
         const Dataset sample = firstSamples(model.samples, 1);
-        const double error = test::relativeError(underKhronos({model.graph}, sample), run({model.graph}, sample));
+        const double error = relativeError(underKhronos({model.graph}, sample), run({model.graph}, sample));
         QVERIFY2(error < 1e-4, qPrintable(QString::number(error)));
-        if (model.kind == Case::Trained)
+        if (model.isTrained)
             qInfo("float off by %.0e", error);
         // It parses integer files and checks their shapes, but does not compute with them properly.
-        QCOMPARE(underKhronos(model.fixed(8), sample).size(), model.graph->outputs.size());
+        QCOMPARE(underKhronos(withBits(model, 8), sample).size(), model.graph->outputs.size());
     }
 
     void nnefIsAsKhronosAcceptedIt()
     {
         const Dataset samples{2, {{0, 1, 2, 3, -3, 1, 0.5, 2}}};
-        const Path folder = exported(Case{smallGraph(), samples}.fixed(8), ExportFormat::Nnef);
+        const Path folder = exported(withBits({smallGraph(), samples}, 8), ExportFormat::Nnef);
         const auto text = [&](const char* name) { return QString::fromStdString(readFile(folder / name, 10'000)); };
         const QString graph = text("graph.nnef");
         VERIFY_CONTAINS(graph,
@@ -275,7 +171,7 @@ private slots:
         const Dataset raw{1, {{2, 3, 5, 1}}};
         const Model again = importRunnableModel(exported(program, ExportFormat::Onnx));
         QCOMPARE(again.graph->outputs[0].name, "2 größe");
-        QVERIFY(test::relativeError(run({again.graph}, raw),
+        QVERIFY(relativeError(run({again.graph}, raw),
                                     run(program, preprocessed(raw, program.preprocessing, *program.graph))) < 1e-6);
     }
 

@@ -18,6 +18,8 @@ QFormat covering(QFormat a, QFormat b)
 
 std::unique_ptr<ProfileRules> rulesOf(Profile profile)
 {
+    if (profile == Profile::Tflite)
+        return tfliteRules();
     if (profile != Profile::Native)
         refuse("the {} profile is not available", profileNames[profile]);
     return std::make_unique<ProfileRules>();

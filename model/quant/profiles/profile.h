@@ -26,6 +26,7 @@ public:
 };
 
 std::unique_ptr<ProfileRules> rulesOf(Profile profile);
+std::unique_ptr<ProfileRules> tfliteRules();
 
 /// Gives a node the one format that the runtime allows it. A pin that differs becomes an error that gives the rule.
 void requireFormat(const Graph& graph, Plan& plan, NodeId id, QFormat format, const std::string& rule);
