@@ -135,7 +135,8 @@ NodeId normalization(Builder& builder, NodeId x, std::vector<int> axes, float ep
 
     std::vector<int> order = identityOrder(builder.rank(x));
     if (axes.back() - axes.front() + 1 != count)
-        std::ranges::stable_partition(order, [&](int axis) { return !std::ranges::binary_search(axes, axis); });
+        std::stable_partition(order.begin(), order.end(),
+                              [&](int axis) { return !std::ranges::binary_search(axes, axis); });
     const std::vector<int> back = inverseOrder(order);
     x = builder.transpose(x, order);
     const NodeId first = builder.nextId();

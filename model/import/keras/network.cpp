@@ -145,7 +145,8 @@ private:
             if (layer.kind != Layer::Kind::Input)
                 waiting.push_back(&layer);
         // An Embedding shows that its input holds indices, which the operations that make its mask need to know.
-        std::ranges::stable_partition(waiting, [](const Layer* layer) { return layer->className == "Embedding"; });
+        std::stable_partition(waiting.begin(), waiting.end(),
+                              [](const Layer* layer) { return layer->className == "Embedding"; });
 
         for (bool advanced = true; advanced;) {
             advanced = false;

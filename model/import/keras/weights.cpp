@@ -33,7 +33,7 @@ std::optional<std::vector<Slot>> slotsOf(Layer& layer)
     }
     // Keras lists the trainable weights first: version 2 at every level, version 3 only at the outermost.
     if (!layer.keras3)
-        std::ranges::stable_partition(places, &Slot::isTrainable);
+        std::stable_partition(places.begin(), places.end(), std::mem_fn(&Slot::isTrainable));
     if (!layer.config.value("trainable").toBool(true))
         for (Slot& place : places)
             place.isTrainable = false;
@@ -64,7 +64,7 @@ void assignList(Layer& layer, const Hdf5Contents& file)
         layer.inner.empty() ? std::vector<Slot>(names.size(), {&layer}) : slotsOf(layer);
     if (!places)
         return;
-    std::ranges::stable_partition(*places, &Slot::isTrainable);
+    std::stable_partition(places->begin(), places->end(), std::mem_fn(&Slot::isTrainable));
     if (places->size() != names.size())
         refuse("layer '{}' needs {} arrays of weights, but the file lists {}", layer.name, places->size(),
                names.size());
