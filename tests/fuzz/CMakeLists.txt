@@ -1,0 +1,10 @@
+# Each fuzz_*.cpp is a libFuzzer program. The `fuzz` preset builds them.
+file(GLOB files CONFIGURE_DEPENDS fuzz_*.cpp)
+foreach(file IN LISTS files)
+    get_filename_component(name ${file} NAME_WE)
+    add_executable(${name} ${file})
+    target_link_libraries(${name} PRIVATE binpoint_codegen)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    list(APPEND fuzzers ${name})
+endforeach()
+add_custom_target(fuzzers DEPENDS ${fuzzers})

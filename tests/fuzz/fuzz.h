@@ -1,0 +1,31 @@
+#pragma once
+
+#include "model/base/error.h"
+#include "model/import/importer.h"
+#include "model/passes/passes.h"
+
+#include <cstdint>
+
+namespace binpoint::fuzz {
+
+/// Each program defines this. An Error is a right answer to damaged input; anything else that is thrown is a fault.
+void read(std::string_view bytes);
+
+/// The passes have to survive whatever an importer accepts.
+inline void deployIfAccepted(ImportedModel imported)
+{
+    if (!hasErrors(imported.model.problems))
+        deploy(std::move(imported.graph));
+}
+
+} // namespace binpoint::fuzz
+
+// NOLINTNEXTLINE(misc-definitions-in-headers): one file of each program includes this
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size)
+{
+    try {
+        binpoint::fuzz::read({reinterpret_cast<const char*>(data), size});
+    } catch (const binpoint::Error&) {
+    }
+    return 0;
+}

@@ -1,0 +1,6 @@
+#include "tests/fuzz/fuzz.h"
+
+void binpoint::fuzz::read(std::string_view bytes)
+{
+    deployIfAccepted(importKeras("no such folder/model", bytes, {}));
+}
