@@ -8,7 +8,7 @@
 namespace binpoint::c {
 namespace {
 
-using Values = Reference::Values;
+using Sample = Reference::Values;
 
 constexpr double convincingCorrelation = 0.95;
 constexpr double suspectSaturation = 0.3;
@@ -45,7 +45,7 @@ struct Elements {
 };
 
 /// Least squares, without the elements that a limit may have changed.
-Line fitLine(const Values& expected, const Values& logged, const Elements& elements)
+Line fitLine(const Sample& expected, const Sample& logged, const Elements& elements)
 {
     double n = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
     for (std::size_t i = 0; i < logged.size(); ++i) {
@@ -69,13 +69,13 @@ Line fitLine(const Values& expected, const Values& logged, const Elements& eleme
 
 struct Mistake {
     std::string cause;
-    std::function<Values(const Values&)> commit;
+    std::function<Sample(const Sample&)> commit;
 };
 
 Mistake reordering(std::string cause, const StridedView& view)
 {
-    return {std::move(cause), [order = view.elements()](const Values& values) {
-                Values result;
+    return {std::move(cause), [order = view.elements()](const Sample& values) {
+                Sample result;
                 for (const int element : order)
                     result.push_back(values[element]);
                 return result;
@@ -106,7 +106,7 @@ std::vector<Mistake> signMistakes(const QFormat& format)
 {
     const double span = std::ldexp(1.0, format.bits);
     const auto eachElement = [](auto change) {
-        return [change](Values values) {
+        return [change](Sample values) {
             std::ranges::transform(values, values.begin(), change);
             return values;
         };
@@ -123,7 +123,7 @@ std::vector<Mistake> signMistakes(const QFormat& format)
 }
 
 /// Whether the two agree but for rounding.
-bool resemble(const Values& a, const Values& b, const Elements& elements)
+bool resemble(const Sample& a, const Sample& b, const Elements& elements)
 {
     const double slack = elements.format ? 1 : 1e-4;
     return std::ranges::equal(a, b, [slack](double x, double y) { return std::abs(x - y) <= slack; });
@@ -140,14 +140,14 @@ std::string describeLine(const Line& line, const Elements& elements)
 
 } // namespace
 
-InputFault explainInput(const Program& program, const Port& input, const Values& logged,
-                        const std::vector<Values>& samples)
+InputFault explainInput(const Program& program, const Port& input, const Sample& logged,
+                        const std::vector<Sample>& samples)
 {
     const Elements elements(program, input);
     std::vector<Mistake> mistakes{
         {"Rounding: the firmware's integers are within 1 of the right ones. Use set_input, which "
          "rounds as the simulator does.",
-         [](const Values& values) { return values; }}};
+         [](const Sample& values) { return values; }}};
     std::ranges::move(channelMistakes((*program.graph)[input.node].shape, input.channelAxis == 1),
                       std::back_inserter(mistakes));
     if (elements.format)
@@ -173,7 +173,7 @@ InputFault explainInput(const Program& program, const Port& input, const Values&
     return fault;
 }
 
-std::string suspectScale(const Program& program, const Port& input, const Values& logged)
+std::string suspectScale(const Program& program, const Port& input, const Sample& logged)
 {
     const Elements elements(program, input);
     if (!elements.format || (*program.graph)[input.node].isIndex)

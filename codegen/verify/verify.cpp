@@ -66,7 +66,7 @@ public:
         }
         m_verdict.selfTestPassed = readWord() == 0 && m_verdict.selfTestPassed;
         if (const std::int64_t damage = readWord(); damage > 0)
-            addMismatches(damage, fmt::format("the C wrote to {} bytes outside its arena", damage));
+            addMismatches(damage, fmt::format("the C wrote outside its arena, to {} of the guard bytes", damage));
     }
 
     Verdict finish()

@@ -36,6 +36,8 @@ int twoChannelsInAWord(const Tile& tile, int channel, int tap)
     return evenTapsFirst(tile, 0, tap) * 2 + channel;
 }
 
+// A tile reads {pixels, channels, taps}, {section, bytes of a step, unroll, block}, {gather, type, pitch}.
+
 std::optional<Tile> m0Tile(const Weighted& weighted)
 {
     if (weighted.integers().bits == 16)
@@ -60,9 +62,10 @@ std::optional<Tile> m55Tile(const Weighted& weighted)
 {
     const bool bytes = typeBytes(weighted.layer.operandType()) == 1;
     const bool several = wantsSeveralPixels(weighted);
-    if (weighted.integers().bits == 16)
-        return Tile{
-            {several ? 2 : 1, several ? 2 : 4, 8}, {"multiply-wide", 36, 4}, {bytes ? "widen" : "centre"}, byChannel};
+    if (weighted.integers().bits == 16) {
+        const Tile::Size size = several ? Tile::Size{2, 2, 8} : Tile::Size{1, 4, 8};
+        return Tile{size, {"multiply-wide", 36, 4}, {bytes ? "widen" : "centre"}, byChannel};
+    }
     const Tile::Columns columns{"centre", bytes ? Type::I8 : Type::I16};
     const int taps = bytes ? 16 : 8;
     return several ? Tile{{3, 2, taps}, {"multiply-pixels", 44, 4, 64}, columns, byChannel}

@@ -84,7 +84,7 @@ private slots:
     {
         const Verdict verdict =
             verify(m_program, {}, editingCompiler("s/^    MODEL_DONE(0, 0);/&((volatile char *)(arena + 1))[3] = 0;/"));
-        QCOMPARE(verdict.firstMismatch, "the C wrote to 1 bytes outside its arena");
+        QCOMPARE(verdict.firstMismatch, "the C wrote outside its arena, to 1 of the guard bytes");
     }
 
     void reportsACrashAndACompilersComplaint()
