@@ -2,6 +2,7 @@
 
 #include "codegen/c/files.h"
 #include "codegen/nnef/export_nnef.h"
+#include "codegen/nnom/files.h"
 #include "codegen/onnx/export_onnx.h"
 #include "codegen/tflite/files.h"
 
@@ -23,6 +24,7 @@ std::vector<OutputFile> cFiles(const Program& program, const ExportOptions& opti
 const std::map<ExportFormat, Exporter> exporters{
     {ExportFormat::C, {c::exportProblems, cFiles}},
     {ExportFormat::Tflite, {tflite::exportProblems, tflite::exportFiles}},
+    {ExportFormat::Nnom, {nnom::exportProblems, nnom::exportFiles}},
     {ExportFormat::Nnef, {nnef_export::exportProblems, nnef_export::exportFiles}},
     {ExportFormat::Onnx, {onnx_export::exportProblems, onnx_export::exportFiles}},
 };
@@ -31,11 +33,7 @@ const std::map<ExportFormat, Exporter> exporters{
 
 Problems exportProblems(const Program& program, const ExportOptions& options)
 {
-    if (exporters.contains(options.format))
-        return exporters.at(options.format).problems(program, options);
-    return {{Problem::Severity::Error,
-             {},
-             fmt::format("this version of Binpoint cannot export the {} format", exportFormatNames[options.format])}};
+    return exporters.at(options.format).problems(program, options);
 }
 
 std::vector<OutputFile> exportFiles(const Program& program, const ExportOptions& options)

@@ -106,6 +106,11 @@ std::string fileStem(const std::string& name)
 
 Problems exportProblems(const Program& program, const ExportOptions& options)
 {
+    if (program.profile == Profile::Nnom)
+        return {{Problem::Severity::Error,
+                 {},
+                 "this project computes as NNoM does, and C needs the native profile; quantize it with --profile "
+                 "native, or export it with --format nnom"}};
     Problems problems;
     const auto note = [&](const std::string& text) { problems.push_back({Problem::Severity::Notice, {}, text}); };
     const bool forCortex = options.target != Target::Portable && options.target != Target::Simd;

@@ -170,6 +170,7 @@ Verdict verify(const Program& program, const ExportOptions& options, const Verif
     if (options.format != ExportFormat::C)
         refuse("only a C export can be verified here; the {} format needs its own runtime",
                exportFormatNames[options.format]);
+    refuseIfErrors("cannot verify the model", exportProblems(program, options));
     const c::Blueprint blueprint = c::makeBlueprint(program, options);
     const c::Workshop workshop(blueprint, c::Machine(options.target, settings), settings.patience);
     const Dataset raw = samples ? blueprint.laidOut.reordered(*samples) : madeUpSamples(blueprint.program());

@@ -2,6 +2,7 @@
 
 #include "model/quant/auto/drift.h"
 #include "model/quant/integer_weights.h"
+#include "model/quant/profiles/nnom.h"
 #include "model/quant/rounding.h"
 #include "model/quant/tables.h"
 #include "model/sim/indexing.h"
@@ -237,6 +238,8 @@ Program lower(const Calibration& calibration, const Plan& plan, const Settings& 
     Program program{calibration.graph, {}, preprocessing, settings.profile};
     for (NodeId id = 0; id < calibration.graph->size(); ++id)
         program.steps.push_back(Lowering(calibration, plan, drifts, id).run());
+    if (settings.profile == Profile::Nnom)
+        nnom::adaptSteps(program, calibration, settings);
     return program;
 }
 

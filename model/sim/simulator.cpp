@@ -2,6 +2,7 @@
 
 #include "model/quant/rounding.h"
 #include "model/sim/kernels.h"
+#include "model/sim/nnom_simulator.h"
 
 namespace binpoint {
 
@@ -101,6 +102,8 @@ FloatSimulator floatSimulator(std::shared_ptr<const Graph> graph)
 
 FixedSimulator fixedSimulator(const Program& program)
 {
+    if (program.profile == Profile::Nnom)
+        return nnom::simulator(program);
     std::vector<FixedSimulator::Kernel> kernels;
     for (NodeId id = 0; id < program.graph->size(); ++id)
         kernels.push_back(fixedKernel(program, id));

@@ -1,6 +1,7 @@
 #include "model/quant/profiles/profile.h"
 
 #include "model/base/disjoint_sets.h"
+#include "model/quant/profiles/nnom.h"
 
 #include <algorithm>
 
@@ -20,8 +21,8 @@ std::unique_ptr<ProfileRules> rulesOf(Profile profile)
 {
     if (profile == Profile::Tflite)
         return tfliteRules();
-    if (profile != Profile::Native)
-        refuse("the {} profile is not available", profileNames[profile]);
+    if (profile == Profile::Nnom)
+        return nnom::makeRules();
     return std::make_unique<ProfileRules>();
 }
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "codegen/export.h"
+
+namespace binpoint::nnom {
+
+Problems exportProblems(const Program& program, const ExportOptions& options);
+
+/// weights.h and .shift_list, for a program whose problems hold no error.
+std::vector<OutputFile> exportFiles(const Program& program, const ExportOptions& options);
+
+} // namespace binpoint::nnom
