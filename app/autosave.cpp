@@ -58,6 +58,7 @@ Autosave::Autosave(Document& document, Workspace& workspace, Path root)
         if (file.parent_path().parent_path() == m_root)
             m_folder = std::make_shared<Folder>(file.parent_path()); // the leftover is now this window's autosave
     });
+    connect(&m_job, &Job::cancelled, this, &Autosave::follow);
     connect(&m_job, &Job::failed, this,
             [&workspace](const QString& message) { emit workspace.failed(tr("Autosave failed. %1").arg(message)); });
 }

@@ -65,6 +65,7 @@ void Document::read(const Path& file, const Path& savePath, bool unsaved)
         [file](const Progress& progress) { return openRevision(file, progress); },
         [=, this](Opened result) {
             m_path = savePath;
+            m_interfaceInUse = result.revision.isCalibrated();
             m_history.clear();
             m_workspace.reset(std::make_shared<const Revision>(std::move(result.revision)));
             if (unsaved || result.worthSaving)
@@ -90,6 +91,7 @@ bool Document::save(const Path& path)
     if (!m_workspace.attempt([&] { saveProject(revision().project, path); }))
         return false;
     m_path = path;
+    keepInterface();
     m_history.setClean();
     emit stateChanged();
     return true;
@@ -111,7 +113,9 @@ void Document::changeSettings(const std::function<void(Settings&)>& change)
         return choices;
     };
     whenFree([this, changed] {
-        const Choices choices = changed(revision().project.choices);
+        const Choices choices = changed(startingPoint().project.choices);
+        if (choices.settings == revision().project.choices.settings)
+            return;
         if (!revision().isCalibrated() || !needsCalibration(revision().project, choices.settings))
             return changeChoices(tr("settings change"), choices);
         work(tr("Calibrating"), tr("settings change"), [changed](const Revision& from, const Progress& progress) {
@@ -127,6 +131,19 @@ void Document::reload(const InputShapes& inputShapes)
             return reloaded(from, inputShapes, progress);
         });
     });
+}
+
+void Document::keepInterface()
+{
+    m_interfaceInUse = m_interfaceInUse || revision().isCalibrated();
+}
+
+Revision Document::startingPoint() const
+{
+    Revision start = revision();
+    if (!m_interfaceInUse)
+        start.project.choices.interface.clear();
+    return start;
 }
 
 void Document::changeChoices(const QString& title, const Choices& choices)
@@ -150,7 +167,7 @@ void Document::work(const QString& status, const QString& title, const Step& ste
 {
     const auto from = m_workspace.revision();
     m_job.start(
-        status, [from, step](const Progress& progress) { return step(*from, progress); },
+        status, [start = startingPoint(), step](const Progress& progress) { return step(start, progress); },
         [=, this](Revision result) {
             if (from != m_workspace.revision()) // edited or undone meanwhile, and that must not be lost
                 return work(status, title, step);

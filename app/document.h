@@ -30,6 +30,10 @@ public:
     /// Returns whether it succeeded.
     bool save(const Path& path);
 
+    /// From now on firmware may rely on the input and output formats, so planning anew keeps them. Saving does this
+    /// too.
+    void keepInterface();
+
     /// These wait for the slow edits before them, so that none is lost. Cancelling drops all that are waiting.
     void changeData(std::function<DataChoice(const Revision&)> choose);
     void changeSettings(const std::function<void(Settings&)>& change);
@@ -48,6 +52,7 @@ private:
     using Step = std::function<Revision(const Revision&, const Progress&)>;
 
     void read(const Path& file, const Path& savePath, bool unsaved);
+    Revision startingPoint() const;
     void changeChoices(const QString& title, const Choices& choices);
     void push(const QString& title, Revision revision);
     void work(const QString& status, const QString& title, const Step& step);
@@ -57,6 +62,7 @@ private:
     Workspace& m_workspace;
     QUndoStack m_history;
     Path m_path;
+    bool m_interfaceInUse = false;
     Job m_job;
     std::deque<std::function<void()>> m_waiting;
     std::optional<DataChoice> m_dataBeingRead;

@@ -81,6 +81,7 @@ void Exporter::write()
     m_job.start(
         tr("Exporting"), [revision](const Progress&) { return writeExport(*revision); },
         [this, revision](const std::vector<Path>& paths) {
+            m_document.keepInterface();
             QString text = tr("Wrote %1").arg(pathText(paths.front()));
             for (std::size_t i = 1; i < std::min<std::size_t>(paths.size(), 3); ++i)
                 text += ", " + pathText(paths[i].filename());

@@ -53,7 +53,7 @@ MainWindow::MainWindow(QSettings& settings, const Path& dataFolder)
 
     m_toolBar = addToolBar(tr("Tools"));
     m_toolBar->setMovable(false);
-    m_toolBar->setIconSize({16, 16});
+    m_toolBar->setIconSize({22, 16}); // the spare width parts an icon from its text
     m_toolBar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     auto* controls = new SettingsControls(m_workspace, m_document, this);
     addFileMenu(*m_toolBar);

@@ -41,6 +41,9 @@ private:
     // In menus.cpp.
     QAction* command(QMenu* menu, const QString& text, const QKeySequence& keys, Needs needs,
                      std::function<void()> run);
+    /// Opens a dialog once any calibration has ended, so that it works on the result.
+    template <class Shown>
+    void showWhenFree(Needs needs);
     void addFileMenu(QToolBar& bar);
     void addEditMenu(QToolBar& bar);
     void addPlanMenu(QToolBar& bar, SettingsControls& controls);

@@ -40,6 +40,15 @@ QAction* MainWindow::command(QMenu* menu, const QString& text, const QKeySequenc
     return action;
 }
 
+template <class Shown>
+void MainWindow::showWhenFree(Needs needs)
+{
+    m_document.whenFree([this, needs] {
+        if (has(needs))
+            (new Shown(m_workspace, this))->open();
+    });
+}
+
 void MainWindow::addFileMenu(QToolBar& bar)
 {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
@@ -101,10 +110,10 @@ void MainWindow::addPlanMenu(QToolBar& bar, SettingsControls& controls)
     QMenu* menu = menuBar()->addMenu(tr("&Plan"));
     bar.addSeparator();
     controls.addPlanChoosers(bar);
-    addTool(bar,
-            command(menu, tr("&Tune…"), tr("Ctrl+T"), Needs::Samples,
-                    [this] { (new TuneDialog(m_workspace, this))->open(); }),
-            "tune", tr("Tune…"));
+    addTool(
+        bar,
+        command(menu, tr("&Tune…"), tr("Ctrl+T"), Needs::Samples, [this] { showWhenFree<TuneDialog>(Needs::Samples); }),
+        "tune", tr("Tune…"));
     controls.addPlanMenus(*menu);
     menu->addSeparator();
 
@@ -138,11 +147,9 @@ void MainWindow::addExportMenu(QToolBar& bar, SettingsControls& controls)
     QAction* options =
         command(menu, tr("Export &options…"), tr("Ctrl+Shift+E"), Needs::Graph, [this] { m_exporter.showOptions(); });
     menu->addSeparator();
-    QAction* verify = command(menu, tr("&Verify"), tr("Ctrl+R"), Needs::Graph, [this] {
-        m_document.whenFree([this] { (new VerifyDialog(m_workspace, this))->open(); });
-    });
-    command(menu, tr("The &chip disagrees…"), {}, Needs::Graph,
-            [this] { (new ChipLogDialog(m_workspace, this))->open(); });
+    QAction* verify =
+        command(menu, tr("&Verify"), tr("Ctrl+R"), Needs::Graph, [this] { showWhenFree<VerifyDialog>(Needs::Graph); });
+    command(menu, tr("The &chip disagrees…"), {}, Needs::Graph, [this] { showWhenFree<ChipLogDialog>(Needs::Graph); });
     menu->addSeparator();
     command(menu, tr("Save a &report…"), {}, Needs::Samples, [this] { m_exporter.saveReport(); });
     command(menu, tr("Save the out&puts…"), {}, Needs::Samples, [this] { m_exporter.saveOutputs(); });

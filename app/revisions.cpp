@@ -5,9 +5,12 @@
 namespace binpoint::ui {
 namespace {
 
-std::shared_ptr<const Dataset> load(const DataSource& source, const Graph& graph)
+/// Samples that are as they were keep their identity, so that figures on them stay comparable.
+void load(std::shared_ptr<const Dataset>& samples, const DataSource& source, const Graph& graph)
 {
-    return source.paths.empty() ? nullptr : std::make_shared<const Dataset>(loadDataset(source, graph));
+    const auto read = source.paths.empty() ? nullptr : std::make_shared<const Dataset>(loadDataset(source, graph));
+    if (!read || !samples || read->inputs != samples->inputs || read->labels != samples->labels)
+        samples = read;
 }
 
 void prepareInputs(Revision& revision)
@@ -45,8 +48,11 @@ void tolerating(Revision& revision, const std::function<void()>& read)
 
 Opened openRevision(const Path& path, const Progress& progress)
 {
-    if (!isProjectFile(path))
-        return {{.project = {.modelPath = path}, .model = std::make_shared<const Model>(importModel(path))}};
+    if (!isProjectFile(path)) {
+        Revision fresh;
+        fresh.project.modelPath = path;
+        return {reloaded(fresh, {}, progress)};
+    }
 
     const OpenedProject opened = openProject(path, progress);
     Revision revision{.project = opened.project, .notices = opened.notices};
@@ -54,8 +60,8 @@ Opened openRevision(const Path& path, const Progress& progress)
     if (opened.model)
         revision.model = std::make_shared<const Model>(*opened.model);
     if (const auto graph = revision.graph()) {
-        tolerating(revision, [&] { revision.calibrationSamples = load(project.calibrationData, *graph); });
-        tolerating(revision, [&] { revision.testSamples = load(project.testData, *graph); });
+        tolerating(revision, [&] { load(revision.calibrationSamples, project.calibrationData, *graph); });
+        tolerating(revision, [&] { load(revision.testSamples, project.testData, *graph); });
         prepareInputs(revision);
     }
     return {revision, opened.modelChanged, opened.rebuilt};
@@ -67,17 +73,18 @@ Revision withData(Revision revision, const DataChoice& data, const Progress& pro
     if (!graph)
         refuse("data is of no use until the model can run: Problems says what stops it");
     Project& project = revision.project;
-    const auto samples = load(data.calibration, *graph);
-    const bool sameCalibration = revision.isCalibrated() && revision.calibrationSamples && samples &&
-                                 revision.calibrationSamples->inputs == samples->inputs &&
+    const auto before = revision.calibrationSamples;
+    load(revision.calibrationSamples, data.calibration, *graph);
+    const bool sameCalibration = revision.isCalibrated() && before && before == revision.calibrationSamples &&
                                  project.preprocessing == data.preprocessing;
-    revision.calibrationSamples = samples;
-    revision.testSamples = load(data.test, *graph);
+    load(revision.testSamples, data.test, *graph);
     revision.notices.clear();
     project.calibrationData = data.calibration;
     project.testData = data.test;
     project.preprocessing = data.preprocessing;
-    if (!sameCalibration)
+    if (sameCalibration)
+        project = replanned(project, project.choices);
+    else
         calibrateAnew(revision, progress);
     prepareInputs(revision);
     return revision;
@@ -85,11 +92,9 @@ Revision withData(Revision revision, const DataChoice& data, const Progress& pro
 
 Revision withChoices(Revision revision, const Choices& choices, const Progress& progress)
 {
-    if (!revision.isCalibrated()) {
-        revision.project.choices = choices;
-        return revision;
-    }
-    const bool measureAgain = needsCalibration(revision.project, choices.settings);
+    const bool measureAgain = revision.isCalibrated() && needsCalibration(revision.project, choices.settings);
+    if (measureAgain)
+        revision.project.calibration.reset(); // a plan from the old one would settle the interface
     revision.project = replanned(std::move(revision.project), choices);
     if (measureAgain)
         calibrateAnew(revision, progress);
@@ -100,14 +105,14 @@ Revision reloaded(Revision revision, const InputShapes& inputShapes, const Progr
 {
     Project& project = revision.project;
     project.inputShapes = inputShapes;
-    if (!revision.isCalibrated())
-        return {.project = project,
-                .model = std::make_shared<const Model>(importModel(project.modelPath, inputShapes))};
-
-    revision.model = std::make_shared<const Model>(importRunnableModel(project.modelPath, inputShapes));
-    revision.calibrationSamples = load(project.calibrationData, *revision.model->graph);
-    revision.testSamples = load(project.testData, *revision.model->graph);
     revision.notices.clear();
+    if (!revision.isCalibrated()) {
+        revision.model = std::make_shared<const Model>(importModel(project.modelPath, inputShapes));
+        return revision;
+    }
+    revision.model = std::make_shared<const Model>(importRunnableModel(project.modelPath, inputShapes));
+    load(revision.calibrationSamples, project.calibrationData, *revision.model->graph);
+    load(revision.testSamples, project.testData, *revision.model->graph);
     calibrateAnew(revision, progress);
     prepareInputs(revision);
     return revision;

@@ -38,6 +38,7 @@ Workbench::Workbench(Workspace& workspace)
                                       new SamplesView(workspace), new MemoryView(workspace), new CodeView(workspace),
                                       new ProblemsView(workspace)})
         m_tabs->addTab(view, view->accessibleName());
+    m_tabs->setAttribute(Qt::WA_StyledBackground);
     m_across = splitter(Qt::Horizontal, m_graph, m_down);
     setLayout(column({new SummaryStrip(workspace), {m_across, 1}}, {}, 0));
     setFocusProxy(m_graph);
@@ -90,7 +91,7 @@ void Workbench::resetLayout()
 {
     // Far larger than any window, so that they act as proportions.
     m_across->setSizes({30'000, 70'000});
-    m_down->setSizes({47'000, 53'000});
+    m_down->setSizes({50'000, 50'000});
 }
 
 } // namespace binpoint::ui

@@ -24,7 +24,9 @@ std::string dotSource(const Diagram& diagram)
     for (std::size_t box = 0; box < diagram.boxes.size(); ++box)
         text += fmt::format("{}\n", box);
     for (const Diagram::Arrow& arrow : diagram.arrows)
-        text += fmt::format("{}->{} [{}]\n", arrow.from, arrow.to, arrow.feedback ? "weight=0" : "tailport=s");
+        // Feedback is given reversed, so that a loop still reads from top to bottom.
+        text += arrow.feedback ? fmt::format("{}->{} [dir=back style=dashed weight=0]\n", arrow.to, arrow.from)
+                               : fmt::format("{}->{} [tailport=s]\n", arrow.from, arrow.to);
     return text + "}\n";
 }
 
@@ -83,9 +85,12 @@ Diagram laidOut(Diagram diagram, const Progress& progress)
             diagram.boxes.at(number(1)).rect = {point(2) - QPointF(Diagram::boxWidth, cellHeight) / 2,
                                                 QSizeF(Diagram::boxWidth, Diagram::boxHeight)};
         } else if (words[0] == "edge" && number(3) >= 4) {
-            Diagram::Arrow& arrow = *arrows.at({number(1), number(2)});
+            const bool feedback = words.contains("dashed");
+            Diagram::Arrow& arrow = *arrows.at({number(feedback ? 2 : 1), number(feedback ? 1 : 2)});
             for (int i = 0; i < number(3); ++i)
                 arrow.curve.push_back(point(4 + 2 * i));
+            if (feedback)
+                std::ranges::reverse(arrow.curve);
             arrow.tip = tipAfter(arrow.curve);
         }
     }

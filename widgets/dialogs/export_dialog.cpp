@@ -43,6 +43,7 @@ ExportDialog::ExportDialog(Workspace& workspace, QWidget* parent)
     m_external->setChecked(start.options.externalWeights);
     m_name->setText(toQt(start.options.name));
     m_folder->setPaths({start.folder});
+    m_format->setMinimumWidth(m_target->sizeHint().width());
     m_review->setAlignment(Qt::AlignTop);
 
     QFormLayout* fields = form();
@@ -55,7 +56,7 @@ ExportDialog::ExportDialog(Workspace& workspace, QWidget* parent)
     fields->addRow(tr("Folder"), m_folder);
     QPushButton* go = primaryButton(tr("Export"));
     setContent(column({fields, rule(Qt::Horizontal), {m_review, 1}}, {}, 10), nullptr, tr("Cancel"), go);
-    resize(600, 460);
+    resize(600, 420);
 
     for (QComboBox* chooser : {m_format, m_target})
         connect(chooser, &QComboBox::currentIndexChanged, this, &ExportDialog::review);

@@ -14,7 +14,7 @@ namespace binpoint::ui {
 namespace {
 
 constexpr double largestScale = 3;
-constexpr double smallestOpeningScale = 0.75;
+constexpr double smallestOpeningScale = 0.85;
 
 constexpr double wheelNotch = 120;
 
@@ -89,7 +89,7 @@ QRectF Canvas::minimap() const
 {
     if (m_scale <= fittingScale() * 1.001)
         return {};
-    QSizeF size = m_scene.bounds().size().scaled(84, height() * 0.4, Qt::KeepAspectRatio);
+    QSizeF size = m_scene.bounds().size().scaled(84, height() * 0.3, Qt::KeepAspectRatio);
     size = size.expandedTo({34, 34});
     return QRectF(QPointF(width() - size.width() - 10, height() - size.height() - 10), size).toRect();
 }

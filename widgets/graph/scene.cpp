@@ -224,7 +224,7 @@ void Scene::paintText(QPainter& painter, int box) const
     painter.drawText(lower, Qt::AlignRight | Qt::AlignVCenter, figure, &taken);
     painter.setPen(mixed(colors.muted, colors.text, dress.fill));
     drawElided(painter, lower.adjusted(0, 0, figure.isEmpty() ? 0 : -taken.width() - 6, 0), toQt(shown.name),
-               Qt::ElideMiddle);
+               Qt::ElideLeft);
 
     const QRectF caption(shown.rect.left(), shown.rect.bottom() + 4, shown.rect.width() / 2 - 6, 16);
     painter.setPen(colors.muted);

@@ -64,7 +64,7 @@ std::vector<Column> candidateColumns(const std::array<Score, 4>& scores, QFormat
 } // namespace
 
 LayerView::LayerView(Workspace& workspace)
-    : View(workspace, tr("Layer")), m_name(named(new ShortLabel(Tone::Normal, Qt::ElideMiddle), tr("Layer name"))),
+    : View(workspace, tr("Layer")), m_name(named(new ShortLabel(Tone::Normal, Qt::ElideLeft), tr("Layer name"))),
       m_summary(label({}, Tone::Muted)), m_figures(label()), m_save(iconButton("save", tr("Save a tensor as .npy"))),
       m_outputEditor(new FormatEditor(workspace, Tensor::Output)),
       m_weightEditor(new FormatEditor(workspace, Tensor::Weights)),

@@ -94,14 +94,14 @@ public:
     {
         const auto role = mode == QIcon::Disabled ? &Colors::faint : state == QIcon::On ? &Colors::accent : m_color;
         const QString color = (Colors::current().*role).name();
-        const QString key = m_name + color + QString::number(size.width());
+        const QString key = m_name + color + QString("%1x%2").arg(size.width()).arg(size.height());
         QPixmap pixmap;
         if (!QPixmapCache::find(key, &pixmap)) {
             pixmap = QPixmap(size);
             pixmap.fill(Qt::transparent);
             QPainter painter(&pixmap);
             QSvgRenderer(resource(":/icons/" + m_name + ".svg").replace("currentColor", color.toLatin1()))
-                .render(&painter);
+                .render(&painter, QRect((size.width() - size.height()) / 2, 0, size.height(), size.height()));
             painter.end();
             QPixmapCache::insert(key, pixmap);
         }

@@ -64,7 +64,7 @@ Plot::Plot(const QString& name) : m_xAxis(new QValueAxis), m_yAxis(new QValueAxi
     chart()->setBackgroundVisible(false);
     chart()->layout()->setContentsMargins(0, 0, 0, 0);
     const int line = QFontMetrics(scaledFont(labelSize)).height();
-    chart()->setMargins({6, line + 6, 10, line});
+    chart()->setMargins({6, line, 10, line - 3});
     chart()->addAxis(m_xAxis, Qt::AlignBottom);
     chart()->addAxis(m_yAxis, Qt::AlignLeft);
     chart()->addAxis(m_logAxis, Qt::AlignLeft);

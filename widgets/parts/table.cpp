@@ -20,6 +20,41 @@ namespace {
 constexpr int cellPadding = 6;
 constexpr int sideMargin = 6;
 
+/// The outer columns stand further from the edges, so that they line up with the tools above and below.
+QMargins paddingOf(int column, int columns)
+{
+    return {cellPadding + (column == 0 ? sideMargin : 0), 0, cellPadding + (column == columns - 1 ? sideMargin : 0), 0};
+}
+
+/// Its titles line up with the cells, since the sort mark sits above them instead of beside them.
+class Header : public QHeaderView {
+public:
+    Header() : QHeaderView(Qt::Horizontal)
+    {
+        setSectionsClickable(true);
+        setSortIndicatorClearable(true);
+        setSortIndicator(-1, Qt::AscendingOrder);
+        setFixedHeight(fontMetrics().height() + 12);
+    }
+
+protected:
+    void paintSection(QPainter* painter, const QRect& rect, int section) const override
+    {
+        const Colors colors = Colors::current();
+        const bool sorted = section == sortIndicatorSection();
+        QRect title;
+        painter->fillRect(rect.left(), rect.bottom(), rect.width(), 1, colors.border);
+        painter->setPen(sorted ? colors.text : colors.muted);
+        painter->drawText(rect - paddingOf(section, count()),
+                          model()->headerData(section, Qt::Horizontal, Qt::TextAlignmentRole).toInt() |
+                              Qt::TextDontClip,
+                          model()->headerData(section, Qt::Horizontal).toString(), &title);
+        if (sorted)
+            icon(sortIndicatorOrder() == Qt::AscendingOrder ? "up" : "down")
+                .paint(painter, {title.center().x() - 5, rect.top() - 1, 10, 10});
+    }
+};
+
 class CellDelegate : public QStyledItemDelegate {
 public:
     CellDelegate(const TableModel& model, const QSortFilterProxyModel& sorted, QTableView* table)
@@ -39,7 +74,7 @@ public:
             painter->setPen(colors.accent);
             painter->drawRoundedRect(QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5), 3, 3);
         }
-        QRect room = option.rect.adjusted(cellPadding, 0, -cellPadding, 0);
+        QRect room = option.rect - paddingOf(index.column(), m_model.columnCount());
         if (!cell.icon.isNull()) {
             cell.icon.paint(painter, QRect(room.left(), room.center().y() - 6, 14, 14));
             room.setLeft(room.left() + 18);
@@ -49,7 +84,7 @@ public:
         painter->setPen(toneColor(cell.tone));
         painter->setFont(option.font);
         const int alignment = index.data(Qt::TextAlignmentRole).toInt();
-        const auto elision = column.kind == Column::Name ? Qt::ElideMiddle : Qt::ElideRight;
+        const auto elision = column.kind == Column::Name ? Qt::ElideLeft : Qt::ElideRight;
         if (m_table.wordWrap() && column.width == 0)
             painter->drawText(room, alignment | Qt::TextWordWrap, cell.text);
         else
@@ -62,8 +97,8 @@ public:
     {
         const int width = m_table.columnWidth(index.column());
         const bool wraps = m_model.columns()[index.column()].width == 0;
-        const QRect text = option.fontMetrics.boundingRect(0, 0, width - 2 * cellPadding, 0, Qt::TextWordWrap,
-                                                           wraps ? index.data().toString() : "x");
+        const QRect text = option.fontMetrics.boundingRect(0, 0, width - 2 * cellPadding - sideMargin, 0,
+                                                           Qt::TextWordWrap, wraps ? index.data().toString() : "x");
         return {width, text.height() + 2 * cellPadding};
     }
 
@@ -104,6 +139,7 @@ Table::Table(const QString& name) : m_model(new TableModel(this)), m_sorted(new 
     setAccessibleName(name);
     m_sorted->setSourceModel(m_model);
     m_sorted->setSortRole(TableModel::SortRole);
+    setHorizontalHeader(new Header);
     setModel(m_sorted);
     setItemDelegate(new CellDelegate(*m_model, *m_sorted, this));
     setSelectionBehavior(SelectRows);
@@ -113,13 +149,11 @@ Table::Table(const QString& name) : m_model(new TableModel(this)), m_sorted(new 
     setShowGrid(false);
     setWordWrap(false);
     setTabKeyNavigation(false);
-    setContentsMargins(sideMargin, 0, 0, 0);
+
     verticalHeader()->hide();
     verticalHeader()->setMinimumSectionSize(0);
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
-    horizontalHeader()->setHighlightSections(false);
-    horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
-    horizontalHeader()->setSortIndicatorClearable(true);
+
     setSortingEnabled(true);
     connect(this, &QTableView::clicked, this,
             [this](const QModelIndex& index) { emit rowActivated(sourceRow(index)); });
@@ -141,7 +175,7 @@ void Table::setAttributes(const Attributes& attributes)
     const auto shared = std::make_shared<const Attributes>(attributes);
     int nameWidth = 0;
     for (const auto& [name, value] : attributes)
-        nameWidth = std::max(nameWidth, fontMetrics().horizontalAdvance(sentence(toQt(name) + ' ')));
+        nameWidth = std::max(nameWidth, fontMetrics().horizontalAdvance(toQt(name)));
     const auto name = [shared](int row) { return Cell{.text = toQt((*shared)[row].first), .tone = Tone::Muted}; };
     const auto value = [shared](int row) { return Cell{toQt((*shared)[row].second)}; };
     setContent(static_cast<int>(attributes.size()),
@@ -155,12 +189,16 @@ void Table::fitColumns()
     const std::vector<Column>& columns = m_model->columns();
     const int digit = fontMetrics().horizontalAdvance('0');
     const auto fixedWidth = [&](const Column& column) { return column.width * digit + 2 * cellPadding; };
-    int spare = viewport()->width();
+    int spare = viewport()->width() - 2 * sideMargin;
     for (const Column& column : columns)
         spare -= column.width > 0 ? fixedWidth(column) : 0;
     const int sharers = std::max<int>(std::ranges::count(columns, 0, &Column::width), 1);
-    for (int i = 0; i < std::ssize(columns); ++i)
-        setColumnWidth(i, columns[i].width > 0 ? fixedWidth(columns[i]) : std::max(spare / sharers, 9 * digit));
+    for (int i = 0, count = static_cast<int>(columns.size()); i < count; ++i) {
+        const int width = columns[i].width > 0
+                              ? fixedWidth(columns[i])
+                              : std::max(spare / sharers, (columns[i].kind == Column::Name ? 10 : 6) * digit);
+        setColumnWidth(i, width + sideMargin * ((i == 0) + (i == count - 1)));
+    }
     if (wordWrap())
         resizeRowsToContents();
 }
@@ -212,7 +250,7 @@ QString Table::csv() const
 
 int Table::heightFor(int rows) const
 {
-    return fontMetrics().height() + 12 + rows * verticalHeader()->defaultSectionSize();
+    return horizontalHeader()->height() + rows * verticalHeader()->defaultSectionSize();
 }
 
 void Table::keyPressEvent(QKeyEvent* event)

@@ -65,8 +65,8 @@ void LayerValues::trace()
         tr("Tracing the sample"),
         [program = m_workspace.figures()->program, inputs = m_workspace.revision()->inputs,
          sample = m_workspace.selectedSample()](const Progress& progress) {
-            return Traced{program, sample,
-                          std::make_shared<SampleTrace>(traceSample(*program, *inputs, sample, progress))};
+            const auto trace = std::make_shared<const SampleTrace>(traceSample(*program, *inputs, sample, progress));
+            return Traced{program, sample, trace};
         },
         [this](Traced traced) {
             m_traced = std::move(traced);

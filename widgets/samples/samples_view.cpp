@@ -44,7 +44,7 @@ SamplesView::SamplesView(Workspace& workspace)
     m_pages->addWidget(new LayerValues(workspace));
     m_pages->addWidget(m_confusion);
     QWidget* left = panel(column({row({m_filter, Stretch{}, m_count}, {12, 6, 12, 2}), {m_list, 1}}, {}, 0));
-    left->setFixedWidth(fontMetrics().horizontalAdvance('0') * 25 + 80);
+    left->setFixedWidth(fontMetrics().horizontalAdvance('0') * 29 + 52);
     setContent(row({left,
                     rule(Qt::Vertical),
                     {column({row({m_page, Stretch{}, m_input, m_output}, toolMargins), {m_pages, 1}}, {}, 0), 1}},
@@ -119,10 +119,10 @@ void SamplesView::showList()
              return Cell{QString::number(sample), sample, Tone::Muted};
          }),
          tr("The sample's place in the data, from 0.")},
-        {tr("Float"), Column::Text, 5,
+        {tr("Float"), Column::Text, 0,
          bySample([=](int sample) { return Cell{className(*inputs, comparison->floatClasses[sample])}; }),
          tr("The class that float picks.")},
-        {tr("Fixed"), Column::Text, 5, bySample([=](int sample) {
+        {tr("Fixed"), Column::Text, 0, bySample([=](int sample) {
              const int found = comparison->fixedClasses[sample];
              return Cell{.text = className(*inputs, found),
                          .tone = found == comparison->floatClasses[sample] ? Tone::Normal : Tone::Bad};
@@ -131,7 +131,7 @@ void SamplesView::showList()
         {"SQNR", Column::Number, 7, bySample([=](int sample) { return sqnrCell(comparison->sampleSqnrDb[sample]); }),
          terms::sqnr()}};
     if (!inputs->labels.empty())
-        columns.insert(columns.begin() + 1, {tr("Label"), Column::Text, 5, bySample([=](int sample) {
+        columns.insert(columns.begin() + 1, {tr("Label"), Column::Text, 0, bySample([=](int sample) {
                                                  return Cell{className(*inputs, inputs->labels[sample])};
                                              })});
     m_list->setContent(static_cast<int>(m_samples.size()), std::move(columns));

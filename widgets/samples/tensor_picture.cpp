@@ -82,7 +82,10 @@ QRectF TensorPicture::room() const
 
 QRectF TensorPicture::imagePlace() const
 {
-    return {room().topLeft(), QSizeF(m_image.size()).scaled(room().size(), Qt::KeepAspectRatio)};
+    // A sliver, such as a spectrogram, is no photograph and reads better stretched.
+    const QSizeF kept = QSizeF(m_image.size()).scaled(room().size(), Qt::KeepAspectRatio);
+    const bool sliver = std::max(kept.width(), kept.height()) > 1.6 * std::min(kept.width(), kept.height());
+    return {room().topLeft(), sliver && m_array.shape[2] == 1 ? room().size() : kept};
 }
 
 QPoint TensorPicture::pixelOf(int element) const
@@ -153,14 +156,14 @@ void TensorPicture::paintEvent(QPaintEvent*)
         return paintTrace(painter);
 
     const QRectF place = imagePlace();
-    const double zoom = place.width() / m_image.width();
-    painter.setRenderHint(QPainter::SmoothPixmapTransform, zoom * devicePixelRatio() < 2);
+    const QTransform zoom = QTransform::fromScale(place.width() / m_image.width(), place.height() / m_image.height());
+    painter.setRenderHint(QPainter::SmoothPixmapTransform, std::min(zoom.m11(), zoom.m22()) * devicePixelRatio() < 2);
     painter.drawImage(place, m_image);
     if (m_marked) {
         painter.setPen(QPen(Colors::current().text, 1.5));
         painter.setRenderHint(QPainter::Antialiasing);
         painter.drawRect(
-            QRectF(place.topLeft() + QPointF(pixelOf(*m_marked)) * zoom, QSizeF(zoom, zoom)).adjusted(-2, -2, 2, 2));
+            zoom.mapRect(QRectF(pixelOf(*m_marked), QSizeF(1, 1))).translated(place.topLeft()).adjusted(-2, -2, 2, 2));
     }
 }
 

@@ -8,6 +8,26 @@
 
 namespace binpoint::ui {
 
+namespace {
+
+/// Along the longer side, if there is room to read it.
+void paintName(QPainter& painter, const QRectF& place, const QString& name)
+{
+    const double length = std::max(place.width(), place.height()) - 8;
+    if (length < 36 || std::min(place.width(), place.height()) < painter.fontMetrics().height() - 2)
+        return;
+    painter.save();
+    painter.translate(place.center());
+    if (place.height() > place.width() && painter.fontMetrics().horizontalAdvance(name) > place.width() - 8)
+        painter.rotate(-90);
+    painter.setPen(Colors::current().text);
+    painter.drawText(QRectF(-length / 2, -10, length, 20), Qt::AlignCenter | Qt::TextSingleLine,
+                     painter.fontMetrics().elidedText(name, Qt::ElideLeft, qRound(length)));
+    painter.restore();
+}
+
+} // namespace
+
 ArenaPlot::ArenaPlot() : Plot(tr("Arena map")) {}
 
 void ArenaPlot::setContent(std::shared_ptr<const Graph> graph, const Footprint& footprint,
@@ -34,8 +54,13 @@ void ArenaPlot::setSelected(std::optional<NodeId> node)
 
 QRectF ArenaPlot::placeOf(const ArenaBuffer& buffer) const
 {
-    const QRectF place(positionOf({std::max(buffer.firstUse, 0) - 0.5, (buffer.offset + buffer.bytes) / m_unit}),
-                       positionOf({std::min(buffer.lastUse, m_graph->size() - 1) + 0.5, buffer.offset / m_unit}));
+    // From the middle of the step that writes it to the middle of the last that reads it: within a step, an output may
+    // take over the bytes of its input.
+    constexpr double brief = 0.3;
+    const int first = std::max(buffer.firstUse, 0);
+    const int last = std::min(buffer.lastUse, m_graph->size() - 1);
+    const QRectF place(positionOf({first - (first == last ? brief : 0), (buffer.offset + buffer.bytes) / m_unit}),
+                       positionOf({last + (first == last ? brief : 0), buffer.offset / m_unit}));
     return place.adjusted(0, std::min(place.height() - 2, 0.0), 0, 0);
 }
 
@@ -51,12 +76,8 @@ void ArenaPlot::paintOver(QPainter& painter)
         painter.setPen(QPen(translucent(color, selected ? 1 : 0.6), selected ? 2 : 1));
         painter.setBrush(translucent(color, selected ? 0.42 : 0.17));
         painter.drawRoundedRect(place.adjusted(0.5, 0.5, -0.5, -0.5), 2, 2);
-        if (place.width() > 44 && place.height() > painter.fontMetrics().height() && !buffer.scratch) {
-            painter.setPen(colors.text);
-            painter.drawText(place.adjusted(4, 1, -4, 0), Qt::AlignTop | Qt::TextSingleLine,
-                             painter.fontMetrics().elidedText(toQt((*m_graph)[buffer.node].name), Qt::ElideMiddle,
-                                                              qRound(place.width()) - 8));
-        }
+        if (!buffer.scratch)
+            paintName(painter, place, toQt((*m_graph)[buffer.node].name));
     }
     if (m_budget) {
         const double y = positionOf({0, static_cast<double>(*m_budget) / m_unit}).y();

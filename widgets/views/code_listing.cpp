@@ -93,7 +93,7 @@ public:
         if (option.state & QStyle::State_Selected)
             painter->fillRect(option.rect, Colors::current().selection);
         painter->setPen(Colors::current().text);
-        layout.draw(painter, option.rect.topLeft() + QPoint(4, 1));
+        layout.draw(painter, option.rect.topLeft() + QPoint(4, 0));
     }
 
     QSize sizeHint(const QStyleOptionViewItem&, const QModelIndex&) const override { return {}; }
@@ -121,6 +121,7 @@ CodeListing::CodeListing() : m_lines(new Lines(this))
     verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
     verticalHeader()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
     verticalHeader()->setHighlightSections(false);
+    verticalHeader()->setFont(codeFont());
     verticalHeader()->setFixedWidth(metrics.horizontalAdvance("000000") + 16);
 }
 

@@ -19,7 +19,7 @@ QLayout* techniqueList(const std::vector<Technique>& techniques)
 {
     QBoxLayout* list = column({Space{6}, heading(QObject::tr("What “auto” tried"))}, {}, 3);
     for (const Technique& technique : techniques)
-        list->addLayout(row({{paragraph(sentence(toQt(technique.name) + ' '), Tone::Muted), 1},
+        list->addLayout(row({{paragraph(toQt(technique.name), Tone::Muted), 1},
                              technique.applied ? label(changeText(technique.gainDb) + " dB", Tone::Good)
                                                : label(QObject::tr("left out"), Tone::Muted)}));
     return list;
@@ -141,7 +141,7 @@ void ErrorsView::showSuggestions()
 
 QLayout* ErrorsView::suggestionRow(const Suggestion& suggestion)
 {
-    auto* name = new ShortLabel(Tone::Normal, Qt::ElideMiddle);
+    auto* name = new ShortLabel(Tone::Normal, Qt::ElideLeft);
     name->setText(toQt((*m_diagnosed->graph())[suggestion.node].name));
     QPushButton* apply = button(tr("Apply"));
     apply->setAccessibleDescription(name->text() + ": " + toQt(suggestion.text));
@@ -151,7 +151,7 @@ QLayout* ErrorsView::suggestionRow(const Suggestion& suggestion)
         m_workspace.editChoices(tr("suggestion"), choices);
     });
     return row({{column({row({name, label(changeText(suggestion.gainDb) + " dB", Tone::Good), Stretch{}}),
-                         paragraph(sentence(toQt(suggestion.text)), Tone::Muted)},
+                         paragraph(toQt(suggestion.text), Tone::Muted)},
                         {}, 1),
                  1},
                 apply},

@@ -83,7 +83,7 @@ LayersView::LayersView(Workspace& workspace) : View(workspace, tr("Layers")), m_
     m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
 
     auto* tensor = new Segments({tr("Outputs"), tr("Weights")});
-    m_formatTools = panel(row({label(tr("Selected rows'"), Tone::Muted), Space{4}, tensor, Space{4}}, {}, 2));
+    m_formatTools = panel(row({label(tr("Edit the selected"), Tone::Muted), Space{4}, tensor, Space{4}}, {}, 2));
     const auto addTool = [&](const QString& text, const QString& iconName, const FormatChange& change) {
         auto* action = new QAction(iconName.isEmpty() ? QIcon() : icon(iconName), text, this);
         auto* tool = named(new QToolButton, text);

@@ -51,7 +51,7 @@ private:
 
 MemoryView::MemoryView(Workspace& workspace)
     : View(workspace, tr("Memory")), m_ramTotal(heading()),
-      m_peak(named(new ShortLabel(Tone::Muted, Qt::ElideMiddle), tr("Peak"))),
+      m_peak(named(new ShortLabel(Tone::Muted, Qt::ElideLeft), tr("Peak"))),
       m_ramBudget(NumberField::kilobytes(tr("RAM budget"))), m_arena(new ArenaPlot), m_flashTotal(heading()),
       m_flashBudget(NumberField::kilobytes(tr("Flash budget"))), m_gauge(new Gauge),
       m_table(new Table(tr("Flash by layer")))
@@ -88,7 +88,7 @@ void MemoryView::refresh(Workspace::Changes changes)
     }
     showContent();
     setDimmed(m_workspace.figuresAreStale());
-    if (changes & (Workspace::NewFigures | Workspace::NewLook) && !m_workspace.figuresAreStale()) {
+    if (changes & (Workspace::NewFigures | Workspace::NewLook)) {
         showRam(*footprint, settings.maxRamBytes);
         showFlash(*footprint, settings.maxFlashBytes);
     }

@@ -173,7 +173,7 @@ void RangeChart::paintRow(QPainter& painter, int row) const
     const bool weights = shown.tensor == Tensor::Weights;
     painter.setPen(weights ? colors.muted : colors.text);
     painter.drawText(words.adjusted(weights ? margin : 0, 0, 0, 0), Qt::AlignVCenter | Qt::TextSingleLine,
-                     fontMetrics().elidedText(shown.name, Qt::ElideMiddle, qRound(words.width() - taken.width() - 8)));
+                     fontMetrics().elidedText(shown.name, Qt::ElideLeft, qRound(words.width() - taken.width() - 8)));
 
     painter.save();
     painter.setClipRect(QRectF(QPointF(plotLeft(), whole.top()), whole.bottomRight()));

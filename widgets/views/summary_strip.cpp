@@ -31,7 +31,7 @@ void SummaryStrip::Tile::showChange(const QString& text, bool better) const
 }
 
 SummaryStrip::SummaryStrip(Workspace& workspace)
-    : View(workspace, tr("Summary")), m_tiles(row({}, {}, 14)),
+    : View(workspace, tr("Summary")), m_tiles(row({}, {}, 22)),
       m_accuracy(addTile(tr("Accuracy"),
                          tr("The share of samples given their label's class: in float, then in fixed point."))),
       m_agreement(addTile(tr("Agreement"), terms::agreement())), m_sqnr(addTile(tr("SQNR"), terms::sqnr())),
@@ -51,7 +51,8 @@ SummaryStrip::Tile SummaryStrip::addTile(const QString& title, const QString& to
     QLabel* value = named(heading(unknown, 1.45), title);
     QLabel* change = named(label(), tr("%1 change").arg(title));
     QWidget* widget = panel(column({row({label(title, Tone::Muted), change, Stretch{}}), value}, {}, 0));
-    widget->setMinimumWidth(fontMetrics().horizontalAdvance("Agreement  +100.0"));
+    // Room for the change is kept, so that the tiles hold still.
+    change->setMinimumWidth(fontMetrics().horizontalAdvance("+00.0 KB"));
     widget->setToolTip(plainToolTip(toolTip));
     m_tiles->addWidget(widget);
     return {widget, value, change};

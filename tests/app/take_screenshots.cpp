@@ -1,0 +1,120 @@
+// take_screenshots FOLDER                  the manual's pictures
+// take_screenshots FOLDER MODEL [DATA...]  every view of that model in both themes, to look over the design
+
+#include "tests/app/window_driver.h"
+#include "tests/support/paths.h"
+#include "widgets/look/text.h"
+#include "widgets/parts/table.h"
+
+#include <QApplication>
+#include <QTest>
+
+namespace binpoint::ui {
+namespace {
+
+class Photographer : public WindowDriver {
+public:
+    explicit Photographer(Path folder) : m_folder(std::move(folder)) { std::filesystem::create_directories(m_folder); }
+
+    void shoot(const QString& name, QWidget* part = nullptr)
+    {
+        QTest::qWait(200);
+        QWidget* dialog = QApplication::activeModalWidget();
+        const QString path = pathText(m_folder / toPath(name.toLower() + ".png"));
+        if (!(part ? part : dialog ? dialog : &window())->grab().save(path))
+            throw std::runtime_error("cannot write " + path.toStdString());
+    }
+
+    void shootDialog(const QString& name)
+    {
+        shoot(name);
+        QTest::keyClick(QApplication::activeModalWidget(), Qt::Key_Escape);
+        settle();
+    }
+
+    void shootTab(const QString& name)
+    {
+        showTab(name);
+        shoot(name, &find("Views"));
+    }
+
+    void manual()
+    {
+        window().resize(1366, 800);
+        click("Open the example");
+        clickCell(find<Table>("Layer table"), 4);
+        shoot("example");
+
+        restart();
+        std::filesystem::copy(test::sourcePath("docs/fashion.keras"), file("fashion.keras"));
+        drop({file("fashion.keras")});
+        shoot("model");
+        drop({file("calib.npz"), file("test.npz")});
+        choose("Target", "Cortex-M4");
+        shootTab("Samples");
+        shootTab("Memory");
+        trigger("Verify");
+        shootDialog("verify");
+
+        showTab("Layers");
+        clickCell(find<Table>("Layer table"), 3);
+        press(QKeySequence("Ctrl+["));
+        press(QKeySequence("Ctrl+["));
+        shootTab("Ranges");
+        trigger("Dark");
+        showTab("Errors");
+        shoot("errors");
+    }
+
+    void survey(const std::vector<Path>& paths)
+    {
+        shoot("start");
+        drop(paths);
+        for (const QString theme : {"Light", "Dark"}) {
+            trigger(theme);
+            for (const QString tab : {"Layers", "Ranges", "Errors", "Memory", "Code", "Problems", "Samples"}) {
+                showTab(tab);
+                shoot(theme + "-" + tab);
+            }
+            if (revision().inputs)
+                surveyDetails(theme);
+        }
+    }
+
+private:
+    void surveyDetails(const QString& theme)
+    {
+        choose("Colour by", "Error");
+        click("Channels");
+        click("Selected layer");
+        shoot(theme + "-values");
+        click("Histogram");
+        click("Log counts");
+        click("As saved");
+        click("Confusion");
+        shoot(theme + "-confusion");
+        for (const char* name : {"Log counts", "As deployed", "Outputs"})
+            click(name);
+        choose("Colour by", "Kind");
+        for (const QString command : {"Data…", "Export options…", "The chip disagrees…", "Tune…"}) {
+            trigger(command);
+            shootDialog(theme + "-" + command.section(' ', 0, 0).remove(u'…'));
+        }
+    }
+
+    Path m_folder;
+};
+
+} // namespace
+} // namespace binpoint::ui
+
+int main(int argc, char** argv)
+{
+    QApplication application(argc, argv);
+    if (argc < 2) {
+        qWarning("usage: take_screenshots FOLDER [MODEL [DATA...]]");
+        return 2;
+    }
+    binpoint::ui::Photographer photographer(argv[1]);
+    argc == 2 ? photographer.manual() : photographer.survey({argv + 2, argv + argc});
+}

@@ -1,0 +1,1 @@
+binpoint_add_tests(. binpoint_widgets)
