@@ -2,20 +2,27 @@
 
 #include "model/base/error.h"
 #include "model/base/limits.h"
+#include "model/import/keras/isolated.h"
 
+#include <QByteArray>
+#include <QDataStream>
 #include <hdf5.h>
 
 #include <algorithm>
-#include <mutex>
 
 namespace binpoint::keras {
 namespace {
+
+[[noreturn]] void refuseDamaged()
+{
+    refuse("the HDF5 data is damaged or cut short");
+}
 
 template <class Result>
 Result checked(Result result)
 {
     if (result < 0)
-        refuse("the HDF5 data is damaged or cut short");
+        refuseDamaged();
     return result;
 }
 
@@ -126,7 +133,7 @@ private:
             static_cast<std::size_t>(checked(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute)))));
         const std::size_t width = H5Tget_size(type);
         if (width == 0 || count > m_fileBytes / width)
-            checked(-1);
+            refuseDamaged();
 
         if (H5Tis_variable_str(type) > 0) {
             std::vector<char*> pointers(count);
@@ -149,6 +156,72 @@ private:
     std::int64_t m_bytesRead = 0;
 };
 
+Hdf5Contents readWithLibrary(std::string_view bytes)
+{
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    H5PLset_loading_state(0);
+
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    checked(H5Pset_fapl_core(access, 1 << 16, false));
+    checked(H5Pset_file_image(access, const_cast<char*>(bytes.data()), bytes.size()));
+    // The library wants a name, and one that no file on disk has.
+    const Handle file(H5Fopen("binpoint:/model in memory", H5F_ACC_RDONLY, access));
+    return Reader(bytes.size()).read(file);
+}
+
+template <class List>
+void put(QDataStream& stream, const List& list)
+{
+    stream << QByteArray::fromRawData(reinterpret_cast<const char*>(list.data()), list.size() * sizeof(list[0]));
+}
+
+template <class List>
+List take(QDataStream& stream)
+{
+    QByteArray bytes;
+    stream >> bytes;
+    List list;
+    list.resize(bytes.size() / sizeof(list[0]));
+    std::ranges::copy(bytes, reinterpret_cast<char*>(list.data()));
+    return list;
+}
+
+/// A record for each array, and one for each text of an attribute.
+std::string packed(const Hdf5Contents& contents)
+{
+    QByteArray bytes;
+    QDataStream stream(&bytes, QDataStream::WriteOnly);
+    for (const auto& [path, array] : contents.arrays) {
+        put(stream << true, path);
+        put(stream, array.shape);
+        put(stream, array.values);
+    }
+    for (const auto& [key, texts] : contents.attributes) {
+        for (const std::string& text : texts) {
+            put(stream << false, key.first);
+            put(stream, key.second);
+            put(stream, text);
+        }
+    }
+    return bytes.toStdString();
+}
+
+Hdf5Contents unpacked(const std::string& bytes)
+{
+    Hdf5Contents contents;
+    for (QDataStream stream(QByteArray::fromRawData(bytes.data(), std::ssize(bytes))); !stream.atEnd();) {
+        bool isArray = false;
+        const auto path = take<std::string>(stream >> isArray);
+        if (isArray) {
+            contents.arrays[path] = {take<Shape>(stream), take<std::vector<float>>(stream)};
+        } else {
+            Names& texts = contents.attributes[{path, take<std::string>(stream)}];
+            texts.push_back(take<std::string>(stream));
+        }
+    }
+    return contents;
+}
+
 } // namespace
 
 std::vector<std::string> Hdf5Contents::texts(const std::string& path, const std::string& name) const
@@ -164,17 +237,12 @@ bool isHdf5(std::string_view bytes)
 
 Hdf5Contents readHdf5(std::string_view bytes)
 {
-    static std::mutex library; // HDF5 is not thread-safe
-    const std::scoped_lock lock(library);
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-    H5PLset_loading_state(0);
-
-    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-    checked(H5Pset_fapl_core(access, 1 << 16, false));
-    checked(H5Pset_file_image(access, const_cast<char*>(bytes.data()), bytes.size()));
-    // The library wants a name, and one that no file on disk has.
-    const Handle file(H5Fopen("binpoint:/model in memory", H5F_ACC_RDONLY, access));
-    return Reader(bytes.size()).read(file);
+    // The library crashes or loops for ever on some damaged files.
+    const int seconds = 5 + static_cast<int>(bytes.size() >> 22);
+    const std::optional<std::string> answer = runIsolated([&] { return packed(readWithLibrary(bytes)); }, seconds);
+    if (!answer)
+        refuseDamaged();
+    return unpacked(*answer);
 }
 
 } // namespace binpoint::keras

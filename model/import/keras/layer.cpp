@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace binpoint::keras {
 namespace {
@@ -160,15 +161,20 @@ void connectSequential(Layer& model)
         input.config["batch_shape"] = savedInputShape(model);
         model.inner.insert(model.inner.begin(), std::move(input));
     }
-    for (std::size_t i = 1; i < model.inner.size(); ++i) {
-        // A layer may stand in the list twice, and each place gets a name of its own.
-        while (std::any_of(&model.inner[0], &model.inner[i],
-                           [&](auto& other) { return other.name == model.inner[i].name; }))
-            model.inner[i].name += "_again";
-        model.inner[i].calls = {Arguments::of({model.inner[i - 1].name})};
+    // A layer that stands in the list twice is one layer with two calls.
+    std::map<std::string, std::size_t> places;
+    TensorReference previous{model.inner.front().name};
+    model.inputs = {previous};
+    for (Layer& listed : std::exchange(model.inner, {})) {
+        const auto [place, isNew] = places.try_emplace(listed.name, model.inner.size());
+        if (isNew)
+            model.inner.push_back(std::move(listed));
+        if (Layer& layer = model.inner[place->second]; place->second > 0) {
+            layer.calls.push_back(Arguments::of(previous));
+            previous = {layer.name, static_cast<int>(layer.calls.size()) - 1};
+        }
     }
-    model.inputs = {{model.inner.front().name}};
-    model.outputs = {{model.inner.back().name}};
+    model.outputs = {previous};
 }
 
 /// Some references to an inner model count its own construction as call 0. As every saved call has a reader, the
@@ -240,6 +246,8 @@ Layer parseLayer(const QJsonObject& saved, bool keras3, int depth)
     layer.name = text(saved.contains("name") ? saved["name"] : layer.config.value("name"));
     if (layer.className == "GroupQueryAttention") // its public name; its weights are filed under the class's own
         layer.className = "GroupedQueryAttention";
+    if (layer.name.empty())
+        layer.name = snakeCase(layer.className);
     layer.kind = kindOf(layer, saved);
     for (const QJsonValue node : saved["inbound_nodes"].toArray())
         layer.calls.push_back(parseCall(node));

@@ -1,7 +1,7 @@
 #include "model/base/limits.h"
 #include "model/data/numpy.h"
 #include "model/data/zip_archive.h"
-#include "model/import/model.h"
+#include "model/import/importer.h"
 #include "model/sim/run.h"
 #include "tests/support/model_cases.h"
 #include "tests/support/paths.h"
@@ -11,6 +11,7 @@
 #include <QTest>
 
 #include <future>
+#include <random>
 
 using namespace binpoint;
 using namespace binpoint::test;
@@ -96,17 +97,17 @@ private slots:
     void readsOldSequentialModels()
     {
         // Before Keras 2.2.3: a bare list of layers, and the input's shape on the first of them.
+        const std::string layer = R"({"class_name": "Activation",
+            "config": {"name": "gate", "batch_input_shape": [null, 2], "activation": "hard_sigmoid"}})";
+        const std::string description = fmt::format(R"({{"class_name": "Sequential", "config": [{0}, {0}]}})", layer);
         const std::string saved = readFile(dataPath("nested-order-keras2/model.keras"), limits::modelBytes);
+        const std::string weights = ZipArchive(saved).read("model.weights.h5", limits::modelBytes);
         const QTemporaryDir folder;
         const Path path = Path(folder.path().toStdString()) / "old.keras";
-        const std::string description = R"({"class_name": "Sequential", "config": [{"class_name": "Activation",
-            "config": {"name": "gate", "batch_input_shape": [null, 2], "activation": "hard_sigmoid"}}]})";
-        writeFile(path,
-                  zipBytes({{"config.json", description},
-                            {"model.weights.h5", ZipArchive(saved).read("model.weights.h5", limits::modelBytes)}}));
+        writeFile(path, zipBytes({{"config.json", description}, {"model.weights.h5", weights}}));
         const Model model = importRunnableModel(path);
         QCOMPARE(model.graph->inputs[0].name, "gate_input");
-        QVERIFY(relativeError(run({model.graph}, {1, {{1, -2}}}), {{{1, 2}, {0.7F, 0.1F}}}) < 1e-6);
+        QVERIFY(relativeError(run({model.graph}, {1, {{1, -2}}}), {{{1, 2}, {0.64F, 0.52F}}}) < 1e-6);
     }
 
     void namesInnerLayersAndRepeatedCalls()
@@ -185,6 +186,21 @@ private slots:
                 QVERIFY2(refusalOf(path).contains("damaged"), qPrintable(refusalOf(path)));
             }
         }
+    }
+
+    /// About one such file in a hundred crashes the HDF5 library.
+    void survivesDamage()
+    {
+        const std::string whole = readFile(dataPath("stateful-lstm/model.h5"), limits::modelBytes);
+        std::mt19937 random(1);
+        int refused = 0;
+        for (int attempt = 0; attempt < 200; ++attempt) {
+            std::string bytes = whole;
+            for (int i = 0; i < 3; ++i)
+                bytes[8 + random() % (bytes.size() - 8)] = static_cast<char>(random());
+            refused += refusal([&] { importKeras({}, bytes, {}); }).contains("damaged") ? 1 : 0;
+        }
+        QVERIFY(refused > 40);
     }
 
     void opensFilesOnSeveralThreads()
