@@ -33,6 +33,7 @@ add_subdirectory(model)
 add_subdirectory(codegen)
 add_subdirectory(widgets)
 add_subdirectory(app)
+add_subdirectory(packaging)
 
 if(BUILD_TESTING)
     enable_testing()
