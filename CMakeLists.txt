@@ -24,10 +24,24 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC 12 raises these falsely inside std::string, std::vector and std::optional (GCC bugs 105329 and 80635).
     add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+    # It takes a source file that is compiled with its folder for a header.
+    add_compile_options(-Wno-subobject-linkage)
 endif()
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Gui Widgets Charts Svg Concurrent Test)
 find_package(fmt REQUIRED)
+
+# Compiles each folder of a target as one unit. Parsing Qt and the standard library once per folder, instead of once
+# per file, more than halves the build and clang-tidy. The price: a file's private names must be unique in its folder.
+function(binpoint_compile_by_folder target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    foreach(file IN LISTS ARGN)
+        cmake_path(GET file PARENT_PATH folder)
+        cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+        string(MAKE_C_IDENTIFIER ${folder} group)
+        set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+endfunction()
 
 add_subdirectory(model)
 add_subdirectory(codegen)
@@ -38,7 +52,6 @@ add_subdirectory(packaging)
 if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)
-endif()
-if(BINPOINT_FUZZ)
+elseif(BINPOINT_FUZZ)
     add_subdirectory(tests/fuzz)
 endif()

@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(binpoint_codegen STATIC ${sources})
+binpoint_compile_by_folder(binpoint_codegen ${sources})
 target_link_libraries(binpoint_codegen PUBLIC binpoint_model)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)

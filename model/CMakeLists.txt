@@ -15,6 +15,7 @@ add_custom_command(OUTPUT ${generated}/tflite_schema/schema_generated.h
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(binpoint_model STATIC ${sources} ${generated}/tflite_schema/schema_generated.h)
+binpoint_compile_by_folder(binpoint_model ${sources})
 target_include_directories(binpoint_model SYSTEM PUBLIC ${generated})
 target_include_directories(binpoint_model PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(binpoint_model PUBLIC BINPOINT_VERSION="${PROJECT_VERSION}" PRIVATE ONNX_ML=1 ONNX_NAMESPACE=onnx)

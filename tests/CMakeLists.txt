@@ -1,5 +1,6 @@
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(binpoint_test_support STATIC ${support})
+binpoint_compile_by_folder(binpoint_test_support ${support})
 target_link_libraries(binpoint_test_support PUBLIC binpoint_model Qt6::Test)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
     "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
@@ -19,8 +20,6 @@ function(binpoint_add_tests folder)
     endforeach()
 endfunction()
 
-foreach(folder model codegen widgets app cli bench)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-        add_subdirectory(${folder})
-    endif()
+foreach(folder model codegen widgets app cli bench fuzz)
+    add_subdirectory(${folder})
 endforeach()

@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(binpoint_widgets STATIC ${sources})
+binpoint_compile_by_folder(binpoint_widgets ${sources})
 set_target_properties(binpoint_widgets PROPERTIES AUTOMOC ON)
 target_link_libraries(binpoint_widgets PUBLIC binpoint_codegen binpoint_model Qt6::Widgets Qt6::Charts PRIVATE Qt6::Svg)
 

@@ -78,7 +78,7 @@ std::int64_t parameterCount(const Graph& graph)
     return total;
 }
 
-void showJson(const Graph& graph, const Project* project)
+void showLayersAsJson(const Graph& graph, const Project* project)
 {
     QJsonArray layers;
     for (const NodeId id : graph.layers()) {
@@ -102,7 +102,7 @@ void showJson(const Graph& graph, const Project* project)
                       {"parameters", toJson(parameterCount(graph))}});
 }
 
-void showTable(const Graph& graph, const Project* project)
+void showLayersAsTable(const Graph& graph, const Project* project)
 {
     std::vector<std::vector<std::string>> rows{{"layer", "op", "shape", "MACs", "parameters"}};
     if (project)
@@ -127,7 +127,7 @@ void showTable(const Graph& graph, const Project* project)
 
 Status execute(const Subject& subject, const InspectArguments& arguments)
 {
-    const auto show = arguments.json ? showJson : showTable;
+    const auto show = arguments.json ? showLayersAsJson : showLayersAsTable;
     Subject source = subject;
     if (isProjectFile(subject.path)) {
         const OpenedProject opened = openProject(subject.path, terminalProgress());

@@ -8,7 +8,7 @@
 namespace binpoint::cli {
 namespace {
 
-void showJson(const Verdict& verdict, const Graph& graph)
+void showVerdictAsJson(const Verdict& verdict, const Graph& graph)
 {
     QJsonArray layers;
     for (const LayerVerdict& layer : verdict.layers) {
@@ -33,7 +33,7 @@ void showJson(const Verdict& verdict, const Graph& graph)
     print(json);
 }
 
-void showText(const Verdict& verdict, const Graph& graph)
+void showVerdictAsText(const Verdict& verdict, const Graph& graph)
 {
     std::vector<std::vector<std::string>> rows{
         {"layer", "op", "mismatches", verdict.instructions ? "instructions" : ""}};
@@ -81,7 +81,7 @@ Status execute(const Subject& subject, const VerifyArguments& arguments)
         return verdict.mismatches == 0 && verdict.cause.empty() ? Status::Done : Status::CheckFailed;
     }
     const Verdict verdict = verify(program, options, samples, terminalProgress());
-    (arguments.json ? showJson : showText)(verdict, *program.graph);
+    (arguments.json ? showVerdictAsJson : showVerdictAsText)(verdict, *program.graph);
     if (!verdict.passed())
         tell("failed", verdict.mismatches > 0 ? verdict.firstMismatch : "the header's self-test does not pass");
     return verdict.passed() ? Status::Done : Status::CheckFailed;

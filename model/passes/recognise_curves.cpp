@@ -55,7 +55,7 @@ std::optional<Curve> curveThrough(const std::vector<float>& values)
     return std::nullopt;
 }
 
-void recognise(Editor& editor, NodeId last)
+void recogniseCurve(Editor& editor, NodeId last)
 {
     std::set<NodeId> run;
     std::set<NodeId> operands{last};
@@ -88,7 +88,7 @@ void recogniseCurves(Graph& graph)
     Editor editor(graph);
     for (const NodeId id : graph.layers())
         if (editor.isBinary(id, op::Binary::Kind::Multiply))
-            recognise(editor, id);
+            recogniseCurve(editor, id);
 }
 
 } // namespace binpoint::passes

@@ -49,7 +49,7 @@ std::optional<NodeId> uncentred(const Editor& editor, NodeId id, AxisRange axes)
 }
 
 /// Looks for d / sqrt(mean(d * d) + epsilon), with the division written in any of its three ways.
-bool recognise(Editor& editor, NodeId id)
+bool recogniseNormalization(Editor& editor, NodeId id)
 {
     const bool divides = editor.isBinary(id, Kind::Divide);
     if (!divides && !editor.isBinary(id, Kind::Multiply))
@@ -97,7 +97,7 @@ void recogniseNormalizations(Graph& graph)
 {
     Editor editor(graph);
     for (const NodeId id : graph.layers())
-        if (recognise(editor, id))
+        if (recogniseNormalization(editor, id))
             markInside(editor, id);
 }
 

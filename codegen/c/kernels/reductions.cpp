@@ -6,36 +6,36 @@
 namespace binpoint::c {
 namespace {
 
-using Kind = op::Reduce::Kind;
+using ReduceKind = op::Reduce::Kind;
 
-void startReduction(Code& code, const Layer& layer, Kind kind)
+void startReduction(Code& code, const Layer& layer, ReduceKind kind)
 {
     const QFormat limits = formatOf(layer.operandType());
     const std::string type = arenaTypeName(layer.operandType());
-    if (kind == Kind::Max)
+    if (kind == ReduceKind::Max)
         code.line("{} best = {};", type, layer.isFloat() ? "-INFINITY" : integerLiteral(limits.lowest()));
-    else if (kind == Kind::Min)
+    else if (kind == ReduceKind::Min)
         code.line("{} best = {};", type, layer.isFloat() ? "INFINITY" : integerLiteral(limits.highest()));
     else
         code.line("{} sum = 0;", typeName(exactType(layer)));
 }
 
-void addToReduction(Code& code, Kind kind, const std::string& index)
+void addToReduction(Code& code, ReduceKind kind, const std::string& index)
 {
-    if (kind == Kind::Max || kind == Kind::Min) {
-        code.line("if (in[{0}] {1} best)\n    best = in[{0}];", index, kind == Kind::Max ? '>' : '<');
+    if (kind == ReduceKind::Max || kind == ReduceKind::Min) {
+        code.line("if (in[{0}] {1} best)\n    best = in[{0}];", index, kind == ReduceKind::Max ? '>' : '<');
         return;
     }
     code.line("sum += in[{}];", index);
 }
 
-std::string reduced(Kernel& kernel, const Layer& layer, Kind kind, std::optional<int> count)
+std::string reduced(Kernel& kernel, const Layer& layer, ReduceKind kind, std::optional<int> count)
 {
-    if (kind == Kind::Mean && layer.isFloat())
+    if (kind == ReduceKind::Mean && layer.isFloat())
         return count ? "sum / " + floatLiteral(static_cast<float>(*count)) : "sum / (float)count";
-    if (kind == Kind::Mean)
+    if (kind == ReduceKind::Mean)
         return result(layer, "sum * " + reciprocal(kernel, layer, count), exactType(layer));
-    return kind == Kind::Sum ? result(layer, "sum", exactType(layer)) : moved(layer, "best");
+    return kind == ReduceKind::Sum ? result(layer, "sum", exactType(layer)) : moved(layer, "best");
 }
 
 /// Opens loops over the lines along the axes. Within them, element `at` of the lines x and y is their i-th.
@@ -74,9 +74,9 @@ Kernel poolKernel(const Layer& layer, const op::Pool& pool)
 {
     const WindowLoops window(layer);
     const int channels = layer.node().shape.back();
-    const Kind kind = pool.kind == op::Pool::Kind::Max ? Kind::Max : Kind::Mean;
-    const bool counts = kind == Kind::Mean && window.hasPadding();
-    Kernel kernel{kind == Kind::Max ? "max_pool" : "average_pool"};
+    const ReduceKind kind = pool.kind == op::Pool::Kind::Max ? ReduceKind::Max : ReduceKind::Mean;
+    const bool counts = kind == ReduceKind::Mean && window.hasPadding();
+    Kernel kernel{kind == ReduceKind::Max ? "max_pool" : "average_pool"};
 
     Code code;
     const std::string pixel = window.openOutputs(code);
@@ -98,7 +98,7 @@ Kernel poolKernel(const Layer& layer, const op::Pool& pool)
 
 Kernel reduceKernel(const Layer& layer, const op::Reduce& reduce)
 {
-    constexpr EnumNames<Kind, 4> names{{"sum", "mean", "max", "min"}};
+    constexpr EnumNames<ReduceKind, 4> names{{"sum", "mean", "max", "min"}};
     const AxisSplit split = splitAt(layer.operand().shape, reduce.axes);
     Kernel kernel{names[reduce.kind]};
 

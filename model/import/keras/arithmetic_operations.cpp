@@ -138,7 +138,7 @@ Outputs swish(Call& call)
     return call.builder.unary(call.x(), {Swish});
 }
 
-Outputs leakyRelu(Call& call)
+Outputs leakyReluOperation(Call& call)
 {
     return call.builder.unary(call.x(), {LeakyRelu, call.number("negative_slope", call.number("alpha", 0.2F))});
 }
@@ -204,7 +204,7 @@ LayerRules arithmeticOperations()
          [](Call& call) -> Outputs {
              return call.builder.unary(call.x(), {call.flag("approximate") ? GeluTanh : Gelu});
          }},
-        {{"leaky_relu"}, leakyRelu},
+        {{"leaky_relu"}, leakyReluOperation},
         {{"softmax"}, [](Call& call) -> Outputs { return maskedSoftmax(call.builder, call.x(), call.axes(), {}); }},
         {{"log_softmax"},
          [](Call& call) -> Outputs { return logSoftmax(call.builder, call.x(), call.integer("axis", -1)); }},

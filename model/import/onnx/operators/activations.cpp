@@ -6,15 +6,15 @@
 namespace binpoint::onnx_import {
 namespace {
 
-using Kind = Curve::Kind;
+using CurveKind = Curve::Kind;
 using BinaryKind = op::Binary::Kind;
 
-Operator curve(std::string_view name, Kind kind, float alpha = 0)
+Operator curve(std::string_view name, CurveKind kind, float alpha = 0)
 {
     return {name, "", [=](Call& call) { return call.builder.unary(call.operand(0), {kind, alpha}); }};
 }
 
-Operator curveWithAlpha(std::string_view name, Kind kind, float defaultAlpha)
+Operator curveWithAlpha(std::string_view name, CurveKind kind, float defaultAlpha)
 {
     return {name, "alpha", [=](Call& call) {
                 return call.builder.unary(call.operand(0), {kind, call.node.real("alpha", defaultAlpha)});
@@ -24,19 +24,19 @@ Operator curveWithAlpha(std::string_view name, Kind kind, float defaultAlpha)
 NodeId hardSigmoid(Call& call)
 {
     return call.builder.unary(call.operand(0),
-                              {Kind::HardSigmoid, call.node.real("alpha", 0.2F), call.node.real("beta", 0.5F)});
+                              {CurveKind::HardSigmoid, call.node.real("alpha", 0.2F), call.node.real("beta", 0.5F)});
 }
 
 NodeId selu(Call& call)
 {
-    return call.builder.unary(call.operand(0),
-                              {Kind::Selu, call.node.real("alpha", 1.67326319F), call.node.real("gamma", 1.05070102F)});
+    return call.builder.unary(
+        call.operand(0), {CurveKind::Selu, call.node.real("alpha", 1.67326319F), call.node.real("gamma", 1.05070102F)});
 }
 
 NodeId gelu(Call& call)
 {
-    return call.builder.unary(call.operand(0),
-                              {call.node.text("approximate", "none") == "tanh" ? Kind::GeluTanh : Kind::Gelu});
+    return call.builder.unary(
+        call.operand(0), {call.node.text("approximate", "none") == "tanh" ? CurveKind::GeluTanh : CurveKind::Gelu});
 }
 
 /// alpha * f(x / alpha)
@@ -95,8 +95,8 @@ NodeId shrink(Call& call)
 
 NodeId tangent(Call& call)
 {
-    const NodeId sine = call.builder.unary(call.operand(0), {Kind::Sin});
-    return call.builder.binary(BinaryKind::Divide, sine, call.builder.unary(call.operand(0), {Kind::Cos}));
+    const NodeId sine = call.builder.unary(call.operand(0), {CurveKind::Sin});
+    return call.builder.binary(BinaryKind::Divide, sine, call.builder.unary(call.operand(0), {CurveKind::Cos}));
 }
 
 /// Before opset 13 a softmax spans its axis and all after it.
@@ -122,25 +122,25 @@ NodeId softmax(Call& call)
 Operators activationOperators()
 {
     return {
-        curve("Abs", Kind::Abs),
-        curve("Cos", Kind::Cos),
-        curve("Erf", Kind::Erf),
-        curve("Exp", Kind::Exp),
-        curve("HardSwish", Kind::HardSwish),
-        curve("Log", Kind::Log),
-        curve("Mish", Kind::Mish),
-        curve("Reciprocal", Kind::Power, -1),
-        curve("Sigmoid", Kind::Sigmoid),
-        curve("Sin", Kind::Sin),
-        curve("Softplus", Kind::Softplus),
-        curve("Softsign", Kind::Softsign),
-        curve("Sqrt", Kind::Sqrt),
-        curve("Tanh", Kind::Tanh),
-        curveWithAlpha("Elu", Kind::Elu, 1),
-        curveWithAlpha("LeakyRelu", Kind::LeakyRelu, 0.01F),
+        curve("Abs", CurveKind::Abs),
+        curve("Cos", CurveKind::Cos),
+        curve("Erf", CurveKind::Erf),
+        curve("Exp", CurveKind::Exp),
+        curve("HardSwish", CurveKind::HardSwish),
+        curve("Log", CurveKind::Log),
+        curve("Mish", CurveKind::Mish),
+        curve("Reciprocal", CurveKind::Power, -1),
+        curve("Sigmoid", CurveKind::Sigmoid),
+        curve("Sin", CurveKind::Sin),
+        curve("Softplus", CurveKind::Softplus),
+        curve("Softsign", CurveKind::Softsign),
+        curve("Sqrt", CurveKind::Sqrt),
+        curve("Tanh", CurveKind::Tanh),
+        curveWithAlpha("Elu", CurveKind::Elu, 1),
+        curveWithAlpha("LeakyRelu", CurveKind::LeakyRelu, 0.01F),
         {"Celu", "alpha",
          [](Call& call) {
-             return stretched(call, {Kind::Elu, 1}, call.node.real("alpha", 1.0F));
+             return stretched(call, {CurveKind::Elu, 1}, call.node.real("alpha", 1.0F));
          }},
         {"Clip", "min max", clip},
         {"Gelu", "approximate", gelu},
@@ -152,7 +152,7 @@ Operators activationOperators()
         {"Shrink", "bias lambd", shrink},
         {"Softmax", "axis", softmax},
         {"Swish", "alpha",
-         [](Call& call) { return stretched(call, {Kind::Swish}, 1 / call.node.real("alpha", 1.0F)); }},
+         [](Call& call) { return stretched(call, {CurveKind::Swish}, 1 / call.node.real("alpha", 1.0F)); }},
         {"Tan", "", tangent},
         {"ThresholdedRelu", "alpha", thresholdedRelu},
     };

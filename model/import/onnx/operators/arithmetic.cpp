@@ -8,7 +8,7 @@
 namespace binpoint::onnx_import {
 namespace {
 
-using Kind = op::Binary::Kind;
+using BinaryKind = op::Binary::Kind;
 
 /// Before opset 7 the second operand may be lined up with an axis of the first.
 NodeId secondOperand(Call& call)
@@ -43,7 +43,7 @@ Value foldPair(const Call& call, const std::function<double(double, double)>& fu
     return Value::of(std::move(result), type);
 }
 
-NodeId arithmetic(Call& call, Kind kind)
+NodeId arithmetic(Call& call, BinaryKind kind)
 {
     if (const ElementType type = call.type(0); type.isInteger() && type.bits < 32 && !call.allConstant())
         refuse("{} on {}-bit integers wraps around, which is not supported; cast them to float first", call.node.op,
@@ -56,7 +56,7 @@ Results divide(Call& call)
 {
     if (call.type(0).isInteger())
         return foldPair(call, [](double a, double b) { return std::trunc(a / b); });
-    return arithmetic(call, Kind::Divide);
+    return arithmetic(call, BinaryKind::Divide);
 }
 
 Value modulo(Call& call)
@@ -114,7 +114,7 @@ Results power(Call& call)
     return raisedByElement(call, checkedShape(broadcastShapes(call.shape(0), call.shape(1))));
 }
 
-NodeId overAll(Call& call, Kind kind)
+NodeId overAll(Call& call, BinaryKind kind)
 {
     NodeId result = call.operand(0);
     for (int i = 1; i < call.operandCount(); ++i)
@@ -124,7 +124,7 @@ NodeId overAll(Call& call, Kind kind)
 
 NodeId mean(Call& call)
 {
-    const NodeId sum = overAll(call, Kind::Add);
+    const NodeId sum = overAll(call, BinaryKind::Add);
     return call.builder.product(sum, call.builder.scalar(1.0F / static_cast<float>(call.operandCount())));
 }
 
@@ -196,21 +196,21 @@ Value where(Call& call)
 Operators arithmeticOperators()
 {
     return {
-        {"Add", "axis broadcast", [](Call& call) { return arithmetic(call, Kind::Add); }},
-        {"And", "axis broadcast", [](Call& call) { return arithmetic(call, Kind::Minimum); }},
+        {"Add", "axis broadcast", [](Call& call) { return arithmetic(call, BinaryKind::Add); }},
+        {"And", "axis broadcast", [](Call& call) { return arithmetic(call, BinaryKind::Minimum); }},
         {"Div", "axis broadcast", divide},
-        {"Max", "", [](Call& call) { return overAll(call, Kind::Maximum); }},
+        {"Max", "", [](Call& call) { return overAll(call, BinaryKind::Maximum); }},
         {"Mean", "", mean},
-        {"Min", "", [](Call& call) { return overAll(call, Kind::Minimum); }},
+        {"Min", "", [](Call& call) { return overAll(call, BinaryKind::Minimum); }},
         {"Mod", "fmod", modulo},
-        {"Mul", "axis broadcast", [](Call& call) { return arithmetic(call, Kind::Multiply); }},
+        {"Mul", "axis broadcast", [](Call& call) { return arithmetic(call, BinaryKind::Multiply); }},
         {"Neg", "", [](Call& call) { return negated(call.builder, call.operand(0)); }},
         {"Not", "", [](Call& call) { return opposite(call.builder, call.operand(0)); }},
-        {"Or", "axis broadcast", [](Call& call) { return arithmetic(call, Kind::Maximum); }},
+        {"Or", "axis broadcast", [](Call& call) { return arithmetic(call, BinaryKind::Maximum); }},
         {"Pow", "broadcast", power},
         {"Sign", "", sign},
-        {"Sub", "axis broadcast", [](Call& call) { return arithmetic(call, Kind::Subtract); }},
-        {"Sum", "", [](Call& call) { return overAll(call, Kind::Add); }},
+        {"Sub", "axis broadcast", [](Call& call) { return arithmetic(call, BinaryKind::Subtract); }},
+        {"Sum", "", [](Call& call) { return overAll(call, BinaryKind::Add); }},
         {"Where", "", where},
         comparison("Equal", Relation::Equal),
         comparison("Greater", Relation::Greater),

@@ -7,12 +7,12 @@
 namespace binpoint::onnx_import {
 namespace {
 
-using Kind = op::Reduce::Kind;
+using ReduceKind = op::Reduce::Kind;
 
 /// A reduction that keeps the axes.
 using Reduction = std::function<NodeId(Builder&, NodeId, const std::vector<int>&)>;
 
-Reduction plain(Kind kind)
+Reduction plain(ReduceKind kind)
 {
     return [kind](Builder& builder, NodeId x, const std::vector<int>& axes) {
         return axes.empty() ? x : builder.reduce(kind, x, axes, true);
@@ -21,12 +21,12 @@ Reduction plain(Kind kind)
 
 NodeId sumOfSizes(Builder& builder, NodeId x, const std::vector<int>& axes)
 {
-    return plain(Kind::Sum)(builder, builder.unary(x, {Curve::Kind::Abs}), axes);
+    return plain(ReduceKind::Sum)(builder, builder.unary(x, {Curve::Kind::Abs}), axes);
 }
 
 NodeId sumOfSquares(Builder& builder, NodeId x, const std::vector<int>& axes)
 {
-    return plain(Kind::Sum)(builder, builder.product(x, x), axes);
+    return plain(ReduceKind::Sum)(builder, builder.product(x, x), axes);
 }
 
 Reduction followedBy(const Reduction& reduction, Curve::Kind curve)
@@ -38,9 +38,9 @@ Reduction followedBy(const Reduction& reduction, Curve::Kind curve)
 
 NodeId logSumExp(Builder& builder, NodeId x, const std::vector<int>& axes)
 {
-    const NodeId largest = plain(Kind::Max)(builder, x, axes);
+    const NodeId largest = plain(ReduceKind::Max)(builder, x, axes);
     const NodeId shares = builder.unary(builder.difference(x, largest), {Curve::Kind::Exp});
-    return builder.sum(largest, followedBy(plain(Kind::Sum), Curve::Kind::Log)(builder, shares, axes));
+    return builder.sum(largest, followedBy(plain(ReduceKind::Sum), Curve::Kind::Log)(builder, shares, axes));
 }
 
 /// Multiplies the halves of an axis until one element is left.
@@ -155,9 +155,9 @@ Results layerNormalization(Call& call)
     const NodeId result = normalization(builder, x, axes, epsilon(call), true, scale, call.optionalOperand(2));
     if (!call.wants(1) && !call.wants(2))
         return result;
-    const NodeId mean = builder.reduce(Kind::Mean, x, axes, true);
+    const NodeId mean = builder.reduce(ReduceKind::Mean, x, axes, true);
     const NodeId centred = builder.difference(x, mean);
-    NodeId variance = builder.reduce(Kind::Mean, builder.product(centred, centred), axes, true);
+    NodeId variance = builder.reduce(ReduceKind::Mean, builder.product(centred, centred), axes, true);
     variance = builder.sum(variance, builder.scalar(epsilon(call)));
     return std::vector{Value::of(result), Value::of(mean),
                        Value::of(builder.unary(variance, {Curve::Kind::Power, -0.5F}))};
@@ -204,13 +204,13 @@ Operators normalizationOperators()
         {"RMSNormalization", "axis epsilon stash_type", rmsNormalization},
         reducer("ReduceL1", sumOfSizes),
         reducer("ReduceL2", followedBy(sumOfSquares, Curve::Kind::Sqrt)),
-        reducer("ReduceLogSum", followedBy(plain(Kind::Sum), Curve::Kind::Log)),
+        reducer("ReduceLogSum", followedBy(plain(ReduceKind::Sum), Curve::Kind::Log)),
         reducer("ReduceLogSumExp", logSumExp),
-        reducer("ReduceMax", plain(Kind::Max)),
-        reducer("ReduceMean", plain(Kind::Mean)),
-        reducer("ReduceMin", plain(Kind::Min)),
+        reducer("ReduceMax", plain(ReduceKind::Max)),
+        reducer("ReduceMean", plain(ReduceKind::Mean)),
+        reducer("ReduceMin", plain(ReduceKind::Min)),
         reducer("ReduceProd", productOver),
-        reducer("ReduceSum", plain(Kind::Sum)),
+        reducer("ReduceSum", plain(ReduceKind::Sum)),
         reducer("ReduceSumSquare", sumOfSquares),
     };
 }

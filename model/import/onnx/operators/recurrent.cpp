@@ -61,7 +61,7 @@ std::vector<Curve> activationsOf(const FileNode& node)
     return curves;
 }
 
-void check(const FileNode& node)
+void checkRecurrent(const FileNode& node)
 {
     if (node.integer("input_forget", 0) != 0)
         refuse("LSTM with coupled input and forget gates is not supported");
@@ -188,10 +188,11 @@ Operators recurrentOperators()
 {
     return {
         {"GRU", "activation_alpha activation_beta activations direction hidden_size layout linear_before_reset",
-         recurrentLayer, check},
+         recurrentLayer, checkRecurrent},
         {"LSTM", "activation_alpha activation_beta activations direction hidden_size input_forget layout",
-         recurrentLayer, check},
-        {"RNN", "activation_alpha activation_beta activations direction hidden_size layout", recurrentLayer, check},
+         recurrentLayer, checkRecurrent},
+        {"RNN", "activation_alpha activation_beta activations direction hidden_size layout", recurrentLayer,
+         checkRecurrent},
     };
 }
 

@@ -166,7 +166,7 @@ std::vector<AxisResize> wantedResizes(const Call& call)
     return resizes;
 }
 
-void check(const FileNode& node)
+void checkResize(const FileNode& node)
 {
     const std::string mode = node.text("mode", "nearest");
     if (mode != "nearest" && mode != "linear" && mode != "bilinear" && mode != "cubic")
@@ -193,8 +193,8 @@ Operators resizeOperators()
         {"Resize",
          "antialias axes coordinate_transformation_mode cubic_coeff_a exclude_outside extrapolation_value "
          "keep_aspect_ratio_policy mode nearest_mode",
-         resize, check},
-        {"Upsample", "mode scales", resize, check},
+         resize, checkResize},
+        {"Upsample", "mode scales", resize, checkResize},
     };
 }
 
