@@ -25,5 +25,4 @@ target_link_libraries(binpoint_model
 
 # The simulators' inner loops rely on the vectoriser.
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS sim/*.cpp)
-set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
-    "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-fvect-cost-model=dynamic>")
+set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O3>)

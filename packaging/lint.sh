@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 git ls-files -z '*.cpp' '*.h' ':!resources' | xargs -0 clang-format --dry-run --Werror
 git ls-files -z '*.py' | xargs -0 "$BINPOINT_PYTHON" -m ruff check --no-cache
-git ls-files -z '*.py' | xargs -0 "$BINPOINT_PYTHON" -m mypy --ignore-missing-imports --disallow-untyped-defs --cache-dir build/mypy
+git ls-files -z '*.py' | xargs -0 "$BINPOINT_PYTHON" -m mypy --explicit-package-bases --ignore-missing-imports --disallow-untyped-defs --cache-dir build/mypy
 
 # Every unit that the build compiles, except what Qt generates.
 sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build/test/compile_commands.json | grep -v -e _autogen/ -e /qrc_ -e _init.cpp |

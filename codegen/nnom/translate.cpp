@@ -21,7 +21,7 @@ std::optional<int> matrixRows(const Shape& operand, std::vector<int> order)
     int rows = 1;
     for (auto axis = leading; axis != order.end(); ++axis)
         rows *= operand[*axis];
-    std::ranges::rotate(order, leading);
+    std::rotate(order.begin(), leading, order.end());
     return std::ranges::is_sorted(order) ? std::optional(rows) : std::nullopt;
 }
 

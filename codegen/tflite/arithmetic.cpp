@@ -59,7 +59,8 @@ Value integerSum(const Site& site, AxisRange axes)
     const int rows = site.node().size();
     const Value ones = writer.constant({{1, length}, std::vector<float>(length, 1)}, QFormat{8, 0});
     const Value zero = writer.scaledIntegers({1}, schema::Type::INT32, std::string(4, '\0'), {x.format->fraction}, 0);
-    return writer.add(FULLY_CONNECTED, {writer.reshaped(x, {rows, length}), ones, zero}, {rows, 1}, site.format, schema::FullyConnectedT{});
+    return writer.add(FULLY_CONNECTED, {writer.reshaped(x, {rows, length}), ones, zero}, {rows, 1}, site.format,
+                      schema::FullyConnectedT{});
 }
 
 } // namespace

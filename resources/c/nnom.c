@@ -2,7 +2,8 @@
 
 //@ header
 /*
- * $title: a neural network for NNoM 0.4.3, written by Binpoint $version. Plan $hash.
+ * $title: a neural network for NNoM, written by Binpoint $version. Plan $hash.
+ * It needs NNoM 0.4.3 as of commit 4d1d8fc, which mends faults that the tag v0.4.3 still has.
  *
  * Call nnom_model_create() once. Then fill nnom_input_data, call model_run() and read nnom_output_data.
  * The buffers keep channels last, and a real number is its integer * 2^-dec.

@@ -1,4 +1,5 @@
-// Prints the tables of docs/accuracy.md. Every plan is made from the calibration set, and measured on the test set.
+// Prints the tables of docs/accuracy.md and docs/nnom.md. Every plan is made from the calibration set, and measured on
+// the test set.
 
 #include "codegen/c/footprint.h"
 #include "model/analysis/comparison.h"
@@ -78,6 +79,19 @@ void printTuning(const std::vector<std::string>& names)
     }
 }
 
+void printNnom(const std::vector<std::string>& names)
+{
+    const std::map<std::string, std::string> classic{{"kws", "96.5 %"}, {"resnet8", "92.2 %"}, {"mobilenet", "93.1 %"}};
+    fmt::print("\n| Model | Agreement | NNoM's classic method | SQNR before any softmax |\n|---|---|---|---|\n");
+    for (const std::string& name : names) {
+        const TrainedModel trained(name);
+        const Comparison result = onTestSet(trained, trained.quantized({{.profile = Profile::Nnom}}));
+        fmt::print("| {} | {} | {} | {:.1f} dB |\n", name,
+                   name == "ad" ? "-" : fmt::format("{:.1f} %", result.agreementPct),
+                   classic.contains(name) ? classic.at(name) : "-", result.logitSqnrDb);
+    }
+}
+
 } // namespace
 
 int main(int argc, char** argv)
@@ -87,4 +101,5 @@ int main(int argc, char** argv)
         names = {"kws", "resnet8", "ad", "sww", "lenet", "mobilenet", "gru"};
     printMethods(names);
     printTuning(names);
+    printNnom(names);
 }

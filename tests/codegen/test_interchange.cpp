@@ -22,7 +22,9 @@ namespace {
 
 Program withBits(const ExportCase& model, int bits)
 {
-    return model.fixed({.method = model.isTrained && bits == 8 ? Method::Auto : Method::Mse, .activationBits = bits, .weightBits = bits});
+    return model.fixed({.method = model.isTrained && bits == 8 ? Method::Auto : Method::Mse,
+                        .activationBits = bits,
+                        .weightBits = bits});
 }
 
 /// A convolution of 2x2 pixels with one channel, a ReLU6 and a dense layer, with names that NNEF does not allow.
@@ -172,7 +174,7 @@ private slots:
         const Model again = importRunnableModel(exported(program, ExportFormat::Onnx));
         QCOMPARE(again.graph->outputs[0].name, "2 größe");
         QVERIFY(relativeError(run({again.graph}, raw),
-                                    run(program, preprocessed(raw, program.preprocessing, *program.graph))) < 1e-6);
+                              run(program, preprocessed(raw, program.preprocessing, *program.graph))) < 1e-6);
     }
 
     void aStateBetweenCallsIsRefusedByLayer()

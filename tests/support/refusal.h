@@ -22,7 +22,7 @@ QString refusal(Work work)
 
 #define VERIFY_CONTAINS(text, part)                                                                                    \
     do {                                                                                                               \
-        const QString verified = text;                                                                                 \
+        const QString& verified = text;                                                                                \
         QVERIFY2(verified.contains(part), qPrintable(verified));                                                       \
     } while (false)
 

@@ -253,7 +253,8 @@ void LayerView::showWeightPlot(NodeId id)
         channels.push_back({low, high});
         if (!formats)
             continue;
-        const QFormat format = channels.back().format.emplace(formats->bits, formats->fractions[channel], true);
+        const QFormat format =
+            channels.back().format.emplace(QFormat{formats->bits, formats->fractions[channel], true});
         const double step = format.step();
         for (const float value : values)
             rounded.push_back(static_cast<float>(format.quantize(value) * step));

@@ -20,12 +20,14 @@ void avoidRoundingInSums(const Graph& graph, Plan& plan)
 {
     for (NodeId id = graph.size() - 1; id >= 0; --id) {
         const auto* binary = graph[id].as<op::Binary>();
-        if (!binary || (binary->kind != op::Binary::Kind::Add && binary->kind != op::Binary::Kind::Subtract) || graph[id].inner)
+        if (!binary || (binary->kind != op::Binary::Kind::Add && binary->kind != op::Binary::Kind::Subtract) ||
+            graph[id].inner)
             continue;
         for (const NodeId operand : graph[id].inputs) {
             NodePlan& before = plan.nodes[operand];
             const bool dropsOneBit = before.format.fraction == plan.nodes[id].format.fraction + 1;
-            if (dropsOneBit && !before.pinned && !graph.isOutput(operand) && graph[operand].is<op::Conv, op::Dense, op::Binary>())
+            if (dropsOneBit && !before.pinned && !graph.isOutput(operand) &&
+                graph[operand].is<op::Conv, op::Dense, op::Binary>())
                 --before.format.fraction;
         }
     }

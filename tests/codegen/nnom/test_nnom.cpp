@@ -84,26 +84,38 @@ private slots:
     // digest changes, confirm it that way again.
     void matchesNnom_data()
     {
-        QTest::addColumn<QString>("outputs");
-        QTest::addColumn<QString>("hwc");
-        QTest::addColumn<QString>("chw");
-        // ROWS
+        QTest::addColumn<QStringList>("digests"); // of the outputs, and of the HWC and the CHW header
+        QTest::newRow("activations") << QStringList{"1d0017d94b1f", "61e469428cb3", "1533fdd1dc82"};
+        QTest::newRow("channels first") << QStringList{"b4e0e00e0201", "365f81921004", "332bd72f0a53"};
+        QTest::newRow("classifier") << QStringList{"8792ee8dc9af", "c981fc971f74", "56b4c6c76a58"};
+        QTest::newRow("gru") << QStringList{"bdfeb2a39758", "90d035d572f8", "b448c619aa08"};
+        QTest::newRow("lstm") << QStringList{"b1a70822f973", "77dc6d0a43d9", "15dccc5d2e59"};
+        QTest::newRow("merges") << QStringList{"f36da8f60027", "ace55a87b214", "e748d617441e"};
+        QTest::newRow("resizing") << QStringList{"cb0287e00986", "1f5b0a72c0d0", "a20953479c05"};
+        QTest::newRow("simple") << QStringList{"a87729ef4307", "b0fa81fb8b0f", "0b9f7635375c"};
     }
 
     void matchesNnom()
     {
         const Quantized model(drawn(nnomModels().at(QTest::currentDataTag())));
         QCOMPARE(errorsIn(model.plan.problems), "");
-        QTEST(outputDigest(model.program, model.samples), "outputs");
-        QTEST(codeDigest(model.program, Layout::Hwc), "hwc");
-        QTEST(codeDigest(model.program, Layout::Chw), "chw");
+        const QStringList digests{outputDigest(model.program, model.samples), codeDigest(model.program, Layout::Hwc),
+                                  codeDigest(model.program, Layout::Chw)};
+        QTEST(digests, "digests");
     }
 
     // NNoM's own outputs for the first 20 test samples.
     void matchesNnomOnTrainedModels_data()
     {
         QTest::addColumn<QString>("outputs");
-        // TRAINED
+        QTest::newRow("kws") << "d53c1e66045b";
+        QTest::newRow("resnet8") << "127333f1c9ee";
+        QTest::newRow("vww") << "e3238e5ac9a6";
+        QTest::newRow("sww") << "6199521351a3";
+        QTest::newRow("ad") << "023113847e41";
+        QTest::newRow("lenet") << "ad710fdeea83";
+        QTest::newRow("mobilenet") << "1f95f9ff7f78";
+        QTest::newRow("gru") << "249dc2d80a3b";
     }
 
     void matchesNnomOnTrainedModels()
