@@ -140,7 +140,16 @@ private:
         const Comparison comparison = m_comparator.compare(program, {.layers = false, .remember = remember});
         return {{tuning, comparison.sqnrDb, comparison.agreementPct, m_meter(program), wideBytes(m_graph, plan)},
                 comparison.logitSqnrDb,
-                safeSqnrDb(comparison)};
+                steadySqnrDb(comparison)};
+    }
+
+    /// After a softmax, a few undecided samples hold nearly all the error, so one plan can be lucky by decibels. Its
+    /// logits' SQNR is steady, and what the softmax does to that is averaged over the plans on the way.
+    double steadySqnrDb(const Comparison& comparison)
+    {
+        const double safeDb = safeSqnrDb(comparison);
+        m_softmaxLosses += noiseShare(safeDb - comparison.logitSqnrDb);
+        return std::min(safeDb, comparison.logitSqnrDb - 10 * std::log10(m_softmaxLosses / ++m_simulations));
     }
 
     Trial withBetterShifts(Trial best, const Progress& progress)
@@ -301,6 +310,8 @@ private:
     Comparator m_comparator;
     Plan m_automatic;
     std::vector<Trial> m_trials;
+    double m_softmaxLosses = 0;
+    int m_simulations = 0;
 };
 
 } // namespace
