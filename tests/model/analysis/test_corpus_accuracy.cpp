@@ -1,4 +1,4 @@
-#include "model/analysis/comparison.h"
+#include "model/analysis/diagnosis.h"
 #include "model/quant/measure.h"
 #include "tests/support/paths.h"
 #include "tests/support/trained_models.h"
@@ -47,6 +47,26 @@ private slots:
         QVERIFY(narrow.agreementPct >= agreementPct);
         const auto some = std::make_shared<const Dataset>(thinned(*trained.test, 200, *trained.model.graph));
         QVERIFY(compared(replanned(project, {{.activationBits = 16, .weightBits = 16}}), some).sqnrDb >= 55);
+    }
+
+    void everyDamagedTensorHeadsTheDiagnosisAndIsRepaired()
+    {
+        const test::TrainedModel trained("resnet8");
+        const Project project = trained.quantized();
+        const Graph& graph = *project.calibration->graph;
+        const Dataset some = thinned(*trained.test, 24, graph);
+        for (const NodeId id : graph.layers()) {
+            if (project.plan.nodes[id].format.bits != 8 || graph[id].is<op::Input>())
+                continue;
+            for (const int shift : {-3, 3}) {
+                Choices choices = project.choices;
+                (choices.overrides.outputs[graph[id].name] = project.plan.nodes[id].format).fraction += shift;
+                const Project damaged = replanned(project, choices);
+                const Diagnosis diagnosis = diagnose(*damaged.calibration, choices, damaged.plan, some);
+                QCOMPARE(graph[diagnosis.layers.at(0).node].name, graph[id].name);
+                QCOMPARE(diagnosis.suggestions.at(0).flag, "--set " + graph[id].name + "=auto");
+            }
+        }
     }
 };
 
