@@ -18,6 +18,11 @@ std::string Vectors::widened(Type from, const std::string& pointer) const
     return typeBytes(from) == 4 ? loaded(pointer) : fmt::format("model_ints_widen_{}({})", typeTag(from), pointer);
 }
 
+std::string Vectors::larger(const std::string& a, const std::string& b) const
+{
+    return fmt::format("{}_clamp({}, {}, {})", m_stem, b, a, all(m_layer.isFloat() ? "INFINITY" : "INT32_MAX"));
+}
+
 std::string Vectors::multiplyAdd(const std::string& sum, const std::string& x, const std::string& w) const
 {
     return fmt::format("{1} = {0}_multiply_add({1}, {2}, {3});", m_stem, sum, x, w);

@@ -19,6 +19,7 @@ public:
     std::string all(const std::string& value) const { return fmt::format("{}_all({})", m_stem, value); }
     std::string loaded(const std::string& pointer) const { return fmt::format("{}_load({})", m_stem, pointer); }
     std::string widened(Type from, const std::string& pointer) const;
+    std::string larger(const std::string& a, const std::string& b) const;
     std::string multiplyAdd(const std::string& sum, const std::string& x, const std::string& w) const;
 
     /// Within the layer's limits. The ceilings may be a vector.

@@ -155,7 +155,7 @@ private slots:
         }
         VerifySettings quick = strict({"-O0"});
         quick.machine = Target::Portable;
-        QCOMPARE(faultOf(program, {.target = targets[m_turn % (targets.size() - 1)]}, quick, &samples), "");
+        QCOMPARE(faultOf(program, {.target = targets[m_turn % targets.size()]}, quick, &samples), "");
     }
 
     void trainedModelsAreExact_data()
@@ -186,7 +186,7 @@ private slots:
             if (isThorough() || m_turn % 2 == 1)
                 QCOMPARE(faultOf(program, {.target = Target::CortexM4}, strict(), &samples), "");
             if (isThorough())
-                for (const Target target : {Target::CortexM0, Target::CortexM55})
+                for (const Target target : {Target::CortexM0, Target::CortexM55, Target::Simd})
                     QCOMPARE(faultOf(program, {.target = target}, strict(), &samples), "");
         }
     }

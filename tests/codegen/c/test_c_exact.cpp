@@ -10,6 +10,7 @@ struct Build {
     bool onHost = false;
     bool withClang = false;
     c::Command flags;
+    bool onAarch64 = false;
 
     VerifySettings settings() const
     {
@@ -18,7 +19,10 @@ struct Build {
         result.flags = flags + c::Command{"-Werror"};
         if (onHost)
             result.machine = Target::Portable;
-        if (withClang && onHost)
+        if (onAarch64) {
+            result.compiler = {"aarch64-linux-gnu-gcc", "-static"};
+            result.launcher = {"qemu-aarch64"};
+        } else if (withClang && onHost)
             result.compiler = {"clang"};
         else if (withClang)
             result.compiler = {"clang", "--target=arm-none-eabi", "-isystem", "/usr/lib/arm-none-eabi/include",
@@ -27,12 +31,23 @@ struct Build {
     }
 };
 
+/// The simd target takes another path for each width of vector.
+void addVectorBuilds()
+{
+    QTest::newRow("simd NEON") << Build{Target::Simd, true, false, {}, true};
+#ifdef __x86_64__
+    QTest::newRow("simd without AVX-512") << Build{Target::Simd, true, false, {"-O1", "-mno-avx512f"}};
+    QTest::newRow("simd SSE2") << Build{Target::Simd, true, false, {"-O1", "-march=x86-64"}};
+#endif
+}
+
 /// Each target on this computer under the sanitizers, and on its own machine with each compiler and option.
 void addBuilds()
 {
     QTest::addColumn<Build>("build");
-    for (const Target target : {Target::Portable, Target::CortexM0, Target::CortexM4, Target::CortexM55}) {
-        const bool onHost = target == Target::Portable;
+    for (const Target target :
+         {Target::Portable, Target::CortexM0, Target::CortexM4, Target::CortexM55, Target::Simd}) {
+        const bool onHost = target == Target::Portable || target == Target::Simd;
         const std::string name = targetNames[target];
         QTest::addRow("%s sanitized", name.c_str())
             << Build{target, true, false, {"-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"}};
@@ -40,19 +55,19 @@ void addBuilds()
             QTest::addRow("%s gcc %s", name.c_str(), level) << Build{target, onHost, false, {level}};
         QTest::addRow("%s clang", name.c_str()) << Build{target, onHost, true};
     }
+    addVectorBuilds();
 }
 
 /// Layers that reach every tuned path and its edges: odd counts, deep columns, several blocks, borders and strides.
-Program awkwardShapes(const QFormat& input, const QFormat& output, int weightBits)
+/// Every layer is an output.
+Graph awkwardShapes()
 {
     Builder builder;
     builder.setLayer("x");
     const NodeId x = builder.input("x", {1, 7, 5, 13});
-    FormatMap formats{{"x", input}};
     const auto add = [&](const std::string& name, auto make) {
         builder.setLayer(name);
         builder.output(name, make());
-        formats[name] = output;
     };
     const Window strided{{.size = 2, .stride = 2, .padAfter = 1}, {.size = 3, .dilation = 2, .padBefore = 2}};
     add("conv", [&] { return builder.conv(x, someWeights({7, 3, 3, 13}), sameWindow()); });
@@ -63,6 +78,13 @@ Program awkwardShapes(const QFormat& input, const QFormat& output, int weightBit
     add("largest", [&] { return builder.add(op::Pool{op::Pool::Kind::Max, strided}, {x}); });
     add("mean", [&] { return builder.reduce(op::Reduce::Kind::Mean, x, {1, 2}, false); });
     add("sum", [&] { return builder.sum(x, x); });
+    // Whole vectors of channels.
+    NodeId wide = 0;
+    add("wide", [&] { return wide = builder.conv(x, someWeights({32, 1, 1, 13}), Window(2)); });
+    add("wide average", [&] { return builder.add(op::Pool{op::Pool::Kind::Average, sameWindow()}, {wide}); });
+    add("wide largest", [&] { return builder.add(op::Pool{op::Pool::Kind::Max, strided}, {wide}); });
+    add("wide mean", [&] { return builder.reduce(op::Reduce::Kind::Mean, wide, {1, 2}, false); });
+    add("wide sum", [&] { return builder.sum(wide, wide); });
     // One pixel and many, with weights of one shape.
     add("squeezed", [&] {
         return builder.conv(builder.reduce(op::Reduce::Kind::Max, x, {1, 2}, true), someWeights({135, 1, 1, 13}),
@@ -73,7 +95,16 @@ Program awkwardShapes(const QFormat& input, const QFormat& output, int weightBit
     const NodeId most = builder.slice(flat, 1, 0, 448);
     add("dense", [&] { return builder.dense(flat, someWeights({9, 455})); });
     add("whole steps", [&] { return builder.dense(most, someWeights({6, 448})); });
-    return quantized(std::move(builder).finish(), formats, {}, weightBits);
+    return std::move(builder).finish();
+}
+
+Program awkwardProgram(const QFormat& input, const QFormat& output, int weightBits)
+{
+    Graph graph = awkwardShapes();
+    FormatMap formats{{"x", input}};
+    for (const Port& port : graph.outputs)
+        formats[port.name] = output;
+    return quantized(std::move(graph), formats, {}, weightBits);
 }
 
 /// More seeds than the default make a longer search for faults.
@@ -116,10 +147,23 @@ private slots:
     {
         for (unsigned seed = 100; seed < 100 + 6 * seedsPerBuild(); ++seed) {
             const Program program{std::make_shared<const Graph>(deploy(randomGraph(seed))), {}, {0.5, {0.25}, {2}}};
-            const Build build{Target::Portable, true, false, {"-O0"}};
+            const Build build{seed % 2 == 0 ? Target::Portable : Target::Simd, true, false, {"-O0"}};
             const QString fault = faultOf(program, variedOptions(build.target, seed), build.settings());
             QVERIFY2(fault.isEmpty(), qPrintable(QString("seed %1: %2").arg(seed).arg(fault)));
         }
+    }
+
+    void awkwardShapesComeCloseInFloatVectors_data()
+    {
+        QTest::addColumn<Build>("build");
+        QTest::newRow("simd") << Build{Target::Simd, true, false, {"-O1"}};
+        addVectorBuilds();
+    }
+    void awkwardShapesComeCloseInFloatVectors()
+    {
+        QFETCH(Build, build);
+        const Program program{std::make_shared<const Graph>(deploy(awkwardShapes()))};
+        QCOMPARE(faultOf(program, {.target = build.target}, build.settings()), "");
     }
 
     /// The builds take turns at the element types and weight widths.
@@ -137,7 +181,7 @@ private slots:
                                                                                     {"UQ1.7", "Q2.5", 16}}};
         for (unsigned turn = 0; turn < std::min<std::size_t>(seedsPerBuild() / 2, formats.size()); ++turn) {
             const auto [input, output, weightBits] = formats[m_formats++ % formats.size()];
-            const Program program = awkwardShapes(QFormat::parse(input), QFormat::parse(output), weightBits);
+            const Program program = awkwardProgram(QFormat::parse(input), QFormat::parse(output), weightBits);
             QCOMPARE(faultOf(program, {.target = build.target}, build.settings()), "");
         }
     }
