@@ -97,12 +97,23 @@ private:
         return changes;
     }
 
-    /// Fills in what the change gains and costs, and says whether it is worth offering.
-    bool simulate(Suggestion& change)
+    struct Tried {
+        Suggestion change;
+        double logitSqnrDb = 0;
+
+        /// On a few samples either figure alone can be lucky.
+        bool beats(const Tried& other) const
+        {
+            return change.gainDb > other.change.gainDb + leastGainDb && logitSqnrDb > other.logitSqnrDb + leastGainDb;
+        }
+    };
+
+    /// The change with what it gains and costs, if it is worth offering.
+    std::optional<Tried> simulate(Suggestion change)
     {
         const Plan plan = makePlan(m_calibration, change.choices);
         if (hasErrors(plan.problems))
-            return false;
+            return std::nullopt;
         const Comparison after = m_comparator.compare(lower(m_calibration, plan, change.choices.settings),
                                                       {.layers = false, .remember = false});
         change.gainDb = after.sqnrDb - m_before.sqnrDb;
@@ -110,20 +121,26 @@ private:
         change.text += fmt::format(" gains {:.1f} dB and costs {}", change.gainDb,
                                    change.extraBytes > 0 ? fmt::format("{} bytes", change.extraBytes) : "no memory");
         // A gain in the probabilities that the logits do not share is luck.
-        return change.gainDb >= leastGainDb && after.logitSqnrDb >= m_before.logitSqnrDb;
+        if (change.gainDb < leastGainDb || after.logitSqnrDb < m_before.logitSqnrDb)
+            return std::nullopt;
+        return Tried{std::move(change), after.logitSqnrDb};
     }
 
     std::vector<Suggestion> bestOfEachCost(std::vector<Suggestion> changes)
     {
-        std::map<bool, Suggestion> best;
-        for (Suggestion& change : changes)
-            if (simulate(change))
-                if (Suggestion& rival = best[change.extraBytes > 0]; change.gainDb > rival.gainDb)
-                    rival = std::move(change);
+        // Of changes that do about equally well the earlier stands, so a release beats another pin.
+        std::map<bool, Tried> best;
+        for (Suggestion& change : changes) {
+            if (const std::optional<Tried> tried = simulate(std::move(change))) {
+                Tried& rival = best.emplace(tried->change.extraBytes > 0, *tried).first->second;
+                if (tried->beats(rival))
+                    rival = *tried;
+            }
+        }
         std::vector<Suggestion> kept;
-        for (auto& [costsMemory, suggestion] : best)
-            if (kept.empty() || suggestion.gainDb > kept[0].gainDb + leastGainDb)
-                kept.push_back(std::move(suggestion));
+        for (const auto& [costsMemory, tried] : best)
+            if (kept.empty() || tried.beats(best.at(false)))
+                kept.push_back(tried.change);
         return kept;
     }
 

@@ -64,7 +64,8 @@ private slots:
                 const Project damaged = replanned(project, choices);
                 const Diagnosis diagnosis = diagnose(*damaged.calibration, choices, damaged.plan, some);
                 QCOMPARE(graph[diagnosis.layers.at(0).node].name, graph[id].name);
-                QCOMPARE(diagnosis.suggestions.at(0).flag, "--set " + graph[id].name + "=auto");
+                const Suggestion& first = diagnosis.suggestions.at(0);
+                QVERIFY2(first.flag == "--set " + graph[id].name + "=auto", first.text.c_str());
             }
         }
     }
