@@ -21,7 +21,7 @@ void prepareInputs(Revision& revision)
         revision.inputs =
             std::make_shared<const Dataset>(preprocessed(*raw, revision.project.preprocessing, *revision.graph()));
     if (revision.testSamples && revision.isCalibrated())
-        for (const Problem& problem : rangeProblems(*revision.project.calibration, *revision.inputs))
+        for (const Problem& problem : dataProblems(revision.project, *revision.inputs))
             revision.notices.push_back(problem);
 }
 

@@ -61,7 +61,7 @@ Dataset loadSamples(const DataSource& source, const Project& project)
 {
     const Graph& graph = *project.calibration->graph;
     Dataset samples = preprocessed(loadSamples(source, graph), project.preprocessing, graph);
-    tell(rangeProblems(*project.calibration, samples));
+    tell(dataProblems(project, samples));
     return samples;
 }
 

@@ -36,6 +36,8 @@ public:
         for (int row = 0; row < m_table.rowCount(); ++row)
             for (const Column* column : m_values)
                 samples.values.push_back(column->numbers[row]);
+        if (m_table.hasHeader)
+            std::ranges::transform(m_values, std::back_inserter(samples.columns), &Column::heading);
         if (m_labels)
             samples.labels = labelsBySample();
         return samples;

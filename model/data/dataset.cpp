@@ -110,6 +110,7 @@ Dataset loadDataset(const DataSource& source, const Graph& graph)
         checkValues(samples.values, graph, port, path);
         dataset.count = count;
         dataset.inputs.push_back(std::move(samples.values));
+        std::ranges::move(samples.columns, std::back_inserter(dataset.columns));
         for (const std::string& notice : samples.notices)
             dataset.notices.push_back({Problem::Severity::Notice, {}, path.string() + ": " + notice});
         if (source.labels.empty() && dataset.labels.empty() && !samples.labels.classes.empty())

@@ -15,6 +15,7 @@ struct Dataset {
     std::vector<int> labels;                ///< a class for each sample, or none
     std::vector<std::string> classNames;    ///< by class, where the data names them
     Problems notices;
+    std::vector<std::string> columns; ///< the headings of the values, where the data is a table with a header
 
     std::span<const float> sample(int input, int index) const
     {

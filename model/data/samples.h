@@ -26,6 +26,7 @@ struct Samples {
     std::vector<float> values; ///< whole samples, one after another
     Labels labels;
     std::vector<std::string> notices;
+    std::vector<std::string> columns; ///< the headings of the values, if any
 };
 
 /// The array's values, if it is one sample or has samples on axis 0. Axes of length 1 do not matter, and a sample may

@@ -26,6 +26,29 @@ Project planned(Project project)
     return project;
 }
 
+Problems rangeProblems(const Calibration& calibration, const Dataset& samples)
+{
+    constexpr double wider = 4;
+    constexpr double narrower = 16;
+    const Graph& graph = *calibration.graph;
+    Problems problems;
+    for (std::size_t i = 0; i < graph.inputs.size() && samples.count > 0; ++i) {
+        const NodeId id = graph.inputs[i].node;
+        const Histogram& seen = calibration.tensors[id].histogram;
+        const auto [min, max] = std::ranges::minmax(samples.inputs[i]);
+        const double span = seen.max - seen.min;
+        const bool outside =
+            max > seen.min + wider * span || min < seen.max - wider * span || (seen.min >= 0 && min < -span / 4);
+        if (!graph[id].isIndex && (outside || std::max(-min, max) * narrower < std::max(-seen.min, seen.max)))
+            problems.push_back({Problem::Severity::Warning, graph[id].name,
+                                fmt::format("the data's range, {:.4g} to {:.4g}, is far from the calibration's, {:.4g} "
+                                            "to {:.4g}; check that both "
+                                            "have the same scale, before preprocessing",
+                                            min, max, seen.min, seen.max)});
+    }
+    return problems;
+}
+
 } // namespace
 
 Project calibrated(Project project, const Model& model, const Dataset& samples, const Progress& progress)
@@ -39,7 +62,8 @@ Project calibrated(Project project, const Model& model, const Dataset& samples, 
     project.choices.tuning = {};
     project.tradeOff.clear();
     project.modelHash = model.hash;
-    project.calibratedUnder = {project.preprocessing, project.choices.settings, project.choices.overrides};
+    project.calibratedUnder = {project.preprocessing, project.choices.settings, project.choices.overrides,
+                               samples.columns};
     project.calibration = std::make_shared<const Calibration>(
         calibrate(model.graph, preprocessed(samples, project.preprocessing, graph), project.choices, progress));
     return planned(std::move(project));
@@ -78,25 +102,17 @@ Program floatProgram(std::shared_ptr<const Graph> graph, const Preprocessing& pr
     return {std::move(graph), {}, preprocessing};
 }
 
-Problems rangeProblems(const Calibration& calibration, const Dataset& samples)
+Problems dataProblems(const Project& project, const Dataset& samples)
 {
-    constexpr double wider = 4;
-    constexpr double narrower = 16;
-    const Graph& graph = *calibration.graph;
-    Problems problems;
-    for (std::size_t i = 0; i < graph.inputs.size() && samples.count > 0; ++i) {
-        const NodeId id = graph.inputs[i].node;
-        const Histogram& seen = calibration.tensors[id].histogram;
-        const auto [min, max] = std::ranges::minmax(samples.inputs[i]);
-        const double span = seen.max - seen.min;
-        const bool outside =
-            max > seen.min + wider * span || min < seen.max - wider * span || (seen.min >= 0 && min < -span / 4);
-        if (!graph[id].isIndex && (outside || std::max(-min, max) * narrower < std::max(-seen.min, seen.max)))
-            problems.push_back({Problem::Severity::Warning, graph[id].name,
-                                fmt::format("the data's range, {:.4g} to {:.4g}, is far from the calibration's, {:.4g} "
-                                            "to {:.4g}; check that both "
-                                            "have the same scale, before preprocessing",
-                                            min, max, seen.min, seen.max)});
+    Problems problems = rangeProblems(*project.calibration, samples);
+    const std::vector<std::string>& columns = project.calibratedUnder.columns;
+    if (samples.columns != columns && std::ranges::is_permutation(samples.columns, columns)) {
+        const auto [found, expected] = std::ranges::mismatch(samples.columns, columns);
+        problems.push_back(
+            {Problem::Severity::Warning, "",
+             fmt::format("the data has the column '{}' where the calibration data had '{}'; columns go by "
+                         "position, so give both the model's order",
+                         *found, *expected)});
     }
     return problems;
 }

@@ -12,6 +12,7 @@ struct CalibrationSetup {
     Preprocessing preprocessing;
     Settings settings;
     Overrides overrides;
+    std::vector<std::string> columns; ///< the data's headings, if it had any
 };
 
 /// A model with every decision taken about it. Copies are cheap. Paths are absolute in memory and relative on disk.
@@ -44,7 +45,8 @@ Project replanned(Project project, Choices choices);
 Program fixedProgram(const Project& project);
 Program floatProgram(std::shared_ptr<const Graph> graph, const Preprocessing& preprocessing = {});
 
-/// Warns when preprocessed samples lie far from the range that was calibrated.
-Problems rangeProblems(const Calibration& calibration, const Dataset& samples);
+/// Warns where preprocessed samples are unlike the calibration's: far from its range, or with its columns in another
+/// order.
+Problems dataProblems(const Project& project, const Dataset& samples);
 
 } // namespace binpoint

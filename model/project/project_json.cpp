@@ -213,6 +213,7 @@ void fields(Json& json, CalibrationSetup& setup)
     json("preprocessing", setup.preprocessing);
     json("settings", setup.settings);
     json("overrides", setup.overrides);
+    json("columns", setup.columns);
 }
 
 void fields(Json& json, NodePlan& layer)

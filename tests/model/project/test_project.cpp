@@ -136,10 +136,32 @@ private slots:
         VERIFY_CONTAINS(noticesOf(again.plan.problems), "no longer fits");
         const Project released = replanned(again, withOutputFormat(again.choices, *m_example.model.graph, "image", {}));
         QVERIFY(released.plan.nodes[0].format.fraction < m_project.plan.nodes[0].format.fraction);
-        QCOMPARE(
-            rangeProblems(*m_project.calibration, preprocessed(louder, m_project.preprocessing, *m_example.model.graph))
-                .size(),
-            1U);
+        QCOMPARE(dataProblems(m_project, preprocessed(louder, m_project.preprocessing, *m_example.model.graph)).size(),
+                 1U);
+    }
+
+    void columnsInAnotherOrderAreReported()
+    {
+        const Graph& graph = *m_example.model.graph;
+        const auto table = [&](const std::string& firstHeadings) {
+            std::string header = firstHeadings;
+            std::string row = "0,1";
+            for (int column = 2; column < 28; ++column) {
+                header += fmt::format(",c{}", column);
+                row += ",0.5";
+            }
+            for (int line = 0; line < 28; ++line)
+                header += "\n" + row;
+            writeFile(m_folder / "table.csv", header);
+            return loadDataset({{m_folder / "table.csv"}}, graph);
+        };
+        m_project.preprocessing = {};
+        saveProject(calibrated(m_project, m_example.model, table("left,right")), m_path);
+        const Project project = openProject(m_path).project;
+        QCOMPARE(noticesOf(dataProblems(project, table("left,right"))), "");
+        QCOMPARE(noticesOf(dataProblems(project, table("links,rechts"))), "");
+        VERIFY_CONTAINS(noticesOf(dataProblems(project, table("right,left"))),
+                        "the column 'right' where the calibration data had 'left'");
     }
 
     void theSideFileHoldsEveryOperation()
