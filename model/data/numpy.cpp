@@ -64,6 +64,20 @@ std::string_view take(std::string_view& rest, std::size_t count)
     return taken;
 }
 
+/// Likewise for the header, which must state a size within the limit.
+Header takeHeader(std::string_view& rest)
+{
+    if (!isNpy(rest))
+        refuse("this is not a NumPy array; save one with numpy.save");
+    const char majorVersion = take(rest, magic.size() + 2)[magic.size()];
+    const std::size_t headerSize = majorVersion == 1 ? qFromLittleEndian<quint16>(take(rest, 2).data())
+                                                     : qFromLittleEndian<quint32>(take(rest, 4).data());
+    Header header = parseHeader(take(rest, headerSize));
+    if (elementCount(header.shape) > limits::dataBytes / std::int64_t{sizeof(float)})
+        refuse("an array of {} is past the limit of {} MB as float32", describe(header.shape), limits::dataBytes >> 20);
+    return header;
+}
+
 } // namespace
 
 bool isNpy(std::string_view bytes)
@@ -73,16 +87,8 @@ bool isNpy(std::string_view bytes)
 
 Array parseNpy(std::string_view bytes)
 {
-    if (!isNpy(bytes))
-        refuse("this is not a NumPy array; save one with numpy.save");
-    const char majorVersion = take(bytes, magic.size() + 2)[magic.size()];
-    const std::size_t headerSize = majorVersion == 1 ? qFromLittleEndian<quint16>(take(bytes, 2).data())
-                                                     : qFromLittleEndian<quint32>(take(bytes, 4).data());
-    const Header header = parseHeader(take(bytes, headerSize));
+    const Header header = takeHeader(bytes);
     const std::int64_t count = elementCount(header.shape);
-    if (count > limits::dataBytes / std::int64_t{sizeof(float)})
-        refuse("an array of {} is past the limit of {} MB", describe(header.shape), limits::dataBytes >> 20);
-
     Array array{header.shape, decodeNumbers(take(bytes, count * header.type.bytes), header.type)};
     if (!header.fortranOrder || count == 0)
         return array;
@@ -105,8 +111,10 @@ std::vector<std::string> npzNames(const ZipArchive& archive)
 
 Array npzArray(const ZipArchive& archive, const std::string& name)
 {
-    const std::string bytes = archive.read(name + std::string(memberEnding), limits::dataBytes);
-    return concerning(fmt::format("array '{}'", name), [&] { return parseNpy(bytes); });
+    const std::string subject = fmt::format("array '{}'", name);
+    const auto checkHeader = [&](std::string_view start) { concerning(subject, [&] { return takeHeader(start); }); };
+    const std::string bytes = archive.read(name + std::string(memberEnding), limits::dataBytes, checkHeader);
+    return concerning(subject, [&] { return parseNpy(bytes); });
 }
 
 Array readNpy(const Path& path)

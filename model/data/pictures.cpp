@@ -41,6 +41,10 @@ QImage readPicture(const QDir& folder, const QString& name)
     QImageReader reader(folder.filePath(name));
     reader.setDecideFormatFromContent(true);
     reader.setAutoTransform(true);
+    if (const QSize size = reader.size(); std::int64_t{size.width()} * size.height() > limits::picturePixels)
+        refuse("the picture {} has {}x{} pixels, and the limit is {} million", name.toStdString(), size.width(),
+               size.height(), limits::picturePixels / 1'000'000);
+    QImageReader::setAllocationLimit(0); // Qt's own limit is below a phone's photographs
     QImage picture = reader.read();
     if (picture.isNull())
         refuse("the picture {} cannot be read: {}", name.toStdString(), reader.errorString().toStdString());

@@ -68,7 +68,8 @@ bool ZipArchive::contains(const std::string& name) const
     return zip_name_locate(m_archive.get(), name.c_str(), 0) >= 0;
 }
 
-std::string ZipArchive::read(const std::string& name, std::int64_t maxBytes) const
+std::string ZipArchive::read(const std::string& name, std::int64_t maxBytes,
+                             const std::function<void(std::string_view)>& checkStart) const
 {
     zip_stat_t entry;
     if (zip_stat(m_archive.get(), name.c_str(), 0, &entry) != 0)
@@ -86,6 +87,8 @@ std::string ZipArchive::read(const std::string& name, std::int64_t maxBytes) con
     while (const zip_int64_t count = zip_fread(file.get(), piece.data(), piece.size())) {
         if (count < 0)
             refuse("'{}' is damaged: {}", name, zip_file_strerror(file.get()));
+        if (bytes.empty() && checkStart)
+            checkStart({piece.data(), static_cast<std::size_t>(count)});
         bytes.append(piece.data(), count);
         if (bytes.size() > entry.size)
             refuse("'{}' is damaged: it is longer than the archive says", name);

@@ -2,6 +2,7 @@
 
 #include "model/base/files.h"
 
+#include <functional>
 #include <memory>
 #include <string_view>
 
@@ -22,7 +23,9 @@ public:
     std::vector<std::string> names() const;
     bool contains(const std::string& name) const;
     /// Refuses a member that is missing or damaged, or unpacks to more than maxBytes.
-    std::string read(const std::string& name, std::int64_t maxBytes) const;
+    /// `checkStart` sees the first 64 KB, and may refuse before the rest is unpacked.
+    std::string read(const std::string& name, std::int64_t maxBytes,
+                     const std::function<void(std::string_view)>& checkStart = {}) const;
 
 private:
     std::shared_ptr<zip> m_archive;

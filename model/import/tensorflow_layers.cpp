@@ -1,6 +1,7 @@
 #include "model/import/tensorflow_layers.h"
 
 #include "model/base/error.h"
+#include "model/graph/shape_rules.h"
 #include "model/import/array_functions.h"
 
 #include <algorithm>
@@ -91,9 +92,12 @@ std::vector<float> samplePositions(int from, int to, Sampling sampling)
 NodeId resize(Builder& builder, NodeId x, const std::vector<int>& lengths, Sampling sampling)
 {
     requireSpatialAxes(builder.shape(x), lengths.size());
+    Shape result = builder.shape(x);
+    std::ranges::copy(lengths, result.begin() + 1);
+    checkShape(result);
     for (int axis = 1; axis <= std::ssize(lengths); ++axis) {
         const int from = builder.shape(x)[axis];
-        const int to = checkedLength(lengths[axis - 1]);
+        const int to = lengths[axis - 1];
         if (to == from)
             continue;
         std::vector<float> positions = samplePositions(from, to, sampling);

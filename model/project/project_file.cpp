@@ -155,7 +155,7 @@ void saveProject(const Project& project, const Path& path)
 
 OpenedProject openProject(const Path& path, const Progress& progress)
 {
-    const std::string text = readFile(path, limits::modelBytes);
+    const std::string text = readFile(path, limits::jsonBytes);
     try {
         const ProjectRecord record = parseProjectJson(text, folderOf(path));
         OpenedProject opened{record.project};

@@ -20,6 +20,8 @@ keras::Layer parseDescription(const std::string& json, const std::string& versio
 {
     if (version.starts_with("0.") || version.starts_with("1."))
         refuse("the file comes from Keras {}, and Binpoint reads Keras 2 and 3. {}", version, howToSave);
+    if (std::ssize(json) > limits::jsonBytes)
+        refuse("the model's description has {} MB, and the limit is {} MB", json.size() >> 20, limits::jsonBytes >> 20);
     const bool keras3 =
         version.empty() ? json.find("\"batch_shape\"") != std::string::npos : !version.starts_with("2.");
     return keras::parseModel(json, keras3);
@@ -45,11 +47,11 @@ KerasFile readArchive(std::string_view bytes)
         refuse("this ZIP archive is not a .keras model: it has no config.json");
     if (!archive.contains("model.weights.h5"))
         refuse("the archive has no model.weights.h5. {}, without weights_format or max_shard_size", howToSave);
-    const auto member = [&](const char* name) { return archive.read(name, limits::modelBytes); };
+    const auto json = [&](const char* name) { return archive.read(name, limits::jsonBytes); };
     const QJsonDocument metadata = QJsonDocument::fromJson(
-        QByteArray::fromStdString(archive.contains("metadata.json") ? member("metadata.json") : ""));
-    keras::Layer model = parseDescription(member("config.json"), metadata["keras_version"].toString().toStdString());
-    keras::assignArchivedWeights(model, keras::readHdf5(member("model.weights.h5")));
+        QByteArray::fromStdString(archive.contains("metadata.json") ? json("metadata.json") : ""));
+    keras::Layer model = parseDescription(json("config.json"), metadata["keras_version"].toString().toStdString());
+    keras::assignArchivedWeights(model, keras::readHdf5(archive.read("model.weights.h5", limits::modelBytes)));
     return {std::move(model), "archive"};
 }
 

@@ -4,6 +4,7 @@
 #include "model/import/onnx/external_data.h"
 #include "model/import/onnx/onnx_file.h"
 
+#include <google/protobuf/wire_format_lite.h>
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
@@ -101,6 +102,27 @@ FileInput readInput(const onnx::ValueInfoProto& proto)
     return input;
 }
 
+void checkNodeCount(std::int64_t count)
+{
+    if (count > limits::nodes)
+        refuse("the model has more than {} nodes, which is the limit", limits::nodes);
+}
+
+/// Counts the main graph's nodes without parsing them, since a parsed node can take a hundred times its bytes.
+void skimNodes(std::string_view bytes)
+{
+    using Wire = google::protobuf::internal::WireFormatLite;
+    const auto tagOf = [](int field) { return Wire::MakeTag(field, Wire::WIRETYPE_LENGTH_DELIMITED); };
+    google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                                                  static_cast<int>(bytes.size()));
+    std::uint32_t tag = stream.ReadTag();
+    while (tag != tagOf(onnx::ModelProto::kGraphFieldNumber) && Wire::SkipField(&stream, tag))
+        tag = stream.ReadTag();
+    stream.ReadLengthAndPushLimit();
+    for (int count = 0; Wire::SkipField(&stream, tag = stream.ReadTag());)
+        checkNodeCount(count += tag == tagOf(onnx::GraphProto::kNodeFieldNumber));
+}
+
 class Parser {
 public:
     explicit Parser(const Path& folder) : m_external(folder) {}
@@ -133,9 +155,7 @@ public:
 private:
     std::vector<FileNode> nodes(const google::protobuf::RepeatedPtrField<onnx::NodeProto>& protos)
     {
-        m_nodeCount += protos.size();
-        if (m_nodeCount > limits::nodes)
-            refuse("the model has more than {} nodes, which is the limit", limits::nodes);
+        checkNodeCount(m_nodeCount += protos.size());
         std::vector<FileNode> nodes;
         for (const onnx::NodeProto& proto : protos) {
             nodes.push_back({proto.name(),
@@ -219,6 +239,7 @@ ElementType ElementType::fromCode(int code)
 
 File parseFile(std::string_view bytes, const Path& folder)
 {
+    skimNodes(bytes);
     onnx::ModelProto proto;
     if (!parseInto(proto, bytes) || !proto.has_graph() || proto.graph().output_size() == 0)
         refuse("this is not an ONNX, Keras or TFLite model, or the file is cut short or damaged");

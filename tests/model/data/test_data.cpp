@@ -1,6 +1,7 @@
 #include "model/data/csv.h"
 #include "model/data/number_type.h"
 #include "model/data/preprocessing.h"
+#include "model/data/zip_archive.h"
 #include "model/graph/layers.h"
 #include "tests/support/paths.h"
 #include "tests/support/refusal.h"
@@ -100,6 +101,18 @@ private slots:
             for (std::size_t size = 0; size < file.bytes.size(); size += 7)
                 VERIFY_REFUSED(loadDataset({{saved(file.path, file.bytes.substr(0, size))}}, taking({{1, 3}})),
                                file.path.string().c_str());
+    }
+
+    void sizesPastTheLimitsAreRefusedFromTheHeader()
+    {
+        std::string array = npyBytes(counting({1, 1}));
+        array.replace(array.find("(1, 1), }"), 17, "(99999, 99999), }");
+        VERIFY_REFUSED(readNpz(saved("large.npz", zipBytes({{"x.npy", array}}))), "99999x99999 is past the limit");
+
+        savePicture("large.bmp", {2, 2}, 0);
+        std::string picture = readFile(m_scratch.filePath("large.bmp").toStdString(), 1000);
+        picture.replace(18, 8, littleEndianBytes(std::vector<std::int32_t>{16000, 16000}));
+        VERIFY_REFUSED(loadDataset({{saved("large.bmp", picture)}}, taking({{1, 2, 2, 3}})), "16000x16000 pixels");
     }
 
     void samplesLieOnAxisZero()

@@ -1,3 +1,4 @@
+#include "model/base/limits.h"
 #include "model/data/number_type.h"
 #include "model/import/model.h"
 #include "model/sim/run.h"
@@ -163,6 +164,16 @@ private slots:
             y = Loop<body = b (int64 i, bool c, float[1] v) => (bool c, float[1] v) { }>(n, , x)
         })"))),
                         "which is the limit");
+        VERIFY_CONTAINS(problemsOf(imported(parsed(R"(g (float[1,1,2,2] x) => (float y)
+            <int64[4] s = {1, 1, 60000000, 60000000}> { y = Resize<mode = "linear">(x, , , s) })"))),
+                        "1x1x60000000x60000000 is past the limit");
+
+        // The nodes are counted before the file is parsed, which would find it cut short.
+        onnx::ModelProto crowded;
+        for (int i = 0; i <= limits::nodes; ++i)
+            crowded.mutable_graph()->add_node();
+        VERIFY_CONTAINS(test::refusal([&] { importModel(saved(crowded.SerializeAsString() + "\x42")); }),
+                        "more than 100000 nodes");
     }
 
     void shapeArithmeticIsWhole()

@@ -176,8 +176,13 @@ void checkResize(const FileNode& node)
 NodeId resize(Call& call)
 {
     NodeId x = call.operand(0);
-    for (const AxisResize& resize : wantedResizes(call)) {
-        if (checkedExtent(resize.to) == 0 || call.builder.shape(x)[resize.axis] != resize.from)
+    const std::vector<AxisResize> resizes = wantedResizes(call);
+    Shape result = call.shape(0);
+    for (const AxisResize& resize : resizes)
+        result[resize.axis] = resize.to;
+    checkedShape(result);
+    for (const AxisResize& resize : resizes) {
+        if (resize.to <= 0 || call.builder.shape(x)[resize.axis] != resize.from)
             refuse("axis {} cannot be resized from {} to {}", resize.axis, resize.from, resize.to);
         if (resize.scale != 1 || resize.cropStart != 0 || resize.cropEnd != 1)
             x = resizedAxis(call, x, resize);
