@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <QCoreApplication>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <clocale>
@@ -34,8 +35,8 @@ void addChoice(CLI::App& command, const std::string& flag, auto& target, const E
     command
         .add_option_function<std::string>(
             flag, [&](const std::string& name) { target = *names.find(name); }, help)
-        ->check(CLI::IsMember(std::vector<std::string>(names.names.begin(), names.names.end())))
-        ->type_name("");
+        ->check(CLI::IsMember(std::vector<std::string>(names.names.begin(), names.names.end())).description(""))
+        ->type_name(fmt::to_string(fmt::join(names.names, "|")));
 }
 
 CLI::Option* addData(CLI::App& command, const std::string& flag, DataSource& source, const std::string& help)
@@ -77,7 +78,7 @@ void addFlags(CLI::App& command, InspectArguments& arguments)
 void addFlags(CLI::App& command, QuantizeArguments& arguments)
 {
     const auto addWidth = [&](const char* flag, std::optional<int>& bits, const char* help) {
-        command.add_option(flag, bits, help)->check(CLI::IsMember({8, 16}))->type_name("");
+        command.add_option(flag, bits, help)->check(CLI::IsMember({8, 16}).description(""))->type_name("8|16");
     };
     const auto addPins = [&](const char* flag, std::vector<std::string>& pins, const char* help) {
         command.add_option(flag, pins, help)->type_name("LAYER=FORMAT")->allow_extra_args(false);
