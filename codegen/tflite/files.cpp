@@ -15,11 +15,11 @@ std::string byteRows(std::string_view bytes)
     constexpr std::size_t perRow = 16;
     std::string text;
     for (std::size_t i = 0; i < bytes.size(); ++i)
-        fmt::format_to(std::back_inserter(text), "{}0x{:02x},",
-                       i == 0            ? ""
-                       : i % perRow == 0 ? "\n"
-                                         : " ",
-                       static_cast<unsigned char>(bytes[i]));
+        text += fmt::format("{}0x{:02x},",
+                            i == 0            ? ""
+                            : i % perRow == 0 ? "\n"
+                                              : " ",
+                            static_cast<unsigned char>(bytes[i]));
     return text;
 }
 

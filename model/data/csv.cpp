@@ -15,7 +15,7 @@ namespace {
 /// Sorts a table's columns into values, labels and the rest.
 class ColumnChoice {
 public:
-    ColumnChoice(const Table& table, const WantedSamples& wanted) : m_table(table), m_wanted(wanted)
+    ColumnChoice(const CsvTable& table, const WantedSamples& wanted) : m_table(table), m_wanted(wanted)
     {
         for (const Column& column : table.columns)
             (column.isText() ? m_texts : m_values).push_back(&column);
@@ -155,7 +155,7 @@ private:
         return labels;
     }
 
-    const Table& m_table;
+    const CsvTable& m_table;
     const WantedSamples& m_wanted;
     std::vector<const Column*> m_values;
     std::vector<const Column*> m_texts;
@@ -167,7 +167,7 @@ private:
 
 Samples parseCsvSamples(std::string_view bytes, const WantedSamples& wanted)
 {
-    const Table table = parseTable(bytes);
+    const CsvTable table = parseTable(bytes);
     return ColumnChoice(table, wanted).samples();
 }
 

@@ -201,7 +201,7 @@ bool isCounterHeading(const std::string& heading)
                                 "([ _(\\[].*)?");
 }
 
-Table parseTable(std::string_view bytes)
+CsvTable parseTable(std::string_view bytes)
 {
     auto [separator, rows] = splitCsv(bytes);
     if (rows.empty())
@@ -218,7 +218,7 @@ Table parseTable(std::string_view bytes)
     if (pattern.numericCount() > 0 && matchesWord(rows.back().cells[0], "(grand )?(totals?|sum|mean|average):?"))
         refuse("line {} sums up the rows above it; remove it", rows.back().line);
 
-    Table table{.hasHeader = !header.cells.empty()};
+    CsvTable table{.hasHeader = !header.cells.empty()};
     for (const CsvRow& row : rows) {
         checkWidth(row, pattern, std::max(pattern.width(), header.cells.size()));
         table.lines.push_back(row.line);

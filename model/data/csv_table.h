@@ -19,7 +19,7 @@ struct Column {
 };
 
 /// The body of a CSV file, without its titles, comments, empty rows and empty columns.
-struct Table {
+struct CsvTable {
     std::vector<int> lines; ///< each row's line in the file
     std::vector<Column> columns;
     bool hasHeader = false;
@@ -28,7 +28,7 @@ struct Table {
 };
 
 /// Refuses, by line, a row that lacks a number where the others have one, and numbers that can be read in two ways.
-Table parseTable(std::string_view bytes);
+CsvTable parseTable(std::string_view bytes);
 
 /// Whether people give this heading to a column of classes.
 bool isLabelHeading(const std::string& heading);

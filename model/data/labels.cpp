@@ -29,7 +29,7 @@ std::optional<Labels> fromOneHot(const Array& array)
 }
 
 /// The table's cells, row by row; nothing if it holds text.
-std::optional<Array> numbersOf(const Table& table)
+std::optional<Array> numbersOf(const CsvTable& table)
 {
     if (std::ranges::any_of(table.columns, &Column::isText))
         return std::nullopt;
@@ -68,7 +68,7 @@ Labels labelsOf(const std::vector<std::string>& nameBySample)
     return labels;
 }
 
-Labels labelsOf(const Column& column, const Table& table)
+Labels labelsOf(const Column& column, const CsvTable& table)
 {
     for (int row = 0; row < table.rowCount(); ++row) {
         if (column.isText() && column.texts[row].empty())
@@ -80,7 +80,7 @@ Labels labelsOf(const Column& column, const Table& table)
     return column.isText() ? labelsOf(column.texts) : Labels{{column.numbers.begin(), column.numbers.end()}};
 }
 
-Labels labelsOf(const Table& table, int sampleCount)
+Labels labelsOf(const CsvTable& table, int sampleCount)
 {
     const std::vector<Column>& columns = table.columns;
     if (const auto named = std::ranges::find_if(columns, isLabelHeading, &Column::heading); named != columns.end())

@@ -15,9 +15,9 @@ std::optional<Labels> labelsOf(const Array& array);
 Labels labelsOf(const std::vector<std::string>& nameBySample);
 
 /// Refuses, by line, a value that is no class.
-Labels labelsOf(const Column& column, const Table& table);
+Labels labelsOf(const Column& column, const CsvTable& table);
 
 /// A label file: one row for each sample, or all labels in one row.
-Labels labelsOf(const Table& table, int sampleCount);
+Labels labelsOf(const CsvTable& table, int sampleCount);
 
 } // namespace binpoint

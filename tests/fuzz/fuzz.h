@@ -3,6 +3,8 @@
 #include "model/base/error.h"
 #include "model/import/importer.h"
 #include "model/passes/passes.h"
+#include "model/quant/measure.h"
+#include "model/sim/run.h"
 
 #include <cstdint>
 
@@ -11,11 +13,23 @@ namespace binpoint::fuzz {
 /// Each program defines this. An Error is a right answer to damaged input; anything else that is thrown is a fault.
 void read(std::string_view bytes);
 
-/// The passes have to survive whatever an importer accepts.
+/// Simulates one sample of zeros, unless that would slow the search.
+inline void runIfSmall(const Program& program)
+{
+    const Graph& graph = *program.graph;
+    if (effort(graph) > 1e6)
+        return;
+    Dataset zeros{1};
+    for (const Port& port : graph.inputs)
+        zeros.inputs.emplace_back(graph[port.node].size());
+    run(program, zeros);
+}
+
+/// The passes and the simulator have to survive whatever an importer accepts.
 inline void deployIfAccepted(ImportedModel imported)
 {
     if (!hasErrors(imported.model.problems))
-        deploy(std::move(imported.graph));
+        runIfSmall({std::make_shared<const Graph>(deploy(std::move(imported.graph)))});
 }
 
 } // namespace binpoint::fuzz

@@ -1,11 +1,23 @@
 #include "model/project/project_json.h"
 #include "model/project/side_file.h"
+#include "model/quant/lower.h"
 #include "tests/fuzz/fuzz.h"
 
+#include <QByteArray>
+
+/// Takes a project, or a side file's unpacked content, since hardly any change to packed bytes gets past their
+/// checksum.
 void binpoint::fuzz::read(std::string_view bytes)
 {
-    if (bytes.starts_with('{'))
+    if (bytes.starts_with('{')) {
         parseProjectJson(bytes, "no such folder");
-    else
-        parseSideFile(bytes);
+        return;
+    }
+    const QByteArray packed = qCompress(QByteArray(bytes.data(), std::ssize(bytes)), 0);
+    const Calibration calibration = parseSideFile("Binpoint calibration 1\n" + packed.toStdString());
+    if (effort(*calibration.graph) > 1e6)
+        return;
+    const Plan plan = makePlan(calibration, {});
+    if (!hasErrors(plan.problems))
+        runIfSmall(lower(calibration, plan, {}));
 }
