@@ -5,6 +5,7 @@
 #include <QFile>
 #include <QSaveFile>
 
+#include <cerrno>
 #include <memory>
 
 namespace binpoint {
@@ -24,8 +25,8 @@ std::string readFile(const Path& path, std::int64_t maxBytes)
 
 void writeFiles(const Path& folder, const std::vector<OutputFile>& files)
 {
-    const auto fail = [](const QSaveFile& file) {
-        refuse("{}: cannot be written: {}", file.fileName().toStdString(), file.errorString().toStdString());
+    const auto fail = [](const QSaveFile& file, const std::string& cause) {
+        refuse("{}: cannot be written: {}", file.fileName().toStdString(), cause);
     };
     std::vector<std::unique_ptr<QSaveFile>> pending;
     for (const OutputFile& output : files) {
@@ -36,12 +37,15 @@ void writeFiles(const Path& folder, const std::vector<OutputFile>& files)
         QSaveFile& file =
             *pending.emplace_back(std::make_unique<QSaveFile>(QString::fromStdU16String(path.u16string())));
         const qint64 size = std::ssize(output.bytes);
-        if (!file.open(QIODevice::WriteOnly) || file.write(output.bytes.data(), size) != size || !file.flush())
-            fail(file);
+        if (!file.open(QIODevice::WriteOnly))
+            fail(file, file.errorString().toStdString());
+        // Qt calls a full disk an unknown error.
+        if (file.write(output.bytes.data(), size) != size || !file.flush())
+            fail(file, std::generic_category().message(errno));
     }
     for (const auto& file : pending)
         if (!file->commit())
-            fail(*file);
+            fail(*file, file->errorString().toStdString());
 }
 
 void writeFile(const Path& path, std::string bytes)

@@ -11,6 +11,11 @@
 #include <QTemporaryDir>
 #include <QTest>
 
+#ifdef Q_OS_UNIX
+#include <csignal>
+#include <sys/resource.h>
+#endif
+
 using namespace binpoint;
 namespace fs = std::filesystem;
 
@@ -172,6 +177,25 @@ private slots:
             const Calibration read = parseSideFile(sideFileBytes(calibrate(graph, samples, {{Method::Mse}})));
             QVERIFY2(run({read.graph}, samples) == run({graph}, samples), qPrintable(QString::number(seed)));
         }
+    }
+
+    void aFullDiskIsNamedAndLeavesTheOldFiles()
+    {
+#ifdef Q_OS_UNIX
+        const Project other = m_example.quantized({{ Method::Mse }});
+        rlimit before{};
+        getrlimit(RLIMIT_FSIZE, &before);
+        const rlimit small{10'000, before.rlim_max};
+        std::signal(SIGXFSZ, SIG_IGN);
+        setrlimit(RLIMIT_FSIZE, &small);
+        const QString refusal = test::refusal([&] { saveProject(other, m_path); });
+        setrlimit(RLIMIT_FSIZE, &before);
+        VERIFY_CONTAINS(refusal, "lenet.binpoint.calib: cannot be written: File too large");
+        const OpenedProject opened = openProject(m_path);
+        QVERIFY(opened.notices.empty() && exportsTheSame(opened.project));
+#else
+        QSKIP("needs a limit on the size of files");
+#endif
     }
 
     void aFailedSaveLeavesTheOldFiles()
