@@ -81,8 +81,10 @@ MainWindow::MainWindow(QSettings& settings, const Path& dataFolder)
         m_workbench->setFocus();
     });
 
+    // The frame is unknown until the window shows, and without room for it the status bar falls off a small screen.
+    constexpr QMargins frame(4, 40, 4, 8);
     if (!restoreGeometry(settings.value("layout/geometry").toByteArray()))
-        resize(firstSize.boundedTo(screen()->availableSize()));
+        resize(firstSize.boundedTo(screen()->availableSize().shrunkBy(frame)));
     m_workbench->restoreLayout(settings);
     m_start->setRecent(m_files.recent());
     showState();
