@@ -1,6 +1,6 @@
 #include "app/cli/console.h"
 #include "app/cli/loading.h"
-#include "codegen/c/footprint.h"
+#include "codegen/tune_for_export.h"
 
 namespace binpoint::cli {
 
@@ -13,12 +13,8 @@ Status execute(const Subject& subject, const TuneArguments& arguments)
     Project project = loadProject(subject);
     const Dataset samples =
         loadSamples(arguments.data.paths.empty() ? project.calibrationData : arguments.data, project);
-    const auto meter = [&](Program program) {
-        program.preprocessing = project.preprocessing;
-        const Footprint memory = footprint(program, arguments.exported);
-        return MemoryUse{memory.flashBytes, memory.arenaBytes};
-    };
-    const TuneResult result = tune(*project.calibration, project.choices, samples, goal, meter, terminalProgress());
+    const ExportTuning result = tuneForExport(project, samples, goal, arguments.exported, terminalProgress());
+    tell(result.notices);
 
     std::vector<std::vector<std::string>> rows{{"", "SQNR dB", "agreement %", "flash", "RAM", "16-bit bytes"}};
     for (const TunePoint& point : result.curve)

@@ -3,18 +3,39 @@
 #include "codegen/c/blueprint.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace binpoint {
 namespace {
 
-// Bytes of machine code, from what gcc -O2 makes of the test models on the three Cortex-M cores and on x86-64.
-constexpr int bytesPerPort = 600;
-constexpr int bytesPerArgument = 10;
-constexpr int bytesPerIdentifier = 6;
-constexpr int bytesPerArray = 16;      ///< alignment
-constexpr int runtimeBytes = 800;      ///< the compiler's routines for division and 64-bit numbers
-constexpr int softFloatBytes = 2000;   ///< and those for floats, on a core without them
+/// Bytes of machine code, fitted from above to what gcc -O2 makes of the test models and of random graphs.
+struct CodeCosts {
+    int runtime = 0;          ///< the compiler's own routines: division, 64-bit numbers, floats on a core without them
+    double perIdentifier = 0; ///< in a portable kernel
+    double perTunedIdentifier = 0;
+    double perHiddenByte = 0;
+};
+
+constexpr int bytesPerPort = 350;
+constexpr int bytesPerArgument = 5;
+constexpr int softFloatBytes = 2000;
 constexpr int mathLibraryBytes = 6000; ///< expf and its kin
+
+CodeCosts costsOf(Target target)
+{
+    switch (target) {
+    case Target::CortexM0:
+        return {2200, 10, 4.5, 1.35};
+    case Target::CortexM4:
+        return {400, 6.5, 2, 1.1};
+    case Target::CortexM55:
+        return {900, 5.5, 5.5, 0};
+    case Target::Simd:
+        return {5000, 16, 6, 0.8};
+    default:
+        return {1000, 12, 0, 0};
+    }
+}
 
 bool needsMathLibrary(const c::Blueprint& blueprint)
 {
@@ -26,13 +47,16 @@ std::int64_t codeBytes(const c::Blueprint& blueprint)
 {
     const Graph& graph = blueprint.graph();
     const Target target = blueprint.options.target;
-    std::int64_t bytes = runtimeBytes +
-                         (target == Target::CortexM0 || target == Target::Portable ? softFloatBytes : 0) +
+    const CodeCosts costs = costsOf(target);
+    const bool emulatesFloats = blueprint.program().isFloat() && target == Target::CortexM0;
+    std::int64_t bytes = costs.runtime + (emulatesFloats ? softFloatBytes : 0) +
                          (needsMathLibrary(blueprint) ? mathLibraryBytes : 0) +
-                         bytesPerPort * (std::ssize(graph.inputs) + std::ssize(graph.outputs)) +
-                         bytesPerArray * std::ssize(blueprint.arrays);
-    for (const c::Function& function : blueprint.functions)
-        bytes += bytesPerIdentifier * std::ssize(c::identifiersIn(function.body)) + function.hiddenCodeBytes;
+                         bytesPerPort * (std::ssize(graph.inputs) + std::ssize(graph.outputs));
+    for (const c::Function& function : blueprint.functions) {
+        const double perIdentifier = function.hiddenCodeBytes > 0 ? costs.perTunedIdentifier : costs.perIdentifier;
+        bytes += std::lround(perIdentifier * static_cast<double>(c::identifiersIn(function.body).size()) +
+                             costs.perHiddenByte * function.hiddenCodeBytes);
+    }
     for (const c::Call& call : blueprint.calls)
         bytes += bytesPerArgument * std::ssize(call.arguments);
     return bytes;

@@ -17,7 +17,7 @@ struct ArenaBuffer {
 /// The memory that a C export needs, known without a compiler.
 struct Footprint {
     std::int64_t arenaBytes = 0; ///< exact
-    std::int64_t flashBytes = 0; ///< the exact constants, plus an estimate of the code at -O2 that errs high
+    std::int64_t flashBytes = 0; ///< the exact constants, plus an estimate of the code at -O2 that tends high
     std::vector<std::int64_t> constantBytes; ///< by node
     std::vector<ArenaBuffer> buffers;
 };

@@ -55,7 +55,7 @@ void requireTools(const std::vector<std::string>& programs)
         if (std::ranges::count(problems, problem) == 0)
             problems.push_back(problem);
     }
-    refuseIfErrors("cannot verify the export", problems);
+    refuseIfErrors("cannot build and run the export", problems);
 }
 
 ToolResult runTool(const Command& command, const Path& folder, std::chrono::milliseconds patience,

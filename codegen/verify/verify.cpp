@@ -164,6 +164,15 @@ Verdict verify(const Program& program, const ExportOptions& options, const Datas
     return verify(program, options, VerifySettings(), samples, progress);
 }
 
+std::int64_t compiledFlashBytes(const Program& program, const ExportOptions& options, const Progress& progress)
+{
+    const VerifySettings settings;
+    const c::Blueprint blueprint = c::makeBlueprint(program, options);
+    const c::Workshop workshop(blueprint, c::Machine(options.target, settings), settings.patience);
+    workshop.build(false, progress);
+    return workshop.flashBytes(progress);
+}
+
 Verdict verify(const Program& program, const ExportOptions& options, const VerifySettings& settings,
                const Dataset* samples, const Progress& progress)
 {

@@ -35,6 +35,9 @@ struct Verdict {
 Verdict verify(const Program& program, const ExportOptions& options, const Dataset* samples = nullptr,
                const Progress& progress = {});
 
+/// Only compiles the export, for the `flashBytes` that verify() would report.
+std::int64_t compiledFlashBytes(const Program& program, const ExportOptions& options, const Progress& progress = {});
+
 /// How to build and run an export, where the defaults will not do.
 struct VerifySettings {
     explicit VerifySettings() = default; // so that `{}` for the samples is never taken for settings

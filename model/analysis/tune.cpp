@@ -260,26 +260,6 @@ private:
         }
     }
 
-    std::string shortfall(const TunePoint& point) const
-    {
-        std::vector<std::string> causes;
-        if (point.memory.flashBytes > m_goal.maxFlashBytes.value_or(INT64_MAX))
-            causes.push_back(fmt::format("the smallest plan needs {} bytes of flash, over the budget of {}",
-                                         point.memory.flashBytes, *m_goal.maxFlashBytes));
-        if (point.memory.ramBytes > m_goal.maxRamBytes.value_or(INT64_MAX))
-            causes.push_back(fmt::format("the smallest plan needs {} bytes of RAM, over the budget of {}",
-                                         point.memory.ramBytes, *m_goal.maxRamBytes));
-        if (causes.empty() && point.sqnrDb < m_goal.minSqnrDb.value_or(-perfectSqnrDb))
-            causes.push_back(
-                fmt::format("the best plan reaches {:.1f} dB, short of {}", point.sqnrDb, *m_goal.minSqnrDb));
-        if (causes.empty() && point.agreementPct < m_goal.minAgreementPct.value_or(0))
-            causes.push_back(fmt::format("the best plan agrees on {:.2f} %, short of {}", point.agreementPct,
-                                         *m_goal.minAgreementPct));
-        return causes.empty() ? ""
-                              : fmt::format("{} (pinned formats and those of the inputs and outputs were left alone)",
-                                            fmt::join(causes, "; "));
-    }
-
     TuneResult result()
     {
         std::ranges::stable_sort(
@@ -291,7 +271,7 @@ private:
             return std::tuple(fitting, fitting && safe, fitting && reaches(trial, false), score);
         };
         const Trial& chosen = *std::ranges::max_element(m_trials, {}, merit);
-        TuneResult result{.shortfall = shortfall(chosen.point)};
+        TuneResult result{.shortfall = shortfallOf(chosen.point, m_goal)};
         for (const Trial& trial : m_trials) {
             if (&trial == &chosen)
                 result.chosen = static_cast<int>(result.curve.size());
@@ -315,6 +295,25 @@ private:
 };
 
 } // namespace
+
+std::string shortfallOf(const TunePoint& point, const TuneGoal& goal)
+{
+    std::vector<std::string> causes;
+    if (point.memory.flashBytes > goal.maxFlashBytes.value_or(INT64_MAX))
+        causes.push_back(fmt::format("the smallest plan needs {} bytes of flash, over the budget of {}",
+                                     point.memory.flashBytes, *goal.maxFlashBytes));
+    if (point.memory.ramBytes > goal.maxRamBytes.value_or(INT64_MAX))
+        causes.push_back(fmt::format("the smallest plan needs {} bytes of RAM, over the budget of {}",
+                                     point.memory.ramBytes, *goal.maxRamBytes));
+    if (causes.empty() && point.sqnrDb < goal.minSqnrDb.value_or(-perfectSqnrDb))
+        causes.push_back(fmt::format("the best plan reaches {:.1f} dB, short of {}", point.sqnrDb, *goal.minSqnrDb));
+    if (causes.empty() && point.agreementPct < goal.minAgreementPct.value_or(0))
+        causes.push_back(
+            fmt::format("the best plan agrees on {:.2f} %, short of {}", point.agreementPct, *goal.minAgreementPct));
+    return causes.empty() ? ""
+                          : fmt::format("{} (pinned formats and those of the inputs and outputs were left alone)",
+                                        fmt::join(causes, "; "));
+}
 
 TuneResult tune(const Calibration& calibration, const Choices& choices, const Dataset& samples, const TuneGoal& goal,
                 const MemoryMeter& meter, const Progress& progress)

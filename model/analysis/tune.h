@@ -40,6 +40,9 @@ struct TuneResult {
     std::string shortfall;        ///< why the goal cannot be met; empty if it is
 };
 
+/// Why a search that ends at this plan has missed its goal; empty if it has not.
+std::string shortfallOf(const TunePoint& point, const TuneGoal& goal);
+
 /// Searches shifts and widths on preprocessed samples, leaving pinned formats and the interface alone.
 TuneResult tune(const Calibration& calibration, const Choices& choices, const Dataset& samples, const TuneGoal& goal,
                 const MemoryMeter& meter, const Progress& progress = {});

@@ -68,25 +68,22 @@ void TuneDialog::search()
         [goal, revision = m_workspace.revision()](const Progress& progress) {
             ExportOptions options = ExportSettings::of(revision->project).options;
             options.format = ExportFormat::C;
-            const auto meter = [options](const Program& program) {
-                const Footprint memory = footprint(program, options);
-                return MemoryUse{memory.flashBytes, memory.arenaBytes};
-            };
-            return tune(*revision->project.calibration, revision->project.choices, revision->tuningSamples(), goal,
-                        meter, progress);
+            return tuneForExport(revision->project, revision->tuningSamples(), goal, options, progress);
         },
-        [this](const TuneResult& result) { adopt(result); });
+        [this](const ExportTuning& result) { adopt(result); });
 }
 
-void TuneDialog::adopt(const TuneResult& result)
+void TuneDialog::adopt(const ExportTuning& result)
 {
     Project project = m_workspace.revision()->project;
     Choices choices = project.choices;
     project.tradeOff = result.curve;
     if (result.shortfall.empty()) {
         choices.tuning = result.curve[result.chosen].tuning;
-        setMessage(m_status, tr("The plan that meets the goal is applied. Click another point to apply that one."),
-                   Tone::Good);
+        QString text = tr("The plan that meets the goal is applied. Click another point to apply that one.");
+        for (const Problem& notice : result.notices)
+            text += '\n' + tr("Note that %1").arg(QString::fromStdString(notice.text));
+        setMessage(m_status, text, Tone::Good);
     } else {
         setMessage(m_status, tr("%1\nThe plan is unchanged. Click a point to apply it.").arg(toQt(result.shortfall)),
                    Tone::Bad);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codegen/tune_for_export.h"
 #include "widgets/dialogs/dialog.h"
 
 namespace binpoint::ui {
@@ -17,7 +18,7 @@ public:
 private:
     const std::vector<TunePoint>& curve() const { return m_workspace.revision()->project.tradeOff; }
     void search();
-    void adopt(const TuneResult& result);
+    void adopt(const ExportTuning& result);
     void apply(int point);
     void showCurve();
 

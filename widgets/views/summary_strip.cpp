@@ -35,8 +35,9 @@ SummaryStrip::SummaryStrip(Workspace& workspace)
       m_accuracy(addTile(tr("Accuracy"),
                          tr("The share of samples given their label's class: in float, then in fixed point."))),
       m_agreement(addTile(tr("Agreement"), terms::agreement())), m_sqnr(addTile(tr("SQNR"), terms::sqnr())),
-      m_flash(addTile(tr("Flash"),
-                      tr("The C export's constants, and an estimate of its code that errs high. Verify measures it."))),
+      m_flash(addTile(
+          tr("Flash"),
+          tr("The C export's constants, and an estimate of its code that tends to be high. Verify measures it."))),
       m_ram(addTile(tr("RAM"), tr("The arena, which holds all of the C export's working memory."))),
       m_macs(addTile(tr("MACs"), terms::macs())), m_basis(noteLabel(tr("Basis of the figures"))),
       m_note(noteLabel(tr("Note on the figures")))

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "codegen/export.h"
+#include "model/project/project.h"
+
+namespace binpoint {
+
+struct ExportTuning : TuneResult {
+    Problems notices;
+};
+
+/// Runs `tune` on preprocessed samples, with the memory of the C export. A flash budget is checked with the compiler,
+/// as `verify` counts it; where that is missing, a notice says that the estimate had to do.
+ExportTuning tuneForExport(const Project& project, const Dataset& samples, const TuneGoal& goal,
+                           const ExportOptions& options, const Progress& progress = {});
+
+} // namespace binpoint
