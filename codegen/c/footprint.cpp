@@ -81,4 +81,19 @@ Footprint footprint(const Program& program, const ExportOptions& options)
     return result;
 }
 
+std::vector<std::int64_t> liveBytes(const Footprint& footprint, int nodes)
+{
+    std::vector<ArenaBuffer> buffers = footprint.buffers;
+    std::ranges::sort(buffers, {}, &ArenaBuffer::offset);
+    std::vector<std::int64_t> bytes(nodes);
+    std::vector<int> countedUpTo(nodes); // buffers may overlap
+    for (const ArenaBuffer& buffer : buffers)
+        for (NodeId id = std::max(buffer.firstUse, 0); id <= std::min(buffer.lastUse, nodes - 1); ++id) {
+            const int end = std::max(buffer.offset + buffer.bytes, countedUpTo[id]);
+            bytes[id] += end - std::max(buffer.offset, countedUpTo[id]);
+            countedUpTo[id] = end;
+        }
+    return bytes;
+}
+
 } // namespace binpoint

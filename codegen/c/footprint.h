@@ -33,4 +33,7 @@ inline std::optional<Footprint> footprintIfC(const Program& program, const Expor
     return footprint(program, options);
 }
 
+/// By node: the bytes of the arena that are in use while it runs.
+std::vector<std::int64_t> liveBytes(const Footprint& footprint, int nodes);
+
 } // namespace binpoint

@@ -1,17 +1,9 @@
 #include "codegen/c/layout.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace binpoint::c {
 namespace {
-
-std::vector<int> identityOrder(int rank)
-{
-    std::vector<int> order(rank);
-    std::iota(order.begin(), order.end(), 0);
-    return order;
-}
 
 /// The transposition from the port's own layout to the wanted one, if they differ.
 std::optional<std::vector<int>> reordering(const Graph& graph, const Port& port, std::optional<Layout> layout)
@@ -20,17 +12,7 @@ std::optional<std::vector<int>> reordering(const Graph& graph, const Port& port,
     const bool channelsFirst = port.channelAxis == 1;
     if (!layout || node.rank() < 3 || node.isIndex || channelsFirst == (*layout == Layout::Chw))
         return std::nullopt;
-    std::vector<int> order = identityOrder(node.rank());
-    std::rotate(order.begin() + 1, channelsFirst ? order.begin() + 2 : order.end() - 1, order.end());
-    return order;
-}
-
-/// One transposition for `first` and then `second`.
-std::vector<int> composed(const std::vector<int>& first, std::vector<int> second)
-{
-    for (int& axis : second)
-        axis = first[axis];
-    return second;
+    return channelsFirst ? channelsLastOrder(node.rank()) : channelsFirstOrder(node.rank());
 }
 
 /// Inserts a node that transposes the operand, and renumbers those behind it.
@@ -60,7 +42,7 @@ void reorderInput(LaidOut& result, Graph& graph, NodeId input, const std::vector
     if (!graph.isOutput(input) &&
         std::ranges::all_of(readers, [&](NodeId reader) { return graph[reader].is<op::Transpose>(); })) {
         for (const NodeId reader : readers)
-            graph[reader].operation = op::Transpose{composed(back, graph[reader].as<op::Transpose>()->order)};
+            graph[reader].operation = op::Transpose{permuted(back, graph[reader].as<op::Transpose>()->order)};
         return;
     }
     const auto at = static_cast<NodeId>(graph.inputs.size());
@@ -76,7 +58,7 @@ void reorderOutput(LaidOut& result, Graph& graph, Port& port, const std::vector<
     Node& node = graph[port.node];
     if (node.is<op::Transpose>() && graph.readers()[port.node].empty() &&
         std::ranges::count(graph.outputs, port.node, &Port::node) == 1) {
-        node.operation = op::Transpose{composed(node.as<op::Transpose>()->order, order)};
+        node.operation = op::Transpose{permuted(node.as<op::Transpose>()->order, order)};
         node.shape = transposedView(node.shape, order).shape;
         return;
     }

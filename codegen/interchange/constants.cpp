@@ -89,7 +89,7 @@ Tensor kernelOf(const Program& program, NodeId id)
     if (const IntegerWeights* weights = integerWeights(program, id))
         setIntegers(kernel, weights->kernel, {weights->bits, true, weights->fractions});
     const auto* conv = node.as<op::Conv>();
-    if (conv && isTransposed(*conv)) {
+    if (conv && isTransposed(conv->window)) {
         layOutTransposed(kernel, conv->groups);
     } else if (conv) {
         const StridedView view = transposedView(kernel.shape, channelsFirstOrder(node.rank()));
@@ -119,13 +119,6 @@ Tensor biasOf(const Program& program, NodeId id)
     }
     setIntegers(bias, integers, grid);
     return bias;
-}
-
-std::vector<int> channelsFirstOrder(int rank)
-{
-    std::vector<int> order = identityOrder(rank);
-    std::rotate(order.begin() + 1, order.end() - 1, order.end());
-    return order;
 }
 
 } // namespace binpoint::interchange

@@ -17,7 +17,4 @@ Tensor constantOf(const Program& program, NodeId id);
 Tensor kernelOf(const Program& program, NodeId id);
 Tensor biasOf(const Program& program, NodeId id);
 
-/// The axes of a tensor with its channels last, in the order that has them on axis 1.
-std::vector<int> channelsFirstOrder(int rank);
-
 } // namespace binpoint::interchange

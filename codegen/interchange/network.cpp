@@ -1,7 +1,7 @@
 #include "codegen/interchange/network.h"
 
+#include "model/base/unique_names.h"
 #include "model/data/number_type.h"
-#include "model/import/importer.h"
 
 #include <algorithm>
 #include <cmath>
@@ -83,21 +83,6 @@ std::vector<std::string> Network::uniqueNames(const std::function<std::string(co
     return names;
 }
 
-std::vector<int> perAxis(const Window& window, int WindowAxis::*setting)
-{
-    std::vector<int> list;
-    for (const WindowAxis& axis : window)
-        list.push_back(axis.*setting);
-    return list;
-}
-
-std::vector<int> axisList(AxisRange axes)
-{
-    std::vector<int> list = identityOrder(axes.first + axes.count);
-    list.erase(list.begin(), list.begin() + axes.first);
-    return list;
-}
-
 std::vector<int> sliceEnds(const op::Slice& slice, const Shape& source)
 {
     std::vector<int> ends;
@@ -107,11 +92,6 @@ std::vector<int> sliceEnds(const op::Slice& slice, const Shape& source)
         ends.push_back(end < 0 ? -source[axis] - 1 : std::min(end, source[axis]));
     }
     return ends;
-}
-
-bool isTransposed(const op::Conv& conv)
-{
-    return std::ranges::any_of(conv.window, [](const WindowAxis& axis) { return axis.spread > 1; });
 }
 
 Deconvolution deconvolution(const op::Conv& conv)

@@ -68,15 +68,8 @@ struct Network {
     std::vector<std::string> uniqueNames(const std::function<std::string(const std::string&)>& spell) const;
 };
 
-/// One setting of each axis of a window.
-std::vector<int> perAxis(const Window& window, int WindowAxis::*setting);
-
-std::vector<int> axisList(AxisRange axes);
-
 /// Where a slice stops on each axis, as Python would write it.
 std::vector<int> sliceEnds(const op::Slice& slice, const Shape& source);
-
-bool isTransposed(const op::Conv& conv);
 
 /// A transposed convolution as the formats describe it: by what it cuts from its full result, and adds after that.
 struct Deconvolution {

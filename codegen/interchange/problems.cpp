@@ -32,7 +32,7 @@ Problems translationProblems(const Program& program, std::string_view format)
             report(Severity::Error, node.name,
                    "it keeps a state between calls, which the {} export cannot; give the model its states as inputs "
                    "and outputs, or export C");
-        if (const auto* conv = node.as<op::Conv>(); conv && isTransposed(*conv) && !isPlainDeconvolution(*conv))
+        if (const auto* conv = node.as<op::Conv>(); conv && isTransposed(conv->window) && !isPlainDeconvolution(*conv))
             report(Severity::Error, node.name, "{} has no transposed convolution with such padding; export C");
         if (node.loop >= 0 && graph.loopEnd(id) == id + 1)
             report(Severity::Notice, node.sources.front(), "its steps are unrolled in {}, around shared weights");

@@ -1,8 +1,8 @@
 #include "codegen/nnef/export_nnef.h"
 
 #include "codegen/nnef/tensor_file.h"
+#include "model/base/unique_names.h"
 #include "model/data/number_text.h"
-#include "model/import/importer.h"
 
 #include <QRegularExpression>
 #include <fmt/format.h>
@@ -187,7 +187,7 @@ private:
 
     std::string call(const op::Conv& conv)
     {
-        if (!isTransposed(conv))
+        if (!isTransposed(conv.window))
             return fmt::format("conv({}, border = 'constant', {}, groups = {})", operands(), sliding(conv.window),
                                conv.groups);
         return fmt::format("deconv({}, border = 'constant', {}, output_shape = {}, groups = {})", operands(),
@@ -208,7 +208,7 @@ private:
     {
         return fmt::format("{}_reduce({}, axes = {})",
                            std::array{"sum", "mean", "max", "min"}.at(static_cast<int>(reduce.kind)), operands(),
-                           list(axisList(reduce.axes)));
+                           list(countFrom(reduce.axes.first, reduce.axes.count)));
     }
 
     std::string call(const op::Binary& binary)

@@ -1,8 +1,8 @@
 #include "codegen/onnx/export_onnx.h"
 
 #include "codegen/interchange/network.h"
+#include "model/base/unique_names.h"
 #include "model/data/number_type.h"
-#include "model/import/importer.h"
 
 #include <onnx/onnx_pb.h>
 
@@ -60,12 +60,6 @@ Proto::DataType typeOf(const Grid& grid)
     if (grid.bits == 16)
         return grid.isSigned ? Proto::INT16 : Proto::UINT16;
     return Proto::INT32;
-}
-
-std::vector<int> joined(std::vector<int> front, const std::vector<int>& back)
-{
-    front.insert(front.end(), back.begin(), back.end());
-    return front;
 }
 
 class Writer {
@@ -165,7 +159,7 @@ private:
     {
         set("kernel_shape", perAxis(window, &WindowAxis::size));
         set("strides", perAxis(window, &WindowAxis::stride));
-        set("pads", joined(perAxis(window, &WindowAxis::padBefore), perAxis(window, &WindowAxis::padAfter)));
+        set("pads", concatenated({perAxis(window, &WindowAxis::padBefore), perAxis(window, &WindowAxis::padAfter)}));
         if (const std::vector<int> dilations = perAxis(window, &WindowAxis::dilation); std::ranges::max(dilations) > 1)
             set("dilations", dilations);
     }
@@ -234,15 +228,15 @@ private:
     void add(const op::Broadcast& broadcast) { result("Expand", {integers("shape", broadcast.shape)}); }
     void add(const op::Pad& pad)
     {
-        result("Pad", {integers("pads", joined(pad.before, pad.after)), real("value", pad.value)});
+        result("Pad", {integers("pads", concatenated({pad.before, pad.after})), real("value", pad.value)});
     }
 
     void add(const op::Conv& conv)
     {
-        result(isTransposed(conv) ? "ConvTranspose" : "Conv");
-        setWindow(isTransposed(conv) ? deconvolution(conv).window : conv.window);
+        result(isTransposed(conv.window) ? "ConvTranspose" : "Conv");
+        setWindow(isTransposed(conv.window) ? deconvolution(conv).window : conv.window);
         set("group", conv.groups);
-        if (isTransposed(conv))
+        if (isTransposed(conv.window))
             set("output_padding", deconvolution(conv).extra);
     }
 
@@ -262,7 +256,7 @@ private:
     {
         const char* type =
             std::array{"ReduceSum", "ReduceMean", "ReduceMax", "ReduceMin"}.at(static_cast<int>(reduce.kind));
-        const std::vector<int> axes = axisList(reduce.axes);
+        const std::vector<int> axes = countFrom(reduce.axes.first, reduce.axes.count);
         const int rank = static_cast<int>(m_network.tensors[m_instruction->output].shape.size());
         if (reduce.kind == op::Reduce::Kind::Mean && reduce.axes == AxisRange{2, rank - 2}) {
             result("GlobalAveragePool");

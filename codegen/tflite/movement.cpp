@@ -44,11 +44,9 @@ Value transposed(Writer& writer, const Value& x, const std::vector<int>& order)
         requireReorderable(x.shape);
         return writer.add(schema::Code::TRANSPOSE, {x, writer.integers(order)}, result, x.format);
     }
-    Shape squeezed = x.shape;
-    std::erase(squeezed, 1);
     for (int& axis : moving)
         axis -= static_cast<int>(std::count(x.shape.begin(), x.shape.begin() + axis, 1));
-    return writer.reshaped(transposed(writer, writer.reshaped(x, squeezed), moving), result);
+    return writer.reshaped(transposed(writer, writer.reshaped(x, withoutOnes(x.shape)), moving), result);
 }
 
 Value sliced(Writer& writer, const Value& x, const op::Slice& slice)

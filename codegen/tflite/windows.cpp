@@ -90,11 +90,6 @@ std::pair<Value, Value> weightsOf(const Site& site, const StridedView& view, int
     return {kernelValue, writer.scaledIntegers(channels, schema::Type::INT32, littleEndianBytes(bias), fractions, 0)};
 }
 
-StridedView wholeView(const Shape& shape)
-{
-    return {shape, stridesOf(shape)};
-}
-
 /// TFLite computes the whole result, which is then cropped.
 Value transposedConvolution(const Site& site, const Picture& picture, StridedView kernel, int groups)
 {
@@ -140,7 +135,7 @@ Value translate(const Site& site, const op::Conv& conv)
     const int inputs = picture.input.shape.back();
     const Shape kernel{picture.result.back(), picture.y.size, picture.x.size, inputs / conv.groups};
     if (picture.y.spread > 1 || picture.x.spread > 1)
-        return transposedConvolution(site, picture, wholeView(kernel), conv.groups);
+        return transposedConvolution(site, picture, plainView(kernel), conv.groups);
 
     const bool isDepthwise = conv.groups > 1 && conv.groups == inputs;
     Options options;
@@ -152,7 +147,7 @@ Value translate(const Site& site, const op::Conv& conv)
         options = convolutionOptions<schema::ConvT>(site, picture);
     }
     const auto [weights, bias] =
-        isDepthwise ? weightsOf(site, transposedView(kernel, {3, 1, 2, 0}), 3) : weightsOf(site, wholeView(kernel), 0);
+        isDepthwise ? weightsOf(site, transposedView(kernel, {3, 1, 2, 0}), 3) : weightsOf(site, plainView(kernel), 0);
     const Value result =
         site.writer.add(isDepthwise ? schema::Code::DEPTHWISE_CONV_2D : schema::Code::CONV_2D,
                         {picture.input, weights, bias}, picture.result, site.format, std::move(options));
@@ -164,7 +159,7 @@ Value translate(const Site& site, const op::Dense& dense)
     const Shape& kernel = dense.weights->kernel.shape;
     const int rows = site.node().size() / kernel[0];
     const Value x = site.writer.reshaped(site.operands[0], {rows, kernel[1]});
-    const auto [weights, bias] = weightsOf(site, wholeView(kernel), 0);
+    const auto [weights, bias] = weightsOf(site, plainView(kernel), 0);
     const schema::FullyConnectedT options{.activation = site.fusedActivation()};
     return site.clamped(
         site.writer.add(schema::Code::FULLY_CONNECTED, {x, weights, bias}, {rows, kernel[0]}, site.format, options),

@@ -1,8 +1,8 @@
 #include "model/analysis/caused_errors.h"
 
 #include "model/base/parallel.h"
+#include "model/data/subsets.h"
 #include "model/quant/integer_weights.h"
-#include "model/quant/measure.h"
 #include "model/quant/rounding.h"
 #include "model/sim/kernels.h"
 

@@ -1,10 +1,10 @@
 #include "model/analysis/diagnosis.h"
 
 #include "model/analysis/caused_errors.h"
+#include "model/data/subsets.h"
 #include "model/quant/choices.h"
 #include "model/quant/formats.h"
 #include "model/quant/lower.h"
-#include "model/quant/measure.h"
 
 namespace binpoint {
 namespace {

@@ -1,9 +1,9 @@
 #include "model/analysis/tune.h"
 
 #include "model/analysis/caused_errors.h"
+#include "model/data/subsets.h"
 #include "model/quant/formats.h"
 #include "model/quant/lower.h"
-#include "model/quant/measure.h"
 #include "model/quant/profiles/profile.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/base/files.h"
-#include "model/data/zip_archive.h"
+#include "model/base/zip_archive.h"
 #include "model/graph/shape.h"
 
 namespace binpoint {

@@ -7,12 +7,6 @@
 namespace binpoint {
 namespace {
 
-Shape withoutOnes(Shape shape)
-{
-    std::erase(shape, 1);
-    return shape;
-}
-
 /// The order of axes that turns one shape into the other. Among equal lengths it keeps the axes' order.
 std::vector<int> orderBetween(Shape from, const Shape& to)
 {

@@ -18,19 +18,6 @@ constexpr std::array<std::string_view, std::variant_size_v<Operation>> operation
     "Concat", "Gather",   "Interpolate", "StepInput", "StepOutput", "LoopState", "CallState"};
 static_assert(!operationNames.back().empty(), "every operation needs a name");
 
-Shape each(const Window& window, int WindowAxis::*field)
-{
-    Shape values;
-    for (const WindowAxis& axis : window)
-        values.push_back(axis.*field);
-    return values;
-}
-
-bool anyAboveOne(const Shape& values)
-{
-    return std::ranges::any_of(values, [](int value) { return value > 1; });
-}
-
 const Window* windowOf(const Node& node)
 {
     if (const auto* conv = node.as<op::Conv>())
@@ -61,14 +48,14 @@ std::string axesText(AxisRange axes)
 
 Attributes windowAttributes(const Window& window)
 {
-    Attributes result{{"window", describe(each(window, &WindowAxis::size))},
-                      {"stride", describe(each(window, &WindowAxis::stride))}};
-    if (anyAboveOne(each(window, &WindowAxis::dilation)))
-        result.emplace_back("dilation", describe(each(window, &WindowAxis::dilation)));
-    if (anyAboveOne(each(window, &WindowAxis::spread)))
-        result.emplace_back("upsampling", describe(each(window, &WindowAxis::spread)));
-    result.emplace_back("padding before", list(each(window, &WindowAxis::padBefore)));
-    result.emplace_back("padding after", list(each(window, &WindowAxis::padAfter)));
+    Attributes result{{"window", describe(perAxis(window, &WindowAxis::size))},
+                      {"stride", describe(perAxis(window, &WindowAxis::stride))}};
+    if (std::ranges::max(perAxis(window, &WindowAxis::dilation)) > 1)
+        result.emplace_back("dilation", describe(perAxis(window, &WindowAxis::dilation)));
+    if (isTransposed(window))
+        result.emplace_back("upsampling", describe(perAxis(window, &WindowAxis::spread)));
+    result.emplace_back("padding before", list(perAxis(window, &WindowAxis::padBefore)));
+    result.emplace_back("padding after", list(perAxis(window, &WindowAxis::padAfter)));
     return result;
 }
 
@@ -77,7 +64,7 @@ Attributes windowAttributes(const Window& window)
 std::string operationName(const Node& node)
 {
     return std::visit(Overloaded{[](const op::Conv& conv) -> std::string {
-                                     if (anyAboveOne(each(conv.window, &WindowAxis::spread)))
+                                     if (isTransposed(conv.window))
                                          return "TransposedConv";
                                      return conv.groups > 1 && conv.weights->kernel.shape.back() == 1 ? "DepthwiseConv"
                                                                                                       : "Conv";
@@ -98,7 +85,7 @@ std::string summary(const Node& node)
 {
     std::string text = operationName(node);
     if (const Window* window = windowOf(node))
-        text += " " + describe(each(*window, &WindowAxis::size));
+        text += " " + describe(perAxis(*window, &WindowAxis::size));
     if (node.clamp.active() && !node.is<op::Unary>())
         text += " + " + clampName(node.clamp);
     return text;
@@ -155,7 +142,7 @@ std::int64_t macs(const Graph& graph, NodeId id)
     else if (node.is<op::MatMul>())
         perCall = std::int64_t{node.size()} * graph[node.inputs[0]].shape.back();
     if (const auto* conv = node.as<op::Conv>())
-        perCall /= elementCount(each(conv->window, &WindowAxis::spread));
+        perCall /= elementCount(perAxis(conv->window, &WindowAxis::spread));
     return perCall * graph.repeats(id);
 }
 

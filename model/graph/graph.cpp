@@ -120,7 +120,7 @@ std::optional<StridedView> stridedView(const Graph& graph, NodeId id)
 {
     const Node& node = graph[id];
     if (node.is<op::Reshape>())
-        return StridedView{node.shape, stridesOf(node.shape)};
+        return plainView(node.shape);
     if (const auto* transpose = node.as<op::Transpose>())
         return transposedView(graph[node.inputs[0]].shape, transpose->order);
     if (node.is<op::Broadcast>())

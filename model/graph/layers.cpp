@@ -1,7 +1,6 @@
 #include "model/graph/layers.h"
 
 #include "model/base/error.h"
-#include "model/base/limits.h"
 #include "model/graph/shape_rules.h"
 
 #include <algorithm>
@@ -9,14 +8,6 @@
 
 namespace binpoint {
 namespace {
-
-std::vector<int> channelsLastOrder(int rank)
-{
-    std::vector<int> order = identityOrder(rank);
-    if (rank > 2)
-        std::rotate(order.begin() + 1, order.begin() + 2, order.end());
-    return order;
-}
 
 int borderElement(int position, int length, Border border)
 {
@@ -38,13 +29,6 @@ int borderElement(int position, int length, Border border)
     return std::clamp(position, 0, length - 1);
 }
 
-int withinLimits(std::int64_t amount)
-{
-    if (std::abs(amount) > limits::tensorElements)
-        refuse("a padding of {} is past the limit of {} elements", amount, limits::tensorElements);
-    return static_cast<int>(amount);
-}
-
 } // namespace
 
 NodeId toChannelsLast(Builder& builder, NodeId x)
@@ -54,7 +38,7 @@ NodeId toChannelsLast(Builder& builder, NodeId x)
 
 NodeId toChannelsFirst(Builder& builder, NodeId x)
 {
-    return builder.transpose(x, inverseOrder(channelsLastOrder(builder.rank(x))));
+    return builder.transpose(x, channelsFirstOrder(builder.rank(x)));
 }
 
 void padSame(WindowAxis& axis, int length)
@@ -63,7 +47,7 @@ void padSame(WindowAxis& axis, int length)
         refuse("a stride must be positive");
     const std::int64_t lastStart = std::int64_t{length - 1} / axis.stride * axis.stride;
     const std::int64_t reach = (std::int64_t{axis.size} - 1) * axis.dilation + 1;
-    const int total = withinLimits(std::max<std::int64_t>(0, lastStart + reach - length));
+    const int total = checkedLength(std::max<std::int64_t>(0, lastStart + reach - length));
     axis.padBefore = total / 2;
     axis.padAfter = total - total / 2;
 }
@@ -76,7 +60,7 @@ NodeId transposedConv(Builder& builder, NodeId x, Weights weights, Window window
         refuse("a kernel of {} does not fit a window of {} axes", describe(kernel.shape), window.size());
 
     // It is a plain convolution with a flipped kernel, over the input with gaps between its elements.
-    StridedView flipped{kernel.shape, stridesOf(kernel.shape)};
+    StridedView flipped = plainView(kernel.shape);
     std::vector<int> cropBefore(kernel.shape.size());
     std::vector<int> cropAfter(kernel.shape.size());
     for (std::size_t i = 0; i < window.size(); ++i) {
@@ -85,8 +69,9 @@ NodeId transposedConv(Builder& builder, NodeId x, Weights weights, Window window
         flipped.offset += (axis.size - 1) * flipped.strides[i + 1];
         flipped.strides[i + 1] *= -1;
         const std::int64_t reach = std::int64_t{axis.size - 1} * axis.dilation;
-        axis = {axis.size,  1, axis.dilation, withinLimits(reach - axis.padBefore), withinLimits(reach - axis.padAfter),
-                axis.stride};
+        axis = {
+            axis.size,  1, axis.dilation, checkedLength(reach - axis.padBefore), checkedLength(reach - axis.padAfter),
+            axis.stride};
         if (axis.spread == 1) {
             cropBefore[i + 1] = std::min(axis.padBefore, 0);
             cropAfter[i + 1] = std::min(axis.padAfter, 0);
@@ -166,11 +151,15 @@ NodeId logSoftmax(Builder& builder, NodeId x, int axis)
     return result;
 }
 
+NodeId opposite(Builder& builder, NodeId truth)
+{
+    return builder.difference(builder.scalar(1), truth);
+}
+
 NodeId select(Builder& builder, NodeId condition, NodeId chosen, NodeId other)
 {
     const NodeId kept = builder.product(condition, chosen);
-    const NodeId opposite = builder.difference(builder.scalar(1), condition);
-    return builder.sum(kept, builder.product(opposite, other));
+    return builder.sum(kept, builder.product(opposite(builder, condition), other));
 }
 
 NodeId padWithBorder(Builder& builder, NodeId x, const std::vector<int>& before, const std::vector<int>& after,
@@ -183,7 +172,8 @@ NodeId padWithBorder(Builder& builder, NodeId x, const std::vector<int>& before,
         if (before[axis] == 0 && after[axis] == 0)
             continue;
         std::vector<int> elements;
-        for (int position = -withinLimits(before[axis]); position < shape[axis] + withinLimits(after[axis]); ++position)
+        for (int position = -checkedLength(before[axis]); position < shape[axis] + checkedLength(after[axis]);
+             ++position)
             elements.push_back(borderElement(position, shape[axis], border));
         x = builder.gather(x, elements, axis);
     }

@@ -37,6 +37,9 @@ NodeId l2Normalize(Builder& builder, NodeId x, int axis, float epsilon);
 
 NodeId logSoftmax(Builder& builder, NodeId x, int axis);
 
+/// 1 where the truth is 0, and 0 where it is 1.
+NodeId opposite(Builder& builder, NodeId truth);
+
 /// `chosen` where the condition is 1, and `other` where it is 0.
 NodeId select(Builder& builder, NodeId condition, NodeId chosen, NodeId other);
 

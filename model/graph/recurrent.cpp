@@ -8,17 +8,12 @@
 namespace binpoint {
 namespace {
 
-int gateCount(Cell::Kind kind)
-{
-    return kind == Cell::Kind::Lstm ? 4 : kind == Cell::Kind::Gru ? 3 : 1;
-}
-
 void checkCell(const Cell& cell, const Shape& input)
 {
     const Shape& state = cell.stateKernel.shape;
     if (input.size() != 3)
         refuse("a recurrent layer takes batch x steps x features, not {}", describe(input));
-    if (state.size() != 2 || state[1] < 1 || state[0] != std::int64_t{gateCount(cell.kind)} * state[1] ||
+    if (state.size() != 2 || state[1] < 1 || state[0] != std::int64_t{Cell::gateCount(cell.kind)} * state[1] ||
         cell.inputKernel.shape != Shape{state[0], input[2]} ||
         elementCount(state) != std::ssize(cell.stateKernel.values) ||
         elementCount(cell.inputKernel.shape) != std::ssize(cell.inputKernel.values))

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace binpoint {
 
@@ -33,6 +34,20 @@ std::string describe(const Shape& shape)
 Shape withoutBatch(const Shape& shape)
 {
     return shape.size() > 1 && shape.front() == 1 ? Shape(shape.begin() + 1, shape.end()) : shape;
+}
+
+Shape withoutOnes(Shape shape)
+{
+    std::erase(shape, 1);
+    return shape;
+}
+
+Shape concatenated(std::initializer_list<Shape> parts)
+{
+    Shape whole;
+    for (const Shape& part : parts)
+        whole.insert(whole.end(), part.begin(), part.end());
+    return whole;
 }
 
 Shape broadcastShapes(const Shape& a, const Shape& b)
@@ -78,6 +93,11 @@ std::vector<int> StridedView::elements() const
     return result;
 }
 
+StridedView plainView(const Shape& shape)
+{
+    return {shape, stridesOf(shape)};
+}
+
 StridedView broadcastView(const Shape& source, const Shape& result)
 {
     StridedView view{result, std::vector<int>(result.size(), 0)};
@@ -101,12 +121,29 @@ std::vector<int> inverseOrder(const std::vector<int>& order)
     return inverse;
 }
 
+std::vector<int> countFrom(int first, int count)
+{
+    std::vector<int> numbers(std::max(count, 0));
+    std::iota(numbers.begin(), numbers.end(), first);
+    return numbers;
+}
+
 std::vector<int> identityOrder(int rank)
 {
-    std::vector<int> order(rank);
-    for (int axis = 0; axis < rank; ++axis)
-        order[axis] = axis;
+    return countFrom(0, rank);
+}
+
+std::vector<int> channelsLastOrder(int rank)
+{
+    std::vector<int> order = identityOrder(rank);
+    if (rank > 2)
+        std::rotate(order.begin() + 1, order.begin() + 2, order.end());
     return order;
+}
+
+std::vector<int> channelsFirstOrder(int rank)
+{
+    return inverseOrder(channelsLastOrder(rank));
 }
 
 std::vector<int> permuted(const std::vector<int>& byAxis, const std::vector<int>& order)

@@ -21,6 +21,11 @@ std::string describe(const Shape& shape);
 /// The shape of one sample as users see it: without its leading 1.
 Shape withoutBatch(const Shape& shape);
 
+/// Without its axes of length 1, which do not affect the order of the elements.
+Shape withoutOnes(Shape shape);
+
+Shape concatenated(std::initializer_list<Shape> parts);
+
 /// NumPy's rule. Refuses shapes that do not fit together.
 Shape broadcastShapes(const Shape& a, const Shape& b);
 
@@ -54,13 +59,23 @@ struct StridedView {
     std::vector<int> elements() const;
 };
 
+/// Every element, in order.
+StridedView plainView(const Shape& shape);
+
 StridedView broadcastView(const Shape& source, const Shape& result);
 
 /// Axis i of the result is axis order[i] of the source.
 StridedView transposedView(const Shape& source, const std::vector<int>& order);
 
+/// `count` numbers from `first` on.
+std::vector<int> countFrom(int first, int count);
+
 std::vector<int> inverseOrder(const std::vector<int>& order);
 std::vector<int> identityOrder(int rank);
+
+/// The orders that turn [N, C, spatial...] into [N, spatial..., C], and back.
+std::vector<int> channelsLastOrder(int rank);
+std::vector<int> channelsFirstOrder(int rank);
 
 /// Entry i of the result is entry order[i].
 std::vector<int> permuted(const std::vector<int>& byAxis, const std::vector<int>& order);

@@ -268,13 +268,6 @@ private:
 
 } // namespace
 
-int WindowAxis::outputLength(int inputLength) const
-{
-    const std::int64_t room =
-        std::int64_t{inputLength - 1} * spread + padBefore + padAfter - std::int64_t{size - 1} * dilation;
-    return room < 0 ? 0 : boundedExtent(room / stride + 1);
-}
-
 void checkShape(const Shape& shape)
 {
     if (std::ssize(shape) > limits::rank)
@@ -290,6 +283,13 @@ Shape resultShape(const Graph& graph, const Node& node)
     Shape shape = std::visit(ShapeRules(graph, node), node.operation);
     checkShape(shape);
     return shape;
+}
+
+int checkedLength(std::int64_t length)
+{
+    if (std::abs(length) > limits::tensorElements)
+        refuse("a length of {} is past the limit of {} elements", length, limits::tensorElements);
+    return static_cast<int>(length);
 }
 
 } // namespace binpoint

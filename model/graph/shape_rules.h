@@ -11,4 +11,7 @@ Shape resultShape(const Graph& graph, const Node& node);
 /// Refuses a shape that is empty or past the limits.
 void checkShape(const Shape& shape);
 
+/// Refuses a length past the limit for tensors.
+int checkedLength(std::int64_t length);
+
 } // namespace binpoint

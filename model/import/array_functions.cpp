@@ -2,6 +2,8 @@
 
 #include "model/base/error.h"
 #include "model/base/limits.h"
+#include "model/graph/layers.h"
+#include "model/graph/shape_rules.h"
 
 #include <algorithm>
 #include <cmath>
@@ -50,13 +52,6 @@ std::vector<int> wholeNumbers(const Array& array)
     for (const float value : array.values)
         numbers.push_back(wholeNumber(value));
     return numbers;
-}
-
-int checkedLength(std::int64_t length)
-{
-    if (std::abs(length) > limits::tensorElements)
-        refuse("a length of {} is past the limit of {} elements", length, limits::tensorElements);
-    return static_cast<int>(length);
 }
 
 NodeId shapeOf(Builder& builder, NodeId x)
@@ -221,19 +216,15 @@ NodeId truncated(Builder& builder, NodeId x)
 
 NodeId compare(Builder& builder, Relation relation, NodeId a, NodeId b)
 {
-    const auto opposite = [&](Relation other) {
-        const NodeId holds = compare(builder, other, a, b);
-        return builder.difference(builder.scalar(1), holds);
-    };
     switch (relation) {
     case Relation::Equal:
-        return opposite(Relation::NotEqual);
+        return opposite(builder, compare(builder, Relation::NotEqual, a, b));
     case Relation::NotEqual:
         return differs(builder, a, b);
     case Relation::GreaterEqual:
-        return opposite(Relation::Less);
+        return opposite(builder, compare(builder, Relation::Less, a, b));
     case Relation::LessEqual:
-        return opposite(Relation::Greater);
+        return opposite(builder, compare(builder, Relation::Greater, a, b));
     case Relation::Less:
         std::swap(a, b);
         break;

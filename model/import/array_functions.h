@@ -9,9 +9,6 @@ namespace binpoint {
 int wholeNumber(double value);
 std::vector<int> wholeNumbers(const Array& array);
 
-/// Refuses a length past the limit for tensors.
-int checkedLength(std::int64_t length);
-
 NodeId shapeOf(Builder& builder, NodeId x);
 /// One extent may be -1, for whatever is left.
 NodeId reshapeInferring(Builder& builder, NodeId x, Shape shape);

@@ -56,12 +56,6 @@ Term arranged(Builder& builder, Term term, const std::string& letters)
     return {builder.transpose(term.node, order), letters};
 }
 
-Shape joined(Shape front, const Shape& back)
-{
-    front.insert(front.end(), back.begin(), back.end());
-    return front;
-}
-
 /// The product of two terms, summed over the letters that are not needed later.
 Term contracted(Builder& builder, const Term& a, const Term& b, const std::string& needed)
 {
@@ -73,15 +67,14 @@ Term contracted(Builder& builder, const Term& a, const Term& b, const std::strin
     const auto size = [&](const Term& term, const std::string& letters) {
         return static_cast<int>(elementCount(lengths(builder, term, letters)));
     };
-    const Shape left = batch.empty() && !rows.empty()
-                           ? joined(lengths(builder, a, rows), {size(a, inner)})
-                           : joined(lengths(builder, a, batch), {size(a, rows), size(a, inner)});
-    const Shape right = joined(lengths(builder, b, batch), {size(b, inner), size(b, columns)});
+    const Shape rowAxes = batch.empty() && !rows.empty() ? lengths(builder, a, rows) : Shape{size(a, rows)};
+    const Shape left = concatenated({lengths(builder, a, batch), rowAxes, {size(a, inner)}});
+    const Shape right = concatenated({lengths(builder, b, batch), {size(b, inner), size(b, columns)}});
     const NodeId first = builder.reshape(arranged(builder, a, batch + rows + inner).node, left);
     const NodeId second = builder.reshape(arranged(builder, b, batch + inner + columns).node, right);
 
-    Shape shape = broadcastShapes(lengths(builder, a, batch), lengths(builder, b, batch));
-    shape = joined(joined(shape, lengths(builder, a, rows)), lengths(builder, b, columns));
+    const Shape shape = concatenated({broadcastShapes(lengths(builder, a, batch), lengths(builder, b, batch)),
+                                      lengths(builder, a, rows), lengths(builder, b, columns)});
     return {builder.reshape(builder.matMul(first, second), shape), batch + rows + columns};
 }
 

@@ -113,12 +113,4 @@ std::vector<std::optional<Shape>> resolveInputShapes(const std::vector<DeclaredI
     return shapes;
 }
 
-std::string UniqueNames::take(const std::string& wish)
-{
-    std::string name = wish;
-    while (!m_lastSuffix.emplace(name, 1).second)
-        name = fmt::format("{}_{}", wish, ++m_lastSuffix[wish]);
-    return name;
-}
-
 } // namespace binpoint

@@ -31,14 +31,4 @@ struct DeclaredInput {
 std::vector<std::optional<Shape>> resolveInputShapes(const std::vector<DeclaredInput>& inputs, const InputShapes& given,
                                                      Model& model);
 
-/// Hands out layer names, none twice.
-class UniqueNames {
-public:
-    /// The wish itself, or if that is taken, the wish with "_2", "_3" and so on.
-    std::string take(const std::string& wish);
-
-private:
-    std::map<std::string, int> m_lastSuffix;
-};
-
 } // namespace binpoint

@@ -24,12 +24,6 @@ bool movesElements(const Shape& shape, Order order)
     return !std::ranges::is_sorted(order);
 }
 
-Shape withoutOnes(Shape shape)
-{
-    std::erase(shape, 1);
-    return shape;
-}
-
 /// The same axes in the stored tensor, if they are still neighbours there.
 bool moveAxes(AxisRange& axes, const Order& order)
 {
@@ -128,8 +122,7 @@ private:
     {
         if (std::ranges::find(m_old.inputs, input, &Port::node)->channelAxis != 1 || m_old[input].rank() < 3)
             return placement;
-        Order order = placement.order;
-        std::rotate(order.begin() + 1, order.end() - 1, order.end());
+        const Order order = channelsFirstOrder(m_old[input].rank());
         m_placements[input] = placement;
         const NodeId turned = stored(input, order);
         m_transposes[{turned, order}] = placement.node;

@@ -11,11 +11,6 @@ bool padsSpaceOnly(const op::Pad& pad)
     return pad.before.front() == 0 && pad.after.front() == 0 && pad.before.back() == 0 && pad.after.back() == 0;
 }
 
-bool isTransposed(const Window& window)
-{
-    return std::ranges::any_of(window, [](const WindowAxis& axis) { return axis.spread > 1; });
-}
-
 void fusePadding(Editor& editor, NodeId id, Window& window)
 {
     const NodeId before = editor[id].inputs[0];

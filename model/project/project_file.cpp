@@ -1,5 +1,6 @@
 #include "model/project/project_file.h"
 
+#include "model/base/context.h"
 #include "model/base/limits.h"
 #include "model/project/project_json.h"
 #include "model/project/side_file.h"
@@ -51,11 +52,7 @@ std::shared_ptr<const Calibration> readSideFile(const Path& path, const std::str
     const std::string bytes = readFile(path, 2 * limits::modelBytes);
     if (sha256(bytes) != hash)
         refuse("{}: it is not the one that was saved with this project", path.string());
-    try {
-        return std::make_shared<const Calibration>(parseSideFile(bytes));
-    } catch (const Error& error) {
-        refuse("{}: {}", path.string(), error.what());
-    }
+    return std::make_shared<const Calibration>(concerning(path.string(), [&] { return parseSideFile(bytes); }));
 }
 
 void rebuildCalibration(OpenedProject& opened, const std::string& cause, const Progress& progress)
@@ -156,7 +153,7 @@ void saveProject(const Project& project, const Path& path)
 OpenedProject openProject(const Path& path, const Progress& progress)
 {
     const std::string text = readFile(path, limits::jsonBytes);
-    try {
+    return concerning(path.string(), [&] {
         const ProjectRecord record = parseProjectJson(text, folderOf(path));
         OpenedProject opened{record.project};
         opened.model = currentModel(opened);
@@ -170,9 +167,7 @@ OpenedProject openProject(const Path& path, const Progress& progress)
         }
         restorePlan(opened, record);
         return opened;
-    } catch (const Error& error) {
-        refuse("{}: {}", path.string(), error.what());
-    }
+    });
 }
 
 } // namespace binpoint

@@ -28,13 +28,4 @@ std::vector<TensorStatistics> measureRanges(const std::shared_ptr<const Graph>& 
 std::vector<TensorStatistics> measureTensors(const std::shared_ptr<const Graph>& graph, const Dataset& samples,
                                              const Progress& progress);
 
-Dataset picked(const Dataset& samples, const std::vector<int>& indices);
-
-/// At most `count` of the samples, evenly spread; the first ones for a stateful model.
-Dataset thinned(const Dataset& samples, int count, const Graph& graph);
-
-/// Roughly the time that one run of a node, or of the whole graph, takes, in multiply-accumulates.
-double effort(const Graph& graph, NodeId id);
-double effort(const Graph& graph);
-
 } // namespace binpoint

@@ -311,4 +311,9 @@ std::string describe(const WeightFormat& format)
     return coarsest == finest ? text : text + " to " + QFormat{format.bits, coarsest}.text();
 }
 
+QFormat widestFormat(const WeightFormat& weights)
+{
+    return {weights.bits, weights.fractions.empty() ? 0 : std::ranges::min(weights.fractions), true};
+}
+
 } // namespace binpoint

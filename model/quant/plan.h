@@ -42,4 +42,7 @@ std::int64_t wideBytes(const Graph& graph, const Plan& plan);
 /// "Q0.7", or "Q-2.9 to Q1.6" where the channels differ.
 std::string describe(const WeightFormat& format);
 
+/// The format that stands for all of a layer's channels: the one with the widest range.
+QFormat widestFormat(const WeightFormat& weights);
+
 } // namespace binpoint

@@ -3,6 +3,7 @@
 #include "model/base/error.h"
 #include "model/quant/rounding.h"
 
+#include <algorithm>
 #include <charconv>
 
 namespace binpoint {
@@ -57,6 +58,17 @@ double QFormat::step() const
 std::int32_t QFormat::quantize(double real) const
 {
     return Quantizer(*this)(real);
+}
+
+QFormat withPointMoved(QFormat format, int places)
+{
+    format.fraction = std::clamp(format.fraction - places, QFormat::minFraction, QFormat::maxFraction);
+    return format;
+}
+
+QFormat withBits(QFormat format, int bits)
+{
+    return withPointMoved({bits, format.fraction, format.isSigned}, format.bits - bits);
 }
 
 } // namespace binpoint

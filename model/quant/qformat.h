@@ -36,4 +36,10 @@ struct QFormat {
     bool operator==(const QFormat&) const = default;
 };
 
+/// The same bits with the binary point moved right by so many places, so with a range that many times doubled.
+QFormat withPointMoved(QFormat format, int places);
+
+/// The same range in another width.
+QFormat withBits(QFormat format, int bits);
+
 } // namespace binpoint

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "model/base/error.h"
+#include "model/data/subsets.h"
 #include "model/import/importer.h"
 #include "model/passes/passes.h"
-#include "model/quant/measure.h"
 #include "model/sim/run.h"
 
 #include <cstdint>

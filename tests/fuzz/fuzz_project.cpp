@@ -1,3 +1,4 @@
+#include "model/data/subsets.h"
 #include "model/project/project_json.h"
 #include "model/project/side_file.h"
 #include "model/quant/lower.h"

@@ -1,6 +1,6 @@
 #include "tests/support/example.h"
 
-#include "model/quant/measure.h"
+#include "model/data/subsets.h"
 #include "tests/support/paths.h"
 
 namespace binpoint::test {

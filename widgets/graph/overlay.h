@@ -18,7 +18,4 @@ struct Heat {
 /// By node. Empty for Overlay::Kind, and while the figures that the overlay needs are missing.
 std::vector<Heat> heatOf(const Graph& graph, const Figures& figures, Overlay overlay);
 
-/// By node: the bytes of the arena that are in use while it runs.
-std::vector<std::int64_t> liveBytes(const Footprint& footprint, int nodes);
-
 } // namespace binpoint::ui

@@ -15,9 +15,9 @@ namespace {
 constexpr int mostTraces = 6;
 
 /// [rows, columns, channels], with one row for what reads best as a trace.
-Shape pictureShape(Shape shape)
+Shape pictureShape(const Shape& tensor)
 {
-    std::erase(shape, 1);
+    const Shape shape = withoutOnes(tensor);
     if (shape.size() <= 1)
         return {1, static_cast<int>(elementCount(shape)), 1};
     if (shape.size() == 2)
@@ -53,12 +53,8 @@ void TensorPicture::setInput(const Graph& graph, int input, std::span<const floa
 {
     const Port& port = graph.inputs[input];
     Array array{graph[port.node].shape, {values.begin(), values.end()}};
-    if (port.channelAxis == 1 && array.shape.size() > 2) {
-        std::vector<int> order(array.shape.size());
-        std::iota(order.begin(), order.end(), 0);
-        std::rotate(order.begin() + 1, order.begin() + 2, order.end());
-        array = transposed(array, order);
-    }
+    if (port.channelAxis == 1)
+        array = transposed(array, channelsLastOrder(graph[port.node].rank()));
     setTensor(std::move(array), caption);
 }
 

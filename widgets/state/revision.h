@@ -3,6 +3,7 @@
 #include "codegen/c/footprint.h"
 #include "model/analysis/comparison.h"
 #include "model/project/project.h"
+#include "widgets/state/export_settings.h"
 
 namespace binpoint::ui {
 
@@ -43,19 +44,6 @@ struct DataChoice {
 
 /// Whether both compute the same integers from the same samples.
 bool haveSameResults(const Revision& a, const Revision& b);
-
-/// What the window keeps in Project::exportOptions.
-struct ExportSettings {
-    ExportOptions options;
-    bool asFloat = false;
-    Path folder;
-    std::optional<std::int64_t> maxFlashBytes;
-    std::optional<std::int64_t> maxRamBytes;
-
-    static ExportSettings of(const Project& project);
-    Project storedIn(Project project) const;
-    bool operator==(const ExportSettings&) const = default;
-};
 
 /// Whether the export is in float: by the user's wish, or because there is no data yet.
 bool exportsFloat(const Revision& revision);

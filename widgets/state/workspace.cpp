@@ -183,20 +183,4 @@ void Workspace::saveFile(const Path& path, std::function<std::string(const Progr
         });
 }
 
-QFormat widestFormat(const WeightFormat& weights)
-{
-    return {weights.bits, weights.fractions.empty() ? 0 : std::ranges::min(weights.fractions), true};
-}
-
-QFormat withPointMoved(QFormat format, int places)
-{
-    format.fraction = std::clamp(format.fraction - places, QFormat::minFraction, QFormat::maxFraction);
-    return format;
-}
-
-QFormat withBits(QFormat format, int bits)
-{
-    return withPointMoved({bits, format.fraction, format.isSigned}, format.bits - bits);
-}
-
 } // namespace binpoint::ui

@@ -96,13 +96,4 @@ private:
 
 Q_DECLARE_OPERATORS_FOR_FLAGS(Workspace::Changes)
 
-/// The format that stands for all of a layer's channels: the one with the widest range.
-QFormat widestFormat(const WeightFormat& weights);
-
-/// The same bits with the binary point moved right by so many places, so with a range that many times doubled.
-QFormat withPointMoved(QFormat format, int places);
-
-/// The same range in another width.
-QFormat withBits(QFormat format, int bits);
-
 } // namespace binpoint::ui

@@ -10,11 +10,6 @@
 namespace binpoint::ui {
 namespace {
 
-double noisePower(double sqnrDb)
-{
-    return sqnrDb >= perfectSqnrDb ? 0 : std::pow(10, -sqnrDb / 10);
-}
-
 QLayout* techniqueList(const std::vector<Technique>& techniques)
 {
     QBoxLayout* list = column({Space{6}, heading(QObject::tr("What “auto” tried"))}, {}, 3);
@@ -92,7 +87,7 @@ void ErrorsView::showLayers()
     m_nodes.clear();
     for (const CausedError& layer : m_diagnosis->layers) {
         m_nodes.push_back(layer.node);
-        allNoise += noisePower(layer.totalDb);
+        allNoise += noiseShare(layer.totalDb);
     }
     const auto part = [diagnosis = m_diagnosis](double CausedError::*field) {
         return [=](int row) { return sqnrCell(diagnosis->layers[row].*field); };
@@ -100,7 +95,7 @@ void ErrorsView::showLayers()
     const auto causes = [diagnosis = m_diagnosis, allNoise](int row) {
         const CausedError& layer = diagnosis->layers[row];
         Cell cell = sqnrCell(layer.totalDb);
-        cell.bar = allNoise > 0 ? noisePower(layer.totalDb) / allNoise : 0;
+        cell.bar = layer.totalDb < perfectSqnrDb ? noiseShare(layer.totalDb) / allNoise : 0;
         cell.barTone = Tone::Bad;
         cell.toolTip = tr("%1 % of the error that all layers cause").arg(qRound(*cell.bar * 100));
         return cell;

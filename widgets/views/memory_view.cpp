@@ -1,7 +1,6 @@
 #include "widgets/views/memory_view.h"
 
 #include "model/base/units.h"
-#include "widgets/graph/overlay.h"
 #include "widgets/look/text.h"
 #include "widgets/parts/number_field.h"
 #include "widgets/parts/table.h"

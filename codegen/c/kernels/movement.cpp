@@ -116,11 +116,6 @@ Kernel stateKernel(const Layer& layer)
 
 } // namespace
 
-StridedView plainView(const Shape& shape)
-{
-    return {shape, stridesOf(shape)};
-}
-
 std::vector<std::string> openViews(Code& code, const Shape& shape, const std::vector<StridedView>& views)
 {
     // Neighbouring axes share a loop where every view runs through them evenly. A loop has its last axis's strides.

@@ -26,7 +26,6 @@ Kernel interpolateKernel(const Layer& layer, const op::Interpolate& interpolate)
 
 /// Opens loops over a shape, and returns each view's index. The views' own shapes are not read.
 std::vector<std::string> openViews(Code& code, const Shape& shape, const std::vector<StridedView>& views);
-StridedView plainView(const Shape& shape);
 
 /// The lead of a kernel that reads each element of the operand just before it writes the result's at that index.
 std::int64_t elementwiseLead(const Layer& layer, int operand = 0);

@@ -1,4 +1,5 @@
 #include "model/graph/layers.h"
+#include "model/graph/shape_rules.h"
 #include "model/import/array_functions.h"
 #include "model/import/keras/activation.h"
 #include "model/import/keras/layer_table.h"
@@ -135,14 +136,6 @@ Shape positionsOf(const Call& call, const Tensor& tensor)
     return {shape.begin() + 1, shape.end() - 1};
 }
 
-Shape joined(std::initializer_list<Shape> parts)
-{
-    Shape shape;
-    for (const Shape& part : parts)
-        shape.insert(shape.end(), part.begin(), part.end());
-    return shape;
-}
-
 /// [N or 1, 1 or heads, queries, keys], if any position is hidden.
 std::optional<NodeId> multiHeadMask(const Call& call, const std::array<Tensor, 3>& tensors, const Shape& scores)
 {
@@ -200,12 +193,12 @@ Outputs multiHead(Call& call)
     if (kernel.shape.size() < 3)
         refuse("its output weights of shape {} lack an axis", describe(kernel.shape));
     const NodeId result =
-        project(call, reshapeInferring(builder, attended, joined({{headShape[0]}, positions, {-1}})), kernel, 2);
+        project(call, reshapeInferring(builder, attended, concatenated({{headShape[0]}, positions, {-1}})), kernel, 2);
     const Shape features(kernel.shape.begin() + 2, kernel.shape.end());
-    Outputs outputs = Tensor{builder.reshape(result, joined({{headShape[0]}, positions, features})), query.mask};
+    Outputs outputs = Tensor{builder.reshape(result, concatenated({{headShape[0]}, positions, features})), query.mask};
     if (returnsScores)
         outputs.push_back(
-            {builder.reshape(weights, joined({{headShape[0], heads}, positions, positionsOf(call, key)}))});
+            {builder.reshape(weights, concatenated({{headShape[0], heads}, positions, positionsOf(call, key)}))});
     return outputs;
 }
 

@@ -1,5 +1,6 @@
 #include "model/import/keras/convolution.h"
 
+#include "model/graph/shape_rules.h"
 #include "model/import/array_functions.h"
 #include "model/import/keras/activation.h"
 #include "model/import/keras/layer_table.h"

@@ -1,5 +1,5 @@
 #include "model/base/limits.h"
-#include "model/data/zip_archive.h"
+#include "model/base/zip_archive.h"
 #include "model/import/keras/network.h"
 #include "model/import/keras/weights.h"
 

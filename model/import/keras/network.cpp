@@ -1,6 +1,7 @@
 #include "model/import/keras/network.h"
 
 #include "model/base/limits.h"
+#include "model/base/unique_names.h"
 #include "model/import/keras/layer_table.h"
 
 #include <QJsonDocument>

@@ -1,3 +1,4 @@
+#include "model/graph/shape_rules.h"
 #include "model/import/array_functions.h"
 #include "model/import/keras/layer_table.h"
 #include "model/import/tensorflow_layers.h"

@@ -127,13 +127,6 @@ int checkedExtent(std::int64_t length)
     return static_cast<int>(length);
 }
 
-std::vector<int> countFrom(int first, int count)
-{
-    std::vector<int> numbers(std::max(count, 0));
-    std::iota(numbers.begin(), numbers.end(), first);
-    return numbers;
-}
-
 Shape alongAxis(int length, int axis, int rank)
 {
     Shape shape(rank, 1);

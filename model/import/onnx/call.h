@@ -104,9 +104,6 @@ Shape checkedShape(Shape shape);
 /// A sum or product of lengths, refused if no axis may be that long.
 int checkedExtent(std::int64_t length);
 
-/// `count` numbers from `first` on.
-std::vector<int> countFrom(int first, int count);
-
 /// Lays a list of values, one per channel, along an axis so that it broadcasts against a tensor of that rank.
 Shape alongAxis(int length, int axis, int rank);
 

@@ -1,3 +1,4 @@
+#include "model/base/unique_names.h"
 #include "model/import/importer.h"
 #include "model/import/onnx/graph_reader.h"
 

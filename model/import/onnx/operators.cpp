@@ -1,6 +1,6 @@
 #include "model/import/onnx/operators.h"
 
-#include "model/import/onnx/supported.h"
+#include "model/import/supported.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,5 @@
 #include "model/base/limits.h"
+#include "model/base/unique_names.h"
 #include "model/import/importer.h"
 #include "model/import/supported.h"
 #include "model/import/tflite/operator_call.h"

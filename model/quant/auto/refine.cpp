@@ -2,6 +2,7 @@
 
 #include "model/analysis/comparison.h"
 #include "model/base/parallel.h"
+#include "model/data/subsets.h"
 #include "model/quant/auto/drift.h"
 #include "model/quant/auto/equalize.h"
 #include "model/quant/auto/error_feedback.h"

@@ -44,7 +44,7 @@ std::string findInside(const Graph& graph, WholeCell& cell)
         else if (node.is<op::LoopState>() && !isZero(graph[node.inputs[0]]))
             return "NNoM's recurrent layers take no initial state";
     }
-    const std::size_t gates = cell.kind == Cell::Kind::Lstm ? 4 : cell.kind == Cell::Kind::Gru ? 3 : 1;
+    const std::size_t gates = Cell::gateCount(cell.kind);
     if (inputs.size() != 1)
         return "NNoM's recurrent layers take no mask";
     if (cell.ofInput.size() != gates || cell.ofState.size() != gates || graph[inputs[0]].shape[0] != 1)

@@ -1,7 +1,7 @@
 #include "codegen/export.h"
 #include "codegen/nnom/weighted.h"
+#include "model/data/subsets.h"
 #include "model/quant/lower.h"
-#include "model/quant/measure.h"
 #include "model/sim/run.h"
 #include "tests/codegen/nnom/nnom_models.h"
 #include "tests/support/paths.h"

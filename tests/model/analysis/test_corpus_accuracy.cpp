@@ -1,5 +1,5 @@
 #include "model/analysis/diagnosis.h"
-#include "model/quant/measure.h"
+#include "model/data/subsets.h"
 #include "tests/support/paths.h"
 #include "tests/support/trained_models.h"
 

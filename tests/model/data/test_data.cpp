@@ -1,7 +1,7 @@
+#include "model/base/zip_archive.h"
 #include "model/data/csv.h"
 #include "model/data/number_type.h"
 #include "model/data/preprocessing.h"
-#include "model/data/zip_archive.h"
 #include "model/graph/layers.h"
 #include "tests/support/paths.h"
 #include "tests/support/refusal.h"
@@ -282,4 +282,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(TestData)
+#include "model/data/output_file.h"
 #include "test_data.moc"

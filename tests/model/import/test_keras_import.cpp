@@ -1,6 +1,6 @@
 #include "model/base/limits.h"
+#include "model/base/zip_archive.h"
 #include "model/data/numpy.h"
-#include "model/data/zip_archive.h"
 #include "model/import/importer.h"
 #include "model/sim/run.h"
 #include "tests/support/model_cases.h"

@@ -1,5 +1,4 @@
 #include "model/base/files.h"
-#include "model/import/onnx/supported.h"
 #include "model/import/supported.h"
 #include "tests/support/paths.h"
 

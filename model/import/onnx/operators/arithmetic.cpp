@@ -128,11 +128,6 @@ NodeId mean(Call& call)
     return call.builder.product(sum, call.builder.scalar(1.0F / static_cast<float>(call.operandCount())));
 }
 
-NodeId opposite(Builder& builder, NodeId truth)
-{
-    return builder.difference(builder.scalar(1), truth);
-}
-
 Operator comparison(std::string_view name, Relation relation)
 {
     return {name, "axis broadcast", [relation](Call& call) {

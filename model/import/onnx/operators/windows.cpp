@@ -77,8 +77,7 @@ NodeId conv(Call& call)
 {
     const Array kernel = kernelOf(call);
     const Window window = slidingWindow(call, {kernel.shape.begin() + 2, kernel.shape.end()});
-    std::vector<int> order = countFrom(0, call.rank(0));
-    std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+    const std::vector<int> order = channelsLastOrder(call.rank(0));
     const NodeId x = toChannelsLast(call.builder, call.operand(0));
     return toChannelsFirst(call.builder, call.builder.conv(x, {transposed(kernel, order), biasOf(call)}, window,
                                                            call.node.integer("group", 1)));

@@ -1,4 +1,4 @@
-#include "model/data/zip_archive.h"
+#include "model/base/zip_archive.h"
 
 #include "model/base/error.h"
 
