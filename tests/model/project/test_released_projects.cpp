@@ -19,6 +19,16 @@ QJsonObject jsonOf(const Path& path)
     return QJsonDocument::fromJson(QByteArray::fromStdString(readFile(path, limits::modelBytes))).object();
 }
 
+/// A later release may add keys to any object.
+bool holdsAllOf(const QJsonValue& after, const QJsonValue& before)
+{
+    if (!before.isObject())
+        return after == before;
+    return after.isObject() && std::ranges::all_of(before.toObject().keys(), [&](const QString& key) {
+               return holdsAllOf(after[key], before[key]);
+           });
+}
+
 } // namespace
 
 /// The projects in tests/data/projects were saved by a release. Never save them again: add new ones.
@@ -68,7 +78,7 @@ private slots:
         const QJsonObject after = jsonOf(copy / "again.binpoint");
         for (const QString& key : before.keys())
             if (key != "binpoint" && key != "calibration_sha256")
-                QVERIFY2(after[key] == before[key], qPrintable(key));
+                QVERIFY2(holdsAllOf(after[key], before[key]), qPrintable(key));
     }
 };
 
