@@ -20,7 +20,6 @@ struct Cell {
     /// ReLU is a LeakyRelu whose alpha is 0.
     Curve activation{Curve::Kind::Tanh};
     Curve gateActivation{Curve::Kind::Sigmoid};
-    float stateLimit = 0; ///< LSTM: if above 0, the magnitude that c is clipped to
 
     static int gateCount(Kind kind) { return kind == Kind::Lstm ? 4 : kind == Kind::Gru ? 3 : 1; }
     int units() const { return stateKernel.shape.at(1); }

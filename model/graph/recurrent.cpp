@@ -29,7 +29,10 @@ void checkCell(const Cell& cell, const Shape& input)
 /// Spells out one step of a cell, with a node and so a format for each gate.
 class CellStep {
 public:
-    CellStep(Builder& builder, const Cell& cell, NodeId x) : m_builder(builder), m_cell(cell), m_x(x) {}
+    CellStep(Builder& builder, const Cell& cell, float stateLimit, NodeId x)
+        : m_builder(builder), m_cell(cell), m_stateLimit(stateLimit), m_x(x)
+    {
+    }
 
     std::vector<NodeId> nextStates(const std::vector<NodeId>& states)
     {
@@ -64,8 +67,8 @@ private:
         const NodeId g = activated(sum(2, "g", h), m_cell.activation, "g");
         const NodeId kept = m_builder.setPart(m_builder.product(f, c), "kept");
         const NodeId added = m_builder.setPart(m_builder.product(i, g), "added");
-        const float limit = m_cell.stateLimit > 0 ? m_cell.stateLimit : unbounded;
-        const NodeId nextC = m_builder.setPart(m_builder.clamp(m_builder.sum(kept, added), -limit, limit), "c");
+        const NodeId nextC =
+            m_builder.setPart(m_builder.clamp(m_builder.sum(kept, added), -m_stateLimit, m_stateLimit), "c");
         const NodeId o = activated(peeking(sum(3, "o", h), 2, nextC), m_cell.gateActivation, "o");
         return {m_builder.setPart(m_builder.product(o, activated(nextC, m_cell.activation, "c_out")), "h"), nextC};
     }
@@ -116,6 +119,7 @@ private:
 
     Builder& m_builder;
     const Cell& m_cell;
+    float m_stateLimit;
     NodeId m_x;
 };
 
@@ -161,7 +165,7 @@ RecurrentResult recurrent(Builder& builder, NodeId x, Cell cell, const Recurrent
             builder.setPart(builder.add(op::LoopState{}, {start}), states.empty() ? "h_before" : "c_before"));
     const NodeId outputBefore = outputIsState ? builder.add(op::LoopState{}, {zeros}) : states[0];
     const NodeId step = builder.setPart(builder.add(op::StepInput{}, {x}), "x");
-    std::vector<NodeId> next = CellStep(builder, *shared, step).nextStates(states);
+    std::vector<NodeId> next = CellStep(builder, *shared, options.stateLimit, step).nextStates(states);
     NodeId output = next[0];
     if (mask) {
         const NodeId live = builder.setPart(builder.add(op::StepInput{}, {*mask}), "mask");

@@ -10,6 +10,7 @@ struct RecurrentOptions {
     std::vector<NodeId> initialStates; ///< h and an LSTM's c, each [N, units]; none means zeros
     std::optional<NodeId> mask;        ///< [N, steps]: a step where it is 0 keeps the states
     bool zeroMaskedOutputs = false;    ///< such a step outputs 0, rather than the output before it
+    float stateLimit = unbounded;      ///< the magnitude that an LSTM's c is clipped to
 };
 
 /// Whichever of these goes unused is dropped by the passes.

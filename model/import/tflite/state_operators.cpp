@@ -32,10 +32,10 @@ Results sequenceLstm(const OperatorCall& call)
         cell.peepholes = stacked(call, Peepholes, 3).values;
     if (options.activation == schema::Activation::RELU)
         cell.activation = {Curve::Kind::LeakyRelu, 0};
-    cell.stateLimit = std::max(0.0F, options.cell_clip);
+    const RecurrentOptions clipping{.stateLimit = options.cell_clip > 0 ? options.cell_clip : unbounded};
 
     const auto batchFirst = [&](NodeId x) { return options.time_major ? swapAxes(builder, x, 0, 1) : x; };
-    return batchFirst(recurrent(builder, batchFirst(call.input()), std::move(cell), {}).sequence);
+    return batchFirst(recurrent(builder, batchFirst(call.input()), std::move(cell), clipping).sequence);
 }
 
 /// It runs the subgraph that gives the variables their first values.

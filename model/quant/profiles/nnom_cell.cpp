@@ -18,8 +18,8 @@ std::string obstacleIn(const Cell* cell)
         return "NNoM's GRU and LSTM have sigmoid gates and tanh only";
     if (cell->kind == Cell::Kind::Gru && !cell->resetAfter)
         return "NNoM's GRU resets after the product (reset_after in Keras, linear_before_reset in ONNX)";
-    if (!cell->peepholes.empty() || cell->stateLimit > 0)
-        return "NNoM's LSTM has no peepholes and does not clip its state";
+    if (!cell->peepholes.empty())
+        return "NNoM's LSTM has no peepholes";
     return {};
 }
 
@@ -35,6 +35,8 @@ std::string findInside(const Graph& graph, WholeCell& cell)
     std::vector<NodeId> inputs;
     for (NodeId id = cell.first; id < cell.end; ++id) {
         const Node& node = graph[id];
+        if (node.clamp.active())
+            return "NNoM's LSTM does not clip its state";
         if (node.is<op::StepInput>())
             inputs.push_back(id);
         else if (node.is<op::Dense>())

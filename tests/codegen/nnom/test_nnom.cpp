@@ -1,6 +1,8 @@
 #include "codegen/export.h"
 #include "codegen/nnom/weighted.h"
 #include "model/data/subsets.h"
+#include "model/import/model.h"
+#include "model/project/side_file.h"
 #include "model/quant/lower.h"
 #include "model/sim/run.h"
 #include "tests/codegen/nnom/nnom_models.h"
@@ -196,6 +198,15 @@ private slots:
         const QString errors = errorsIn(exportProblems(model.program, {.format = ExportFormat::Nnom}));
         for (const char* cause : {"'norm': NNoM has no", "not an LSTM's cell state", "'rows': NNoM's softmax spans"})
             VERIFY_CONTAINS(errors, cause);
+    }
+
+    void aClippedLstmIsStillRefusedOnceSaved()
+    {
+        const auto graph = importRunnableModel(sourcePath("tests/data/tflite/fused-lstm/model.tflite")).graph;
+        const Calibration saved =
+            parseSideFile(sideFileBytes(calibrate(graph, randomSamples(*graph, 4, 1), {nnomSettings})));
+        const Program program = lower(saved, makePlan(saved, {nnomSettings}), nnomSettings);
+        VERIFY_CONTAINS(errorsIn(exportProblems(program, {.format = ExportFormat::Nnom})), "does not clip its state");
     }
 
     void saysWhichProfileFits()
