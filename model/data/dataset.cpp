@@ -60,6 +60,14 @@ void checkValues(const std::vector<float>& values, const Graph& graph, const Por
     }
 }
 
+/// Such a model has no classes, whatever its labels say of the samples.
+bool isAutoencoder(const Graph& graph)
+{
+    constexpr int fewFeatures = 16; // as many classes as features is then no rare coincidence
+    const Node& input = graph[graph.inputs[0].node];
+    return input.size() > fewFeatures && !graph.outputs.empty() && graph[graph.outputs[0].node].shape == input.shape;
+}
+
 void setLabels(Dataset& dataset, Labels labels, const Path& path, const Graph& graph)
 {
     if (std::ssize(labels.classes) != dataset.count)
@@ -69,7 +77,10 @@ void setLabels(Dataset& dataset, Labels labels, const Path& path, const Graph& g
         dataset.notices.push_back({Problem::Severity::Warning, {}, path.string() + ": " + text});
     };
     const int classes = classCount(graph);
-    if (!labels.names.empty() && std::ssize(labels.names) != classes)
+    if (isAutoencoder(graph))
+        warn("the model's output has the shape of its input; if it is an autoencoder, accuracy and agreement mean "
+             "nothing, so go by SQNR");
+    else if (!labels.names.empty() && std::ssize(labels.names) != classes)
         warn(fmt::format("its {} class name(s) are numbered in sorted order, but the model has {} classes, so the "
                          "accuracy may be wrong; use the classes' numbers as their names",
                          labels.names.size(), classes));

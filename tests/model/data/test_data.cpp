@@ -1,6 +1,6 @@
 #include "model/base/zip_archive.h"
-#include "model/data/csv.h"
 #include "model/data/number_type.h"
+#include "model/data/output_file.h"
 #include "model/data/preprocessing.h"
 #include "model/graph/layers.h"
 #include "tests/support/paths.h"
@@ -251,6 +251,14 @@ private slots:
         VERIFY_CONTAINS(withLabels("1\n2\n3\n").notices.at(0).text.c_str(), "the labels reach 3");
     }
 
+    void labelsOnAnAutoencoderGetAWarning()
+    {
+        Builder builder;
+        builder.output("copy", builder.clamp(builder.input("a", {1, 20}), 0));
+        const DataSource source{{saved("data.npy", npyBytes(counting({2, 20})))}, saved("labels", "0\n1\n")};
+        VERIFY_CONTAINS(loadDataset(source, std::move(builder).finish()).notices.at(0).text.c_str(), "go by SQNR");
+    }
+
     void pictureFoldersHaveAClassInEachSubfolder()
     {
         savePicture("pictures/dog/1.png", {2, 1}, qRgb(10, 20, 30));
@@ -282,5 +290,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(TestData)
-#include "model/data/output_file.h"
 #include "test_data.moc"
