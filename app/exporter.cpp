@@ -33,19 +33,11 @@ QString costText(const Comparison& before, const Comparison& after)
     return text;
 }
 
-std::vector<Path> writeExport(const Revision& revision)
+std::vector<Path> exportRevision(const Revision& revision)
 {
     const ExportSettings settings = ExportSettings::of(revision.project);
-    const std::vector<OutputFile> files = exportFiles(exportedProgram(revision), settings.options);
-    std::vector<Path> paths;
-    for (const OutputFile& file : files) {
-        std::error_code missing;
-        if (std::filesystem::equivalent(paths.emplace_back(settings.folder / file.path), revision.project.modelPath,
-                                        missing))
-            refuse("the export would replace the model, {}: choose another folder or name", paths.back().string());
-    }
-    writeFiles(settings.folder, files);
-    return paths;
+    return writeExport(exportedProgram(revision), settings.options, settings.folder,
+                       sourceFiles(revision.project, revision.model.get()));
 }
 
 } // namespace
@@ -79,7 +71,7 @@ void Exporter::write()
 {
     const auto revision = m_workspace.revision();
     m_job.start(
-        tr("Exporting"), [revision](const Progress&) { return writeExport(*revision); },
+        tr("Exporting"), [revision](const Progress&) { return exportRevision(*revision); },
         [this, revision](const std::vector<Path>& paths) {
             m_document.keepInterface();
             QString text = tr("Wrote %1").arg(pathText(paths.front()));

@@ -28,7 +28,7 @@ int main(int argc, char** argv)
         parser.process(QCoreApplication(argc, argv)); // answers and exits, without needing a display
 
     QApplication application(argc, argv);
-    QApplication::setDesktopFileName("binpoint");
+    QApplication::setDesktopFileName("org.binpoint.Binpoint");
     parser.process(application);
 
     QSettings settings;

@@ -1,11 +1,13 @@
 #include "codegen/export.h"
 
 #include "codegen/c/files.h"
+#include "codegen/c/text/fragment.h"
 #include "codegen/nnef/export_nnef.h"
 #include "codegen/nnom/files.h"
 #include "codegen/onnx/export_onnx.h"
 #include "codegen/tflite/files.h"
 
+#include <algorithm>
 #include <map>
 
 namespace binpoint {
@@ -40,6 +42,29 @@ std::vector<OutputFile> exportFiles(const Program& program, const ExportOptions&
 {
     refuseIfErrors("cannot export the model", exportProblems(program, options));
     return exporters.at(options.format).files(program, options);
+}
+
+std::vector<Path> writeExport(const Program& program, const ExportOptions& options, const Path& folder,
+                              const std::vector<Path>& sources)
+{
+    const std::vector<OutputFile> files = exportFiles(program, options);
+    std::vector<Path> paths;
+    for (const OutputFile& file : files) {
+        const Path& path = paths.emplace_back(folder / file.path);
+        for (const Path& source : sources)
+            if (std::error_code absent; std::filesystem::equivalent(path, source, absent))
+                refuse("{}: the export would replace a file that it is made from; choose another folder or name",
+                       path.string());
+    }
+    writeFiles(folder, files);
+    return paths;
+}
+
+std::string fileStem(const std::string& name)
+{
+    const bool troublesome = name.find_first_of("/\\:*?\"'<>|") != std::string::npos ||
+                             std::ranges::any_of(name, [](char c) { return c >= 0 && c < ' '; });
+    return name.empty() || name.front() == '.' || troublesome ? c::Prefix(name).lower() : name;
 }
 
 } // namespace binpoint

@@ -37,4 +37,11 @@ Problems exportProblems(const Program& program, const ExportOptions& options);
 /// The export's files, relative to its folder, the main one first. Refuses, listing every cause, what cannot be done.
 std::vector<OutputFile> exportFiles(const Program& program, const ExportOptions& options);
 
+/// Writes those files into the folder, and returns their paths. Refuses to replace any of the sources.
+std::vector<Path> writeExport(const Program& program, const ExportOptions& options, const Path& folder,
+                              const std::vector<Path>& sources);
+
+/// The name as it is, unless a folder or an #include could not take it.
+std::string fileStem(const std::string& name);
+
 } // namespace binpoint

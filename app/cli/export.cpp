@@ -5,17 +5,12 @@ namespace binpoint::cli {
 
 Status execute(const Subject& subject, const ExportArguments& arguments)
 {
-    const Program program = loadProgram(subject, arguments.inFloat);
+    const auto [program, sources] = loadProgram(subject, arguments.inFloat);
     const ExportOptions options = withDefaultName(arguments.options, subject);
-    const std::vector<OutputFile> files = exportFiles(program, options);
+    const std::vector<Path> paths = writeExport(program, options, arguments.folder, sources);
     tell(exportProblems(program, options));
-    for (const OutputFile& file : files)
-        if (std::error_code absent; std::filesystem::equivalent(arguments.folder / file.path, subject.path, absent))
-            refuse("{}: the export would replace the model itself; choose another folder or --name",
-                   subject.path.string());
-    writeFiles(arguments.folder, files);
-    for (const OutputFile& file : files)
-        print(fmt::format("Wrote {}", (arguments.folder / file.path).string()));
+    for (const Path& path : paths)
+        print(fmt::format("Wrote {}", path.string()));
     return Status::Done;
 }
 

@@ -37,17 +37,20 @@ Project loadProject(const Subject& subject)
     return usable(open(subject).project, subject);
 }
 
-Program loadProgram(const Subject& subject, bool inFloat)
+LoadedProgram loadProgram(const Subject& subject, bool inFloat)
 {
-    if (!isProjectFile(subject.path))
-        return floatProgram(loadModel(subject).graph);
+    if (!isProjectFile(subject.path)) {
+        const Model model = loadModel(subject);
+        return {floatProgram(model.graph), model.files};
+    }
     const OpenedProject opened = open(subject);
     const Project& project = opened.project;
+    const std::vector<Path> sources = sourceFiles(project, opened.model ? &*opened.model : nullptr);
     if (!inFloat)
-        return fixedProgram(usable(project, subject));
+        return {fixedProgram(usable(project, subject)), sources};
     const bool modelServes = opened.model && (!opened.modelChanged || !project.calibration);
-    return floatProgram(modelServes ? opened.model->graph : usable(project, subject).calibration->graph,
-                        project.preprocessing);
+    const auto graph = modelServes ? opened.model->graph : usable(project, subject).calibration->graph;
+    return {floatProgram(graph, project.preprocessing), sources};
 }
 
 Dataset loadSamples(const DataSource& source, const Graph& graph)

@@ -11,8 +11,13 @@ Model loadModel(const Subject& subject);
 /// Refuses a model, and a project that has not been calibrated.
 Project loadProject(const Subject& subject);
 
+struct LoadedProgram {
+    Program program;
+    std::vector<Path> sources; ///< the files of its model and data
+};
+
 /// A model's float program, or a project's fixed-point or float one.
-Program loadProgram(const Subject& subject, bool inFloat);
+LoadedProgram loadProgram(const Subject& subject, bool inFloat);
 
 /// Raw samples.
 Dataset loadSamples(const DataSource& source, const Graph& graph);

@@ -111,7 +111,7 @@ Status execute(const Subject& subject, const QuantizeArguments& arguments)
 
     refuseIfErrors("the plan cannot be used", project.plan.problems);
     tell(project.plan.problems);
-    if (!before.choices.tuning.outputs.empty() && project.choices.tuning == Tuning{})
+    if (before.choices.tuning != Tuning{} && project.choices.tuning == Tuning{})
         tell("warning", "the formats that `tune` chose no longer apply; tune the project again");
     saveProject(project, arguments.output);
     showInterface(project);

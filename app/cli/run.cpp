@@ -18,7 +18,7 @@ Status execute(const Subject& subject, const RunArguments& arguments)
         program = fixedProgram(project);
         samples = loadSamples(arguments.data, project);
     } else {
-        program = loadProgram(subject, true);
+        program = loadProgram(subject, true).program;
         samples = preprocessed(loadSamples(arguments.data, *program.graph), program.preprocessing, *program.graph);
     }
 

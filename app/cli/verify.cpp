@@ -71,7 +71,7 @@ void show(const LogVerdict& verdict, const Graph& graph, bool json)
 
 Status execute(const Subject& subject, const VerifyArguments& arguments)
 {
-    const Program program = loadProgram(subject, arguments.exported.inFloat);
+    const Program program = loadProgram(subject, arguments.exported.inFloat).program;
     const ExportOptions options = withDefaultName(arguments.exported.options, subject);
     const Dataset given = arguments.data.paths.empty() ? Dataset{} : loadSamples(arguments.data, *program.graph);
     const Dataset* samples = given.count > 0 ? &given : nullptr;

@@ -97,13 +97,6 @@ std::string descriptionOf(const Blueprint& blueprint)
 
 } // namespace
 
-std::string fileStem(const std::string& name)
-{
-    const bool troublesome = name.find_first_of("/\\:*?\"'<>|") != std::string::npos ||
-                             std::ranges::any_of(name, [](char c) { return c >= 0 && c < ' '; });
-    return name.empty() || name.front() == '.' || troublesome ? Prefix(name).lower() : name;
-}
-
 Problems exportProblems(const Program& program, const ExportOptions& options)
 {
     if (program.profile == Profile::Nnom)

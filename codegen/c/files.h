@@ -4,9 +4,6 @@
 
 namespace binpoint::c {
 
-/// The name as it is, unless a folder or an #include could not take it.
-std::string fileStem(const std::string& name);
-
 Problems exportProblems(const Program& program, const ExportOptions& options);
 
 /// The header; then with `split` the source file; then with external weights their file.

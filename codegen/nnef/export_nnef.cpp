@@ -120,7 +120,7 @@ public:
                                        BINPOINT_VERSION, identifier(name), names(m_network.inputs),
                                        names(m_network.outputs), m_body)});
         for (OutputFile& file : m_files)
-            file.path = Path(name + ".nnef") / file.path;
+            file.path = Path(fileStem(name) + ".nnef") / file.path;
         return std::move(m_files);
     }
 

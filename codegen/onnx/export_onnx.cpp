@@ -368,7 +368,7 @@ Problems exportProblems(const Program& program, const ExportOptions&)
 std::vector<OutputFile> exportFiles(const Program& program, const ExportOptions& options)
 {
     const Network network = translate(program, [](const Curve& curve) { return operatorName(curve.kind) != nullptr; });
-    return {{options.name + ".onnx", Writer(network).bytes(options.name)}};
+    return {{fileStem(options.name) + ".onnx", Writer(network).bytes(options.name)}};
 }
 
 } // namespace binpoint::onnx_export

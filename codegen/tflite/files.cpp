@@ -1,6 +1,5 @@
 #include "codegen/tflite/files.h"
 
-#include "codegen/c/files.h"
 #include "codegen/c/text/fragment.h"
 #include "codegen/tflite/model.h"
 #include "codegen/tflite/operator_facts.h"
@@ -62,7 +61,7 @@ std::vector<OutputFile> exportFiles(const Program& program, const ExportOptions&
 {
     Problems problems;
     const WrittenModel model = writeModel(program, problems);
-    const std::string stem = c::fileStem(options.name);
+    const std::string stem = fileStem(options.name);
     return {{stem + ".tflite", model.bytes}, {stem + "_tflite.h", arrayHeader(model, options.name)}};
 }
 

@@ -102,6 +102,14 @@ Program floatProgram(std::shared_ptr<const Graph> graph, const Preprocessing& pr
     return {std::move(graph), {}, preprocessing};
 }
 
+std::vector<Path> sourceFiles(const Project& project, const Model* model)
+{
+    std::vector<Path> files = model ? model->files : std::vector{project.modelPath};
+    for (const DataSource* data : {&project.calibrationData, &project.testData})
+        files.insert(files.end(), data->paths.begin(), data->paths.end());
+    return files;
+}
+
 Problems dataProblems(const Project& project, const Dataset& samples)
 {
     Problems problems = rangeProblems(*project.calibration, samples);

@@ -45,6 +45,9 @@ Project replanned(Project project, Choices choices);
 Program fixedProgram(const Project& project);
 Program floatProgram(std::shared_ptr<const Graph> graph, const Preprocessing& preprocessing = {});
 
+/// The files of the project's model and data. The model may be null.
+std::vector<Path> sourceFiles(const Project& project, const Model* model);
+
 /// Warns where preprocessed samples are unlike the calibration's: far from its range, or with its columns in another
 /// order.
 Problems dataProblems(const Project& project, const Dataset& samples);

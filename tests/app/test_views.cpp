@@ -351,7 +351,7 @@ private slots:
         user->choose("Export format", "ONNX");
         user->type(user->find<QLineEdit>("Folder"), ".", false);
         user->click("Export");
-        QVERIFY2(user->text("Message").contains("would replace the model"), qPrintable(user->text("Message")));
+        QVERIFY2(user->text("Message").contains("would replace a file"), qPrintable(user->text("Message")));
         QCOMPARE(contents("lenet.onnx"), model);
     }
 

@@ -129,6 +129,22 @@ private slots:
         VERIFY_CONTAINS(outcome.messages, "below the minimum of 90");
     }
 
+    void anExportNeverReplacesItsSources()
+    {
+        const std::string model = readFile(m_folder / "lenet.onnx", limits::modelBytes);
+        for (const QString subject : {"lenet.onnx", "plain.binpoint", "plain.binpoint --float"})
+            VERIFY_CONTAINS(cli("export " + subject + " --format onnx --name lenet -o .").messages, "would replace");
+        QVERIFY(readFile(m_folder / "lenet.onnx", limits::modelBytes) == model);
+    }
+
+    void aNameNeverLeadsOutOfTheFolder()
+    {
+        for (const QString format : {"c", "tflite", "nnef", "onnx"})
+            QCOMPARE(cli("export lenet.onnx --name ../out --format " + format + " -o inside").status, 0);
+        QCOMPARE(QDir(m_temporary.path()).entryList({"out*"}), QStringList());
+        QVERIFY(std::filesystem::exists(m_folder / "inside/out.onnx"));
+    }
+
     void badInputIsNamed_data()
     {
         QTest::addColumn<int>("status");
