@@ -5,6 +5,13 @@ target_link_libraries(binpoint_test_support PUBLIC binpoint_model Qt6::Test)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
     "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 
+# For tests that write or read models with ONNX's own classes and text parser.
+find_package(Protobuf REQUIRED)
+find_package(ONNX REQUIRED)
+add_library(binpoint_test_onnx INTERFACE)
+target_link_libraries(binpoint_test_onnx INTERFACE onnx onnx_proto protobuf::libprotobuf)
+target_compile_definitions(binpoint_test_onnx INTERFACE ONNX_ML=1 ONNX_NAMESPACE=onnx)
+
 # Each test_*.cpp below FOLDER is a Qt Test program, linked with the remaining arguments.
 function(binpoint_add_tests folder)
     file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/test_*.cpp)

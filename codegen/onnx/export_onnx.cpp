@@ -7,6 +7,7 @@
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
+#include <set>
 
 namespace binpoint::onnx_export {
 namespace {
@@ -62,6 +63,22 @@ Proto::DataType typeOf(const Grid& grid)
     return Proto::INT32;
 }
 
+/// The 8-bit constants that a convolution or a matrix product multiplies by.
+std::set<TensorId> narrowWeights(const Network& network)
+{
+    std::set<TensorId> weights;
+    for (const Instruction& instruction : network.instructions) {
+        const Operation& operation = instruction.operation;
+        if (!std::holds_alternative<op::Conv>(operation) && !std::holds_alternative<op::Dense>(operation) &&
+            !std::holds_alternative<op::MatMul>(operation))
+            continue;
+        const Tensor& factor = network.tensors[instruction.inputs[1]];
+        if (factor.isConstant() && factor.grid && typeOf(*factor.grid) == Proto::INT8)
+            weights.insert(instruction.inputs[1]);
+    }
+    return weights;
+}
+
 class Writer {
 public:
     explicit Writer(const Network& network)
@@ -88,8 +105,9 @@ public:
                 m_values[id] =
                     round(m_values[id], m_names.take(m_values[id] + "_rounded"), *m_network.tensors[id].grid);
         }
+        const std::set<TensorId> weights = narrowWeights(m_network);
         for (const TensorId id : m_network.usedConstants())
-            addConstant(id);
+            addConstant(id, weights.contains(id));
         for (const Instruction& instruction : m_network.instructions)
             addInstruction(instruction);
         return m_model.SerializeAsString();
@@ -165,13 +183,13 @@ private:
     }
 
     /// The names of the scale and the zero point.
-    std::pair<std::string, std::string> parameters(const std::string& subject, const Grid& grid)
+    std::pair<std::string, std::string> parameters(const std::string& subject, const Grid& grid, char zero = 0)
     {
         const int count = static_cast<int>(grid.fractions.size());
         const Shape shape = count > 1 ? Shape{count} : Shape{};
         return {initializer(m_names.take(subject + "_scale"), Proto::FLOAT, shape, littleEndianBytes(grid.scales())),
                 initializer(m_names.take(subject + "_zero"), typeOf(grid), shape,
-                            std::string(count * grid.bits / 8, '\0'))};
+                            std::string(count * grid.bits / 8, zero))};
     }
 
     std::string round(const std::string& from, const std::string& to, const Grid& grid)
@@ -181,17 +199,25 @@ private:
         return node("DequantizeLinear", {rounded, scale, zero}, to);
     }
 
-    void addConstant(TensorId id)
+    /// 8-bit weights are stored unsigned, around 128: on x86 without VNNI, onnxruntime saturates the sums of its
+    /// products with signed ones to 16 bits.
+    void addConstant(TensorId id, bool isNarrowWeight)
     {
         const Tensor& tensor = m_network.tensors[id];
         const std::string& name = m_values[id];
         if (tensor.grid) {
-            const auto [scale, zero] = parameters(name, *tensor.grid);
-            const std::string stored = initializer(m_names.take(name + "_integers"), typeOf(*tensor.grid), tensor.shape,
-                                                   tensor.integerBytes(tensor.grid->bits));
+            Grid grid = *tensor.grid;
+            grid.isSigned = grid.isSigned && !isNarrowWeight;
+            const char offset = isNarrowWeight ? '\x80' : '\0';
+            std::string bytes = tensor.integerBytes(grid.bits);
+            for (char& byte : bytes)
+                byte ^= offset;
+            const auto [scale, zero] = parameters(name, grid, offset);
+            const std::string stored =
+                initializer(m_names.take(name + "_integers"), typeOf(grid), tensor.shape, std::move(bytes));
             node("DequantizeLinear", {stored, scale, zero}, name);
-            if (tensor.grid->fractions.size() > 1)
-                set("axis", tensor.grid->axis);
+            if (grid.fractions.size() > 1)
+                set("axis", grid.axis);
         } else if (tensor.isIndex) {
             initializer(name, Proto::INT64, tensor.shape, tensor.integerBytes(64));
         } else {

@@ -1,1 +1,2 @@
 binpoint_add_tests(. binpoint_codegen)
+target_link_libraries(test_interchange PRIVATE binpoint_test_onnx)

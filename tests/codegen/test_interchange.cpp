@@ -14,6 +14,8 @@
 #include <QProcess>
 #include <QTemporaryDir>
 
+#include <onnx/onnx_pb.h>
+
 using namespace binpoint;
 using namespace binpoint::test;
 using Outputs = std::vector<Array>;
@@ -125,6 +127,21 @@ private slots:
             // A few outputs say less than a test set does, since ties round to even there and up here.
             QVERIFY2(theirs > ours - (model.isTrained ? 1.5 : 6), figures.c_str());
         }
+    }
+
+    /// Signed ones cost onnxruntime up to 11 dB, but only on x86 without VNNI, where the test above may never run.
+    void onnxWeightsAreUnsigned()
+    {
+        const Dataset samples{2, {{0, 1, 2, 3, -3, 1, 0.5, 2}}};
+        onnx::ModelProto model;
+        QVERIFY(model.ParseFromString(
+            readFile(exported(withBits({smallGraph(), samples}, 8), ExportFormat::Onnx), 10'000)));
+        std::map<std::string, onnx::TensorProto> constants;
+        for (const onnx::TensorProto& tensor : model.graph().initializer())
+            constants[tensor.name()] = tensor;
+        QCOMPARE(constants["head_weights_integers"].data_type(), onnx::TensorProto::UINT8);
+        QVERIFY(constants["head_weights_integers"].raw_data() == "\xC0\x60");
+        QVERIFY(constants["head_weights_zero"].raw_data() == "\x80");
     }
 
     void khronosAgrees_data()
