@@ -1,12 +1,8 @@
-find_package(Protobuf REQUIRED) # before ONNX, whose package file needs it
-find_package(ONNX REQUIRED)
-
 add_library(binpoint_window_driver STATIC window_driver.cpp made_models.cpp)
-target_compile_definitions(binpoint_window_driver PRIVATE ONNX_ML=1 ONNX_NAMESPACE=onnx)
 target_compile_options(binpoint_window_driver PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 target_link_libraries(binpoint_window_driver
     PUBLIC binpoint_app binpoint_test_support
-    PRIVATE onnx onnx_proto protobuf::libprotobuf)
+    PRIVATE binpoint_test_onnx)
 
 binpoint_add_tests(. binpoint_window_driver)
 
