@@ -207,12 +207,15 @@ private:
         const std::string& name = m_values[id];
         if (tensor.grid) {
             Grid grid = *tensor.grid;
-            grid.isSigned = grid.isSigned && !isNarrowWeight;
-            const char offset = isNarrowWeight ? '\x80' : '\0';
             std::string bytes = tensor.integerBytes(grid.bits);
-            for (char& byte : bytes)
-                byte ^= offset;
-            const auto [scale, zero] = parameters(name, grid, offset);
+            char zeroPoint = 0;
+            if (isNarrowWeight) {
+                grid.isSigned = false;
+                zeroPoint = '\x80';
+                for (char& byte : bytes)
+                    byte ^= zeroPoint;
+            }
+            const auto [scale, zero] = parameters(name, grid, zeroPoint);
             const std::string stored =
                 initializer(m_names.take(name + "_integers"), typeOf(grid), tensor.shape, std::move(bytes));
             node("DequantizeLinear", {stored, scale, zero}, name);
