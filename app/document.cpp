@@ -163,14 +163,14 @@ void Document::whenFree(std::function<void()> action)
     goOn();
 }
 
-void Document::work(const QString& status, const QString& title, const Step& step)
+void Document::work(const QString& status, const QString& title, const SlowEdit& edit)
 {
     const auto from = m_workspace.revision();
     m_job.start(
-        status, [start = startingPoint(), step](const Progress& progress) { return step(start, progress); },
+        status, [start = startingPoint(), edit](const Progress& progress) { return edit(start, progress); },
         [=, this](Revision result) {
             if (from != m_workspace.revision()) // edited or undone meanwhile, and that must not be lost
-                return work(status, title, step);
+                return work(status, title, edit);
             m_dataBeingRead.reset();
             push(title, std::move(result));
             goOn();

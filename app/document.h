@@ -49,13 +49,13 @@ signals:
     void dataRefused(const QString& message, const binpoint::ui::DataChoice& choice);
 
 private:
-    using Step = std::function<Revision(const Revision&, const Progress&)>;
+    using SlowEdit = std::function<Revision(const Revision&, const Progress&)>;
 
     void read(const Path& file, const Path& savePath, bool unsaved);
     Revision startingPoint() const;
     void changeChoices(const QString& title, const Choices& choices);
     void push(const QString& title, Revision revision);
-    void work(const QString& status, const QString& title, const Step& step);
+    void work(const QString& status, const QString& title, const SlowEdit& edit);
     void goOn();
     void giveUp();
 

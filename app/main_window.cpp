@@ -1,7 +1,7 @@
 #include "app/main_window.h"
 
 #include "app/settings_controls.h"
-#include "app/workbench.h"
+#include "app/view_panes.h"
 #include "widgets/dialogs/export_dialog.h"
 #include "widgets/dialogs/input_shape_dialog.h"
 #include "widgets/look/text.h"
@@ -45,7 +45,7 @@ MainWindow::MainWindow(QSettings& settings, const Path& dataFolder)
     m_pages = new QStackedLayout;
     setCentralWidget(panel(column({m_standing, m_passing, {m_pages, 1}}, {}, 0)));
     m_pages->addWidget(m_start = new StartView);
-    m_pages->addWidget(m_workbench = new Workbench(m_workspace));
+    m_pages->addWidget(m_panes = new ViewPanes(m_workspace));
     statusBar()->setSizeGripEnabled(false);
     statusBar()->setContentsMargins(10, 0, 4, 0);
     statusBar()->addWidget(m_origin = new ShortLabel(Tone::Muted), 1);
@@ -77,15 +77,15 @@ MainWindow::MainWindow(QSettings& settings, const Path& dataFolder)
     connect(&m_document.history(), &QUndoStack::indexChanged, m_passing, &QWidget::hide);
     connect(&m_document, &Document::opened, this, [this] {
         if (!has(Needs::Graph))
-            m_workbench->showTab(tr("Problems"));
-        m_workbench->setFocus();
+            m_panes->showTab(tr("Problems"));
+        m_panes->setFocus();
     });
 
     // The frame is unknown until the window shows, and without room for it the status bar falls off a small screen.
     constexpr QMargins frame(4, 40, 4, 8);
     if (!restoreGeometry(settings.value("layout/geometry").toByteArray()))
         resize(firstSize.boundedTo(screen()->availableSize().shrunkBy(frame)));
-    m_workbench->restoreLayout(settings);
+    m_panes->restoreLayout(settings);
     m_start->setRecent(m_files.recent());
     showState();
 }
@@ -127,7 +127,7 @@ void MainWindow::showState()
     const Revision& revision = m_document.revision();
     for (const auto& [action, needs] : m_commands)
         action->setEnabled(has(needs));
-    m_pages->setCurrentWidget(revision.isOpen() ? static_cast<QWidget*>(m_workbench) : m_start);
+    m_pages->setCurrentWidget(revision.isOpen() ? static_cast<QWidget*>(m_panes) : m_start);
     m_toolBar->setVisible(revision.isOpen());
 
     const ExportSettings settings = ExportSettings::of(revision.project);
@@ -164,7 +164,7 @@ void MainWindow::closeEvent(QCloseEvent* event)
     }
     m_settings.setValue("layout/geometry", saveGeometry());
     if (m_document.revision().isOpen())
-        m_workbench->saveLayout(m_settings);
+        m_panes->saveLayout(m_settings);
     m_jobs.cancelAll();
 }
 

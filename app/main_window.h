@@ -15,7 +15,7 @@ namespace binpoint::ui {
 
 class SettingsControls;
 class StartView;
-class Workbench;
+class ViewPanes;
 
 class MainWindow : public QMainWindow {
     Q_OBJECT
@@ -66,7 +66,7 @@ private:
     FileCommands m_files;
     Exporter m_exporter;
     StartView* m_start = nullptr;
-    Workbench* m_workbench = nullptr;
+    ViewPanes* m_panes = nullptr;
     QStackedLayout* m_pages = nullptr;
     QToolBar* m_toolBar = nullptr;
     QPushButton* m_exportButton = nullptr;

@@ -1,7 +1,7 @@
 #include "app/main_window.h"
 
 #include "app/settings_controls.h"
-#include "app/workbench.h"
+#include "app/view_panes.h"
 #include "widgets/dialogs/chip_log_dialog.h"
 #include "widgets/dialogs/tune_dialog.h"
 #include "widgets/dialogs/verify_dialog.h"
@@ -101,8 +101,7 @@ void MainWindow::addEditMenu(QToolBar& bar)
     command(menu, tr("Make the format &automatic"), tr("Ctrl+U"), Needs::Calibration,
             changeSelected([](QFormat) { return std::nullopt; }));
     menu->addSeparator();
-    command(menu, tr("&Find a layer"), QKeySequence::Find, Needs::Document,
-            [this] { m_workbench->graph().focusSearch(); });
+    command(menu, tr("&Find a layer"), QKeySequence::Find, Needs::Document, [this] { m_panes->graph().focusSearch(); });
 }
 
 void MainWindow::addPlanMenu(QToolBar& bar, SettingsControls& controls)
@@ -153,7 +152,7 @@ void MainWindow::addExportMenu(QToolBar& bar, SettingsControls& controls)
     menu->addSeparator();
     command(menu, tr("Save a &report…"), {}, Needs::Samples, [this] { m_exporter.saveReport(); });
     command(menu, tr("Save the out&puts…"), {}, Needs::Samples, [this] { m_exporter.saveOutputs(); });
-    command(menu, tr("Save the &graph…"), {}, Needs::Document, [this] { m_workbench->graph().savePicture(); });
+    command(menu, tr("Save the &graph…"), {}, Needs::Document, [this] { m_panes->graph().savePicture(); });
 
     QWidget* gap = panel(row({Stretch{}}));
     gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
@@ -168,10 +167,10 @@ void MainWindow::addExportMenu(QToolBar& bar, SettingsControls& controls)
 void MainWindow::addViewMenu()
 {
     QMenu* menu = menuBar()->addMenu(tr("&View"));
-    command(menu, tr("Graph"), tr("Ctrl+G"), Needs::Document, [this] { m_workbench->graph().setFocus(); });
+    command(menu, tr("Graph"), tr("Ctrl+G"), Needs::Document, [this] { m_panes->graph().setFocus(); });
     int number = 0;
-    for (const QString& name : m_workbench->tabNames())
-        command(menu, name, tr("Ctrl+%1").arg(++number), Needs::Document, [this, name] { m_workbench->showTab(name); });
+    for (const QString& name : m_panes->tabNames())
+        command(menu, name, tr("Ctrl+%1").arg(++number), Needs::Document, [this, name] { m_panes->showTab(name); });
     menu->addSeparator();
 
     QMenu* themes = menu->addMenu(tr("&Theme"));
@@ -184,7 +183,7 @@ void MainWindow::addViewMenu()
         action->setCheckable(true);
         action->setChecked(m_settings.value("theme").toString() == theme.second);
     }
-    command(menu, tr("&Reset the layout"), {}, Needs::Document, [this] { m_workbench->resetLayout(); });
+    command(menu, tr("&Reset the layout"), {}, Needs::Document, [this] { m_panes->resetLayout(); });
 }
 
 void MainWindow::addHelpMenu()

@@ -1,13 +1,11 @@
 #include "codegen/export.h"
 
 #include "codegen/c/files.h"
-#include "codegen/c/text/fragment.h"
 #include "codegen/nnef/export_nnef.h"
 #include "codegen/nnom/files.h"
 #include "codegen/onnx/export_onnx.h"
 #include "codegen/tflite/files.h"
 
-#include <algorithm>
 #include <map>
 
 namespace binpoint {
@@ -60,11 +58,11 @@ std::vector<Path> writeExport(const Program& program, const ExportOptions& optio
     return paths;
 }
 
-std::string fileStem(const std::string& name)
+std::optional<Footprint> footprintIfC(const Program& program, const ExportOptions& options)
 {
-    const bool troublesome = name.find_first_of("/\\:*?\"'<>|") != std::string::npos ||
-                             std::ranges::any_of(name, [](char c) { return c >= 0 && c < ' '; });
-    return name.empty() || name.front() == '.' || troublesome ? c::Prefix(name).lower() : name;
+    if (options.format != ExportFormat::C || hasErrors(exportProblems(program, options)))
+        return std::nullopt;
+    return footprint(program, options);
 }
 
 } // namespace binpoint

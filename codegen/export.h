@@ -1,35 +1,10 @@
 #pragma once
 
-#include "model/base/error.h"
-#include "model/base/files.h"
-#include "model/base/names.h"
-#include "model/quant/program.h"
+#include "codegen/c/footprint.h"
+#include "codegen/options/export_options.h"
 
+/// The exporters by format. They know nothing of this file.
 namespace binpoint {
-
-enum class ExportFormat { C, Nnom, Tflite, Nnef, Onnx };
-inline constexpr EnumNames<ExportFormat, 5> exportFormatNames{{"c", "nnom", "tflite", "nnef", "onnx"}};
-
-enum class Target { Portable, CortexM0, CortexM4, CortexM55, Simd };
-inline constexpr EnumNames<Target, 5> targetNames{{"portable", "cortex-m0", "cortex-m4", "cortex-m55", "simd"}};
-
-enum class Optimize { Speed, Size };
-inline constexpr EnumNames<Optimize, 2> optimizeNames{{"speed", "size"}};
-
-enum class Layout { Hwc, Chw };
-inline constexpr EnumNames<Layout, 2> layoutNames{{"hwc", "chw"}};
-
-struct ExportOptions {
-    ExportFormat format = ExportFormat::C;
-    Target target = Target::Portable;
-    std::string name = "model"; ///< as the user gave it; exporters make an identifier of it
-    bool split = false;
-    bool externalWeights = false;
-    Optimize optimize = Optimize::Speed;
-    std::optional<Layout> layout; ///< unset: the model's own
-
-    bool operator==(const ExportOptions&) const = default;
-};
 
 /// Everything that blocks or endangers this export.
 Problems exportProblems(const Program& program, const ExportOptions& options);
@@ -41,7 +16,7 @@ std::vector<OutputFile> exportFiles(const Program& program, const ExportOptions&
 std::vector<Path> writeExport(const Program& program, const ExportOptions& options, const Path& folder,
                               const std::vector<Path>& sources);
 
-/// The name as it is, unless a folder or an #include could not take it.
-std::string fileStem(const std::string& name);
+/// Nothing for another runtime's format, whose memory that runtime plans, or for a program that C cannot express.
+std::optional<Footprint> footprintIfC(const Program& program, const ExportOptions& options);
 
 } // namespace binpoint

@@ -1,6 +1,7 @@
 #include "codegen/c/files.h"
 
 #include "codegen/c/header/self_test.h"
+#include "codegen/c/text/file_stem.h"
 
 #include <algorithm>
 

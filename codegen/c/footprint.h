@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/export.h"
+#include "codegen/options/export_options.h"
 
 namespace binpoint {
 
@@ -24,14 +24,6 @@ struct Footprint {
 
 /// Quick enough to call after every edit.
 Footprint footprint(const Program& program, const ExportOptions& options);
-
-/// Nothing for another runtime's format, whose memory that runtime plans, or for a program that C cannot express.
-inline std::optional<Footprint> footprintIfC(const Program& program, const ExportOptions& options)
-{
-    if (options.format != ExportFormat::C || hasErrors(exportProblems(program, options)))
-        return std::nullopt;
-    return footprint(program, options);
-}
 
 /// By node: the bytes of the arena that are in use while it runs.
 std::vector<std::int64_t> liveBytes(const Footprint& footprint, int nodes);

@@ -1,5 +1,6 @@
 #include "codegen/nnef/export_nnef.h"
 
+#include "codegen/c/text/file_stem.h"
 #include "codegen/nnef/tensor_file.h"
 #include "model/base/unique_names.h"
 #include "model/data/number_text.h"

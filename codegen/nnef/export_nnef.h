@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/export.h"
+#include "codegen/options/export_options.h"
 
 /// The deployed graph as an NNEF 1.0 folder; a fixed-point one with integer tensor files and graph.quant.
 namespace binpoint::nnef_export {

@@ -1,5 +1,6 @@
 #include "codegen/onnx/export_onnx.h"
 
+#include "codegen/c/text/file_stem.h"
 #include "codegen/interchange/network.h"
 #include "model/base/unique_names.h"
 #include "model/data/number_type.h"

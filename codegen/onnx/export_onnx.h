@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/export.h"
+#include "codegen/options/export_options.h"
 
 /// The deployed graph as an ONNX model; a fixed-point one with QuantizeLinear and DequantizeLinear pairs.
 namespace binpoint::onnx_export {

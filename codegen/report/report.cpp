@@ -1,5 +1,6 @@
 #include "codegen/report/report.h"
 
+#include "codegen/export.h"
 #include "codegen/report/figures.h"
 #include "codegen/report/html.h"
 #include "model/base/units.h"

@@ -1,5 +1,6 @@
 #include "codegen/tflite/files.h"
 
+#include "codegen/c/text/file_stem.h"
 #include "codegen/c/text/fragment.h"
 #include "codegen/tflite/model.h"
 #include "codegen/tflite/operator_facts.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/export.h"
+#include "codegen/options/export_options.h"
 
 /// The TFLite export: the model, and a header that holds it as a C array with the list of its operators.
 namespace binpoint::tflite {

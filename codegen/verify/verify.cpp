@@ -1,7 +1,8 @@
 #include "codegen/verify/verify.h"
 
+#include "codegen/c/files.h"
+#include "codegen/verify/harness.h"
 #include "codegen/verify/reference.h"
-#include "codegen/verify/workshop.h"
 
 #include <array>
 #include <fstream>
@@ -168,9 +169,9 @@ std::int64_t compiledFlashBytes(const Program& program, const ExportOptions& opt
 {
     const VerifySettings settings;
     const c::Blueprint blueprint = c::makeBlueprint(program, options);
-    const c::Workshop workshop(blueprint, c::Machine(options.target, settings), settings.patience);
-    workshop.build(false, progress);
-    return workshop.flashBytes(progress);
+    const c::Harness harness(blueprint, c::Machine(options.target, settings), settings.patience);
+    harness.build(false, progress);
+    return harness.flashBytes(progress);
 }
 
 Verdict verify(const Program& program, const ExportOptions& options, const VerifySettings& settings,
@@ -179,16 +180,16 @@ Verdict verify(const Program& program, const ExportOptions& options, const Verif
     if (options.format != ExportFormat::C)
         refuse("only a C export can be verified here; the {} format needs its own runtime",
                exportFormatNames[options.format]);
-    refuseIfErrors("cannot verify the model", exportProblems(program, options));
+    refuseIfErrors("cannot verify the model", c::exportProblems(program, options));
     const c::Blueprint blueprint = c::makeBlueprint(program, options);
-    const c::Workshop workshop(blueprint, c::Machine(options.target, settings), settings.patience);
+    const c::Harness harness(blueprint, c::Machine(options.target, settings), settings.patience);
     const Dataset raw = samples ? blueprint.laidOut.reordered(*samples) : madeUpSamples(blueprint.program());
     const Dataset inputs = preprocessed(raw, program.preprocessing, blueprint.graph());
 
-    Judge judge(blueprint, inputs, workshop.machine().emulated);
+    Judge judge(blueprint, inputs, harness.machine().emulated);
     const auto buildAndJudge = [&](bool traced, int count, const Progress& part) {
-        workshop.build(traced, part.part(0, 0.3, "Compiling"));
-        const Path output = workshop.run(raw, count, traced, part.part(0.3, 0.8, "Running"));
+        harness.build(traced, part.part(0, 0.3, "Compiling"));
+        const Path output = harness.run(raw, count, traced, part.part(0.3, 0.8, "Running"));
         judge.judge(output, count, traced, part.part(0.8, 1, "Comparing"));
     };
     buildAndJudge(true, raw.count, progress.part(0, 0.7));
@@ -196,11 +197,11 @@ Verdict verify(const Program& program, const ExportOptions& options, const Verif
         buildAndJudge(false, std::min(raw.count, measuredSamples), progress.part(0.7, 0.95));
 
     Verdict verdict = judge.finish();
-    verdict.ranOn = workshop.machine().name;
+    verdict.ranOn = harness.machine().name;
     if (settings.measure) {
         const Progress measuring = progress.part(0.95, 1, "Measuring");
-        verdict.flashBytes = workshop.flashBytes(measuring);
-        if (const std::string compiler = workshop.compilerName(measuring); !compiler.empty())
+        verdict.flashBytes = harness.flashBytes(measuring);
+        if (const std::string compiler = harness.compilerName(measuring); !compiler.empty())
             verdict.ranOn += " (" + compiler + ")";
     }
     return verdict;

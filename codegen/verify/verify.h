@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/export.h"
+#include "codegen/options/export_options.h"
 #include "model/base/progress.h"
 
 #include <chrono>

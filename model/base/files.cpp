@@ -5,47 +5,98 @@
 #include <QFile>
 #include <QSaveFile>
 
+#include <algorithm>
 #include <cerrno>
 #include <memory>
 
 namespace binpoint {
+namespace {
+
+void requireUtf8Name(const Path& path)
+{
+    const std::string name = pathToText(std::filesystem::absolute(path));
+    if (const std::string understood = QString::fromStdString(name).toStdString(); understood != name)
+        refuse("{}: the path's encoding is not UTF-8, but perhaps Latin-1; rename the file or its folder", understood);
+}
+
+/// Null for a regular file, a folder, and where there is nothing.
+const char* specialKind(std::filesystem::file_status status)
+{
+    if (std::filesystem::is_fifo(status))
+        return "a pipe";
+    return std::filesystem::is_other(status) ? "a device or a socket" : nullptr;
+}
+
+} // namespace
+
+void requireReadable(const Path& path)
+{
+    if (path.empty())
+        refuse("a file's name is empty");
+    requireUtf8Name(path);
+    std::error_code absent;
+    if (const char* kind = specialKind(std::filesystem::status(path, absent)))
+        refuse("{}: {} cannot be read, since files may be read more than once; save its content to a file",
+               pathToText(path), kind);
+}
 
 std::string readFile(const Path& path, std::int64_t maxBytes)
 {
+    requireReadable(path);
     QFile file(path);
     if (!file.open(QIODevice::ReadOnly))
-        refuse("{}: cannot be read: {}", path.string(), file.errorString().toStdString());
+        refuse("{}: cannot be read: {}", pathToText(path), file.errorString().toStdString());
     if (file.size() > maxBytes)
-        refuse("{}: the file has {} MB, and the limit is {} MB", path.string(), file.size() >> 20, maxBytes >> 20);
+        refuse("{}: the file has {} MB, and the limit is {} MB", pathToText(path), file.size() >> 20, maxBytes >> 20);
     std::string bytes(static_cast<std::size_t>(file.size()), '\0');
     if (file.read(bytes.data(), file.size()) != std::ssize(bytes))
-        refuse("{}: cannot be read: {}", path.string(), file.errorString().toStdString());
+        refuse("{}: cannot be read: {}", pathToText(path), file.errorString().toStdString());
     return bytes;
+}
+
+void requireReplaceable(const Path& path)
+{
+    const Path real = realPath(path);
+    requireUtf8Name(real);
+    // Both spellings, since a link to a pipe need not lead to any path.
+    for (const Path& spelling : {path, real}) {
+        std::error_code error;
+        const std::filesystem::file_status status = std::filesystem::status(spelling, error);
+        if (!std::filesystem::status_known(status))
+            refuse("{}: cannot be written: {}", pathToText(path), error.message());
+        if (const char* kind = std::filesystem::is_directory(status) ? "a folder" : specialKind(status))
+            refuse("{}: cannot be written: it is {}, not a regular file; choose another name", pathToText(path), kind);
+    }
 }
 
 void writeFiles(const Path& folder, const std::vector<OutputFile>& files)
 {
-    const auto fail = [](const QSaveFile& file, const std::string& cause) {
-        refuse("{}: cannot be written: {}", file.fileName().toStdString(), cause);
+    const auto fail = [&](std::size_t index, const std::string& cause) {
+        refuse("{}: cannot be written: {}", pathToText(folder / files[index].path), cause);
     };
-    std::vector<std::unique_ptr<QSaveFile>> pending;
-    for (const OutputFile& output : files) {
-        const Path path = folder / output.path;
-        std::error_code error;
-        if (path.has_parent_path() && !std::filesystem::create_directories(path.parent_path(), error) && error)
-            refuse("{}: the folder cannot be made: {}", path.parent_path().string(), error.message());
-        QSaveFile& file =
-            *pending.emplace_back(std::make_unique<QSaveFile>(QString::fromStdU16String(path.u16string())));
-        const qint64 size = std::ssize(output.bytes);
-        if (!file.open(QIODevice::WriteOnly))
-            fail(file, file.errorString().toStdString());
-        // Qt calls a full disk an unknown error.
-        if (file.write(output.bytes.data(), size) != size || !file.flush())
-            fail(file, std::generic_category().message(errno));
+    std::vector<Path> paths;
+    for (std::size_t index = 0; index < files.size(); ++index) {
+        requireReplaceable(folder / files[index].path);
+        paths.push_back(realPath(folder / files[index].path));
+        if (std::ranges::count(paths, paths.back()) > 1)
+            fail(index, "a link makes it the same file as another that is written with it");
     }
-    for (const auto& file : pending)
-        if (!file->commit())
-            fail(*file, file->errorString().toStdString());
+    std::vector<std::unique_ptr<QSaveFile>> pending;
+    for (std::size_t index = 0; index < files.size(); ++index) {
+        const Path& path = paths[index];
+        if (std::error_code error; !std::filesystem::create_directories(path.parent_path(), error) && error)
+            refuse("{}: the folder cannot be made: {}", pathToText(path.parent_path()), error.message());
+        QSaveFile& file = *pending.emplace_back(std::make_unique<QSaveFile>(QString::fromStdString(pathToText(path))));
+        if (!file.open(QIODevice::WriteOnly))
+            fail(index, file.errorString().toStdString());
+        // Qt calls a full disk an unknown error.
+        const std::string& bytes = files[index].bytes;
+        if (file.write(bytes.data(), std::ssize(bytes)) != std::ssize(bytes) || !file.flush())
+            fail(index, std::generic_category().message(errno));
+    }
+    for (std::size_t index = 0; index < files.size(); ++index)
+        if (!pending[index]->commit())
+            fail(index, pending[index]->errorString().toStdString());
 }
 
 void writeFile(const Path& path, std::string bytes)

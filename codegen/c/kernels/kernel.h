@@ -2,7 +2,7 @@
 
 #include "codegen/c/text/c_type.h"
 #include "codegen/c/text/code.h"
-#include "codegen/export.h"
+#include "codegen/options/export_options.h"
 
 namespace binpoint::c {
 

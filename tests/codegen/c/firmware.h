@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codegen/export.h"
 #include "codegen/verify/tool.h"
 #include "codegen/verify/verify.h"
 #include "model/graph/builder.h"

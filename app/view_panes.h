@@ -13,10 +13,10 @@ namespace binpoint::ui {
 class GraphView;
 
 /// All the views, arranged.
-class Workbench : public QWidget {
+class ViewPanes : public QWidget {
     Q_OBJECT
 public:
-    explicit Workbench(Workspace& workspace);
+    explicit ViewPanes(Workspace& workspace);
 
     GraphView& graph() const { return *m_graph; }
     /// Of the views in the tabs.

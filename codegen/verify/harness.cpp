@@ -1,4 +1,4 @@
-#include "codegen/verify/workshop.h"
+#include "codegen/verify/harness.h"
 
 #include "codegen/c/files.h"
 #include "codegen/c/header/printer.h"
@@ -34,7 +34,7 @@ std::string macroValue(const std::string& macros, const std::string& name)
 
 } // namespace
 
-Workshop::Workshop(const Blueprint& blueprint, Machine machine, std::chrono::milliseconds patience)
+Harness::Harness(const Blueprint& blueprint, Machine machine, std::chrono::milliseconds patience)
     : m_blueprint(blueprint), m_machine(std::move(machine)),
       m_patience(patience + std::chrono::milliseconds(macs(blueprint.graph()) / macsPerMs))
 {
@@ -49,10 +49,10 @@ Workshop::Workshop(const Blueprint& blueprint, Machine machine, std::chrono::mil
         m_weights = files.back().bytes;
     writeFiles(m_folder / "export", files);
     writeFiles(m_folder, m_machine.files);
-    writeFile(m_folder / "harness.c", harness());
+    writeFile(m_folder / "harness.c", mainSource());
 }
 
-std::string Workshop::harness() const
+std::string Harness::mainSource() const
 {
     const Graph& graph = m_blueprint.graph();
     const Prefix prefix(m_blueprint.options.name);
@@ -76,7 +76,7 @@ std::string Workshop::harness() const
            "\n";
 }
 
-std::string Workshop::execute(const Command& command, const std::string& failure, const Heartbeat& heartbeat) const
+std::string Harness::execute(const Command& command, const std::string& failure, const Heartbeat& heartbeat) const
 {
     const ToolResult result = runTool(command, m_folder, m_patience, heartbeat);
     if (result.succeeded)
@@ -88,7 +88,7 @@ std::string Workshop::execute(const Command& command, const std::string& failure
     refuse("{}:\n{}", failure, result.output.substr(0, longestToolOutput));
 }
 
-std::string Workshop::compilerName(const Progress& progress) const
+std::string Harness::compilerName(const Progress& progress) const
 {
     const std::string macros =
         runTool(m_machine.compile + Command{"-dM", "-E", "board.h"}, m_folder, m_patience, waiting(progress)).output;
@@ -99,7 +99,7 @@ std::string Workshop::compilerName(const Progress& progress) const
     return {};
 }
 
-void Workshop::build(bool traced, const Progress& progress) const
+void Harness::build(bool traced, const Progress& progress) const
 {
     const Prefix prefix(m_blueprint.options.name);
     const Values values{{"header", m_header}, {"implementation", m_implementation}, {"traced", traced}};
@@ -110,7 +110,7 @@ void Workshop::build(bool traced, const Progress& progress) const
             m_machine.link.front() + " could not link the export", waiting(progress));
 }
 
-Path Workshop::run(const Dataset& samples, int count, bool traced, const Progress& progress) const
+Path Harness::run(const Dataset& samples, int count, bool traced, const Progress& progress) const
 {
     const Graph& graph = m_blueprint.graph();
     std::string input = m_weights + Numbers::of(Type::I32, std::vector{count}).bytes;
@@ -135,7 +135,7 @@ Path Workshop::run(const Dataset& samples, int count, bool traced, const Progres
     return output;
 }
 
-std::int64_t Workshop::flashBytes(const Progress& progress) const
+std::int64_t Harness::flashBytes(const Progress& progress) const
 {
     const Graph& graph = m_blueprint.graph();
     std::vector<std::string> functions{"reset", "run"};

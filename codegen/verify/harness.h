@@ -8,9 +8,9 @@
 namespace binpoint::c {
 
 /// A temporary folder in which an export is built into the harness of resources/boards, and run.
-class Workshop {
+class Harness {
 public:
-    Workshop(const Blueprint& blueprint, Machine machine, std::chrono::milliseconds patience);
+    Harness(const Blueprint& blueprint, Machine machine, std::chrono::milliseconds patience);
 
     const Machine& machine() const { return m_machine; }
     /// "gcc 12.2"; empty for a compiler that is neither gcc nor clang.
@@ -25,7 +25,7 @@ public:
 private:
     /// Returns the tool's output. Refuses with `failure` and that output if the tool fails.
     std::string execute(const Command& command, const std::string& failure, const Heartbeat& heartbeat) const;
-    std::string harness() const;
+    std::string mainSource() const;
 
     const Blueprint& m_blueprint;
     Machine m_machine;

@@ -1,4 +1,4 @@
-#include "app/workbench.h"
+#include "app/view_panes.h"
 
 #include "widgets/graph/graph_view.h"
 #include "widgets/layer/layer_view.h"
@@ -29,7 +29,7 @@ QSplitter* splitter(Qt::Orientation orientation, QWidget* first, QWidget* second
 
 } // namespace
 
-Workbench::Workbench(Workspace& workspace)
+ViewPanes::ViewPanes(Workspace& workspace)
     : m_graph(new GraphView(workspace)), m_tabs(named(new QTabWidget, tr("Views"))),
       m_down(splitter(Qt::Vertical, new LayerView(workspace), m_tabs))
 {
@@ -49,7 +49,7 @@ Workbench::Workbench(Workspace& workspace)
     });
 }
 
-QStringList Workbench::tabNames() const
+QStringList ViewPanes::tabNames() const
 {
     QStringList names;
     for (int tab = 0; tab < m_tabs->count(); ++tab)
@@ -57,12 +57,12 @@ QStringList Workbench::tabNames() const
     return names;
 }
 
-void Workbench::showTab(const QString& name)
+void ViewPanes::showTab(const QString& name)
 {
     m_tabs->setCurrentIndex(static_cast<int>(tabNames().indexOf(name)));
 }
 
-void Workbench::countProblems(const Workspace& workspace)
+void ViewPanes::countProblems(const Workspace& workspace)
 {
     const Problems problems = allProblems(*workspace.revision(), *workspace.figures());
     const int tab = m_tabs->count() - 1;
@@ -73,21 +73,21 @@ void Workbench::countProblems(const Workspace& workspace)
                                                   : icon("warning", &Colors::warning));
 }
 
-void Workbench::saveLayout(QSettings& settings) const
+void ViewPanes::saveLayout(QSettings& settings) const
 {
     settings.setValue("layout/across", m_across->saveState());
     settings.setValue("layout/down", m_down->saveState());
     settings.setValue("layout/tab", m_tabs->currentIndex());
 }
 
-void Workbench::restoreLayout(const QSettings& settings)
+void ViewPanes::restoreLayout(const QSettings& settings)
 {
     m_across->restoreState(settings.value("layout/across").toByteArray());
     m_down->restoreState(settings.value("layout/down").toByteArray());
     m_tabs->setCurrentIndex(settings.value("layout/tab").toInt());
 }
 
-void Workbench::resetLayout()
+void ViewPanes::resetLayout()
 {
     // Far larger than any window, so that they act as proportions.
     m_across->setSizes({30'000, 70'000});

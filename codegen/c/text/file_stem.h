@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace binpoint {
+
+/// An export's name as it is, unless a folder or an #include could not take it.
+std::string fileStem(const std::string& name);
+
+} // namespace binpoint

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "model/base/error.h"
+#include "model/base/files.h"
+#include "model/base/names.h"
+#include "model/quant/program.h"
+
+namespace binpoint {
+
+enum class ExportFormat { C, Nnom, Tflite, Nnef, Onnx };
+inline constexpr EnumNames<ExportFormat, 5> exportFormatNames{{"c", "nnom", "tflite", "nnef", "onnx"}};
+
+enum class Target { Portable, CortexM0, CortexM4, CortexM55, Simd };
+inline constexpr EnumNames<Target, 5> targetNames{{"portable", "cortex-m0", "cortex-m4", "cortex-m55", "simd"}};
+
+enum class Optimize { Speed, Size };
+inline constexpr EnumNames<Optimize, 2> optimizeNames{{"speed", "size"}};
+
+enum class Layout { Hwc, Chw };
+inline constexpr EnumNames<Layout, 2> layoutNames{{"hwc", "chw"}};
+
+struct ExportOptions {
+    ExportFormat format = ExportFormat::C;
+    Target target = Target::Portable;
+    std::string name = "model"; ///< as the user gave it; exporters make an identifier of it
+    bool split = false;
+    bool externalWeights = false;
+    Optimize optimize = Optimize::Speed;
+    std::optional<Layout> layout; ///< unset: the model's own
+
+    bool operator==(const ExportOptions&) const = default;
+};
+
+} // namespace binpoint
