@@ -4,6 +4,7 @@ find_package(Protobuf REQUIRED) # before ONNX, whose package file needs it
 find_package(ONNX REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_program(FLATC flatc REQUIRED)
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/document.h REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
 
@@ -16,7 +17,7 @@ add_custom_command(OUTPUT ${generated}/tflite_schema/schema_generated.h
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(binpoint_model STATIC ${sources} ${generated}/tflite_schema/schema_generated.h)
 binpoint_compile_by_folder(binpoint_model ${sources})
-target_include_directories(binpoint_model SYSTEM PUBLIC ${generated})
+target_include_directories(binpoint_model SYSTEM PUBLIC ${generated} PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_include_directories(binpoint_model PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(binpoint_model PUBLIC BINPOINT_VERSION="${PROJECT_VERSION}" PRIVATE ONNX_ML=1 ONNX_NAMESPACE=onnx)
 target_link_libraries(binpoint_model

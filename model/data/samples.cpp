@@ -33,6 +33,10 @@ std::string advice(const Shape& array, const Shape& sample, const Shape& wanted)
         return "it fits after a transpose of each sample";
     if (!array.empty() && withoutOnes({array.begin(), array.end() - 1}) == withoutOnes(wanted))
         return "it fits after a transpose that moves the samples from the last axis to axis 0";
+    if (wanted.size() > 1 && sample == Shape(wanted.begin() + 1, wanted.end()))
+        return fmt::format("save N samples as an array of Nx{}, or, if {} is the batch size that a Keras model was "
+                           "saved with, give --input-shape 1x{}",
+                           describe(wanted), wanted[0], describe(sample));
     return fmt::format("save N samples as an array of Nx{}", describe(wanted));
 }
 

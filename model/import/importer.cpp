@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace binpoint {
 namespace {
@@ -30,15 +31,19 @@ Shape withBatchOfOne(Shape shape)
 }
 
 /// Nothing if the two contradict each other.
-std::optional<Shape> completed(const std::optional<Shape>& declared, Shape given)
+std::optional<Shape> completed(const DeclaredInput& input, Shape given)
 {
+    const std::optional<Shape>& declared = input.shape;
     if (std::ranges::any_of(given, [](int extent) { return extent < 1; }))
         return std::nullopt;
     if (!declared)
         return given;
     if (given.size() + 1 == declared->size())
         given.insert(given.begin(), withBatchOfOne(*declared)[0]);
-    const bool fits = std::ranges::equal(*declared, given, [](int a, int b) { return a < 0 || a == b; });
+    Shape allowed = *declared;
+    if (input.anyBatch && !allowed.empty())
+        allowed[0] = -1;
+    const bool fits = std::ranges::equal(allowed, given, [](int a, int b) { return a < 0 || a == b; });
     return fits ? std::optional(given) : std::nullopt;
 }
 
@@ -86,6 +91,14 @@ std::string whyOpen(const DeclaredInput& input)
                        input.name, open);
 }
 
+std::string howToLeaveTheBatch(const std::string& name, Shape shape)
+{
+    const int batch = std::exchange(shape[0], 1);
+    return fmt::format("the file fixes a batch of {}, which counts as one sample; to take them one at a time, give "
+                       "--input-shape {}={}",
+                       batch, name, pattern(shape));
+}
+
 } // namespace
 
 std::vector<std::optional<Shape>> resolveInputShapes(const std::vector<DeclaredInput>& inputs, const InputShapes& given,
@@ -96,7 +109,7 @@ std::vector<std::optional<Shape>> resolveInputShapes(const std::vector<DeclaredI
     for (const DeclaredInput& input : inputs) {
         std::optional<Shape>& shape = shapes.emplace_back();
         if (const auto found = named.find(input.name); found != named.end()) {
-            shape = completed(input.shape, found->second);
+            shape = completed(input, found->second);
             if (!shape)
                 model.problems.push_back(
                     {.layer = input.name,
@@ -106,6 +119,9 @@ std::vector<std::optional<Shape>> resolveInputShapes(const std::vector<DeclaredI
             model.problems.push_back({.layer = input.name, .text = whyOpen(input)});
         } else {
             shape = withBatchOfOne(*input.shape);
+            if (input.anyBatch && !shape->empty() && shape->front() > 1)
+                model.problems.push_back(
+                    {Problem::Severity::Notice, input.name, howToLeaveTheBatch(input.name, *shape)});
         }
         if (!shape && isFree(input))
             model.freeInputs.push_back(freeInput(input));

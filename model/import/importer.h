@@ -23,6 +23,7 @@ ImportedModel importTflite(const Path& path, std::string_view bytes, const Input
 struct DeclaredInput {
     std::string name;
     std::optional<Shape> shape; ///< with the batch axis, and -1 where free; nothing if even the rank is open
+    bool anyBatch = false;      ///< the model takes batches of other sizes than the one in its shape
 };
 
 /// Each input's shape for one call. A free first axis becomes 1, and other free axes come from the given shapes.

@@ -107,6 +107,23 @@ NodeId resize(Builder& builder, NodeId x, const std::vector<int>& lengths, Sampl
     return x;
 }
 
+NodeId unitLength(Builder& builder, NodeId x, const std::vector<int>& axes, float leastSquare)
+{
+    // The usual bounds only keep 0 from being divided by 0. A normalisation adds its own, and quantizes far better.
+    if (leastSquare <= 1e-12F) {
+        float count = 1;
+        for (const int axis : axes)
+            count *= static_cast<float>(builder.shape(x)[resolveAxis(axis, builder.rank(x))]);
+        return normalization(builder, x, axes, leastSquare / count, false, builder.scalar(1 / std::sqrt(count)));
+    }
+    const NodeId first = builder.nextId();
+    const NodeId square = builder.reduce(op::Reduce::Kind::Sum, builder.product(x, x), axes, true);
+    const NodeId length = builder.unary(builder.clamp(square, leastSquare), {Curve::Kind::Sqrt});
+    const NodeId result = builder.binary(op::Binary::Kind::Divide, x, length);
+    builder.markInner(first);
+    return result;
+}
+
 NodeId depthToSpace(Builder& builder, NodeId x, int block)
 {
     const Shape in = pictureShape(builder, x, block);

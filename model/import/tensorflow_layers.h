@@ -28,6 +28,9 @@ std::vector<float> samplePositions(int from, int to, Sampling sampling);
 /// One length for each spatial axis.
 NodeId resize(Builder& builder, NodeId x, const std::vector<int>& lengths, Sampling sampling);
 
+/// x / sqrt(max(sum(x^2), leastSquare)) over the axes.
+NodeId unitLength(Builder& builder, NodeId x, const std::vector<int>& axes, float leastSquare);
+
 /// Trades channels for square blocks of pixels, and back.
 NodeId depthToSpace(Builder& builder, NodeId x, int block);
 NodeId spaceToDepth(Builder& builder, NodeId x, int block);

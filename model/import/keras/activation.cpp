@@ -115,8 +115,13 @@ Outputs parametricRelu(Call& call)
 
 Outputs softmax(Call& call)
 {
-    std::optional<NodeId> mask = call.mask();
-    const NodeId result = maskedSoftmax(call.builder, call.x(), call.axes(), mask);
+    // Unlike other layers, it hides what a mask of reals puts at 0.5 or below.
+    const std::vector<Tensor> named = call.tensors(call.option("mask"));
+    const std::optional<NodeId> mask =
+        named.empty() || named.front().elements == Elements::Truths
+            ? call.mask()
+            : compare(call.builder, Relation::Greater, named.front().node, call.builder.scalar(0.5F));
+    const NodeId result = maskedSoftmax(call.builder, call.x(), softmaxAxes(call), mask);
     return mask && call.layer.keras3 ? call.builder.product(result, *mask) : result;
 }
 
@@ -164,6 +169,18 @@ Curve activationCurve(const QJsonValue& activation, bool keras3)
     return std::get<Curve>(named);
 }
 
+std::vector<int> softmaxAxes(const Call& call)
+{
+    return call.layer.keras3 ? call.axesOrAll() : call.axes();
+}
+
+AxisRange neighbouringAxes(const std::vector<int>& axes)
+{
+    if (axes.empty() || axes.back() - axes.front() + 1 != std::ssize(axes))
+        refuse("a softmax needs neighbouring axes");
+    return {axes.front(), static_cast<int>(axes.size())};
+}
+
 NodeId maskedSoftmax(Builder& builder, NodeId x, const std::vector<int>& axes, std::optional<NodeId> mask)
 {
     if (mask) {
@@ -174,9 +191,7 @@ NodeId maskedSoftmax(Builder& builder, NodeId x, const std::vector<int>& axes, s
         x = builder.product(builder.sum(builder.difference(x, least), builder.scalar(16)), *mask);
         builder.markInner(first);
     }
-    if (axes.empty() || axes.back() - axes.front() + 1 != std::ssize(axes))
-        refuse("a softmax needs neighbouring axes");
-    return builder.add(op::Softmax{{axes.front(), static_cast<int>(axes.size())}}, {x});
+    return builder.add(op::Softmax{neighbouringAxes(axes)}, {x});
 }
 
 LayerRules activationLayers()

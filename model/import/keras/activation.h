@@ -16,6 +16,12 @@ NodeId activate(const Call& call, NodeId x);
 /// Refuses an activation that is not one plain curve.
 Curve activationCurve(const QJsonValue& activation, bool keras3);
 
+/// The option "axis" of a softmax. None means all axes to Keras 3, and the last to Keras 2.
+std::vector<int> softmaxAxes(const Call& call);
+
+/// Refuses axes with a gap between them.
+AxisRange neighbouringAxes(const std::vector<int>& axes);
+
 /// Softmax over the axes, leaving out the elements where the mask is 0. Where that is all of them, each gets one share.
 NodeId maskedSoftmax(Builder& builder, NodeId x, const std::vector<int>& axes, std::optional<NodeId> mask);
 

@@ -1,8 +1,12 @@
 #include "model/graph/layers.h"
+#include "model/graph/shape_rules.h"
 #include "model/import/array_functions.h"
 #include "model/import/einsum.h"
+#include "model/import/integer_arithmetic.h"
 #include "model/import/keras/activation.h"
+#include "model/import/keras/elements.h"
 #include "model/import/keras/layer_table.h"
+#include "model/import/tensorflow_layers.h"
 
 #include <cmath>
 
@@ -29,6 +33,29 @@ Outputs binary(Call& call)
 {
     const NodeId a = firstOperand(call);
     return call.builder.binary(Operation, a, secondOperand(call));
+}
+
+template <Kind Operation>
+Outputs logic(Call& call)
+{
+    const NodeId a = call.truth(call.argument(0, {"x", "x1"}));
+    return call.builder.binary(Operation, a, call.truth(call.argument(1, {"y", "x2"})));
+}
+
+NodeId firstTruth(const Call& call)
+{
+    return call.truth(call.argument(0, {"condition", "x"}));
+}
+
+Outputs addBias(Call& call)
+{
+    Builder& builder = call.builder;
+    const NodeId x = firstOperand(call);
+    NodeId bias = secondOperand(call);
+    if (call.text("data_format").starts_with("NC"))
+        while (builder.rank(bias) < builder.rank(x) - 1)
+            bias = expandDims(builder, bias, -1);
+    return builder.sum(x, bias);
 }
 
 template <Relation Wanted>
@@ -83,32 +110,57 @@ Outputs clip(Call& call)
 Outputs where(Call& call)
 {
     const NodeId chosen = call.operand(call.argument(1, {"x", "x1"}));
-    return select(call.builder, call.x(), chosen, call.operand(call.argument(2, {"y", "x2"})));
+    const NodeId other = call.operand(call.argument(2, {"y", "x2"}));
+    return select(call.builder, firstTruth(call), chosen, other);
 }
 
 Outputs cast(Call& call)
 {
-    Builder& builder = call.builder;
-    const QString type = call.option("dtype").toString();
-    if (type == "bool")
-        return compare(builder, Relation::NotEqual, call.x(), builder.scalar(0));
-    return type.contains("float") ? call.x() : truncated(builder, call.x());
+    const QJsonValue value = call.argument(0, {"x"});
+    const std::vector<Tensor> given = call.tensors(value);
+    const Tensor x = given.size() == 1 ? given.front() : Tensor{call.operand(value)};
+    const QString dtype = call.askedDtype();
+    if (call.layer.function == "cast" && elementsOf(dtype) == Elements::Integers && x.elements != Elements::Truths &&
+        call.builder[x.node].is<op::Input>())
+        call.builder.markIndex(x.node);
+    return dtype.isEmpty() ? x.node : castTo(call.builder, x, elementsOf(dtype)).node;
+}
+
+std::vector<int> reducedAxes(const Call& call)
+{
+    const QJsonValue axes = call.option({"axis", "reduction_indices", "dim"});
+    return axes.isNull() ? identityOrder(call.builder.rank(call.x())) : call.integers(axes);
+}
+
+bool keepsAxes(const Call& call)
+{
+    return isSet(call.option({"keepdims", "keep_dims"}), false);
 }
 
 template <op::Reduce::Kind Operation>
 Outputs reduce(Call& call)
 {
-    if (!call.option("initial").isNull())
-        refuse("the option initial is not supported");
-    const QJsonValue axes = call.option({"axis", "reduction_indices"});
-    return call.builder.reduce(Operation, call.x(),
-                               axes.isNull() ? identityOrder(call.builder.rank(call.x())) : call.integers(axes),
-                               call.flag("keepdims") || call.flag("keep_dims"));
+    return call.builder.reduce(Operation, call.x(), reducedAxes(call), keepsAxes(call));
+}
+
+template <op::Reduce::Kind Operation>
+Outputs reduceTruths(Call& call)
+{
+    return call.builder.reduce(Operation, firstTruth(call), reducedAxes(call), keepsAxes(call));
+}
+
+/// TensorFlow's mean of integers is an integer. Keras 3's is not.
+Outputs tensorflowMean(Call& call)
+{
+    if (call.inputs().front().elements == Elements::Reals)
+        return reduce<op::Reduce::Kind::Mean>(call);
+    return integerMean(call.builder, call.x(), reducedAxes(call), keepsAxes(call));
 }
 
 Outputs matrixProduct(Call& call)
 {
     const auto side = [&](NodeId x, const char* transpose, const char* adjoint) {
+        call.ignore({adjoint}); // on reals it is the same
         return call.flag(transpose) || call.flag(adjoint) ? swapAxes(call.builder, x, -1, -2) : x;
     };
     const NodeId a = side(firstOperand(call), "transpose_a", "adjoint_a");
@@ -127,8 +179,21 @@ Outputs normalize(Call& call)
 {
     if (call.integer("order", 2) != 2)
         refuse("only the order 2 is supported");
-    return l2Normalize(call.builder, call.x(), call.integer("axis"),
-                       call.layer.keras3 ? 1e-14F : call.number("epsilon", 1e-12F));
+    // Keras 3 bounds the length, and TensorFlow its square.
+    const float epsilon = call.number("epsilon", call.layer.keras3 ? 1e-7F : 1e-12F);
+    return unitLength(call.builder, call.x(), reducedAxes(call), call.layer.keras3 ? epsilon * epsilon : epsilon);
+}
+
+Outputs logSoftmaxOperation(Call& call)
+{
+    Builder& builder = call.builder;
+    const AxisRange axes = neighbouringAxes(softmaxAxes(call));
+    if (axes.count == 1)
+        return logSoftmax(builder, call.x(), axes.first);
+    const Shape shape = builder.shape(call.x());
+    const AxisSplit split = splitAt(shape, axes);
+    const NodeId merged = builder.reshape(call.x(), {split.outer, split.length, split.inner});
+    return builder.reshape(logSoftmax(builder, merged, 1), shape);
 }
 
 Outputs swish(Call& call)
@@ -154,11 +219,12 @@ Outputs activation(Call& call)
 LayerRules arithmeticOperations()
 {
     return {
-        {{"add", "bias_add"}, binary<Kind::Add>},
+        {{"add"}, binary<Kind::Add>},
+        {{"bias_add"}, addBias},
         {{"subtract"}, binary<Kind::Subtract>},
-        {{"multiply", "logical_and"}, binary<Kind::Multiply>},
+        {{"multiply"}, binary<Kind::Multiply>},
         {{"divide", "true_divide", "truediv"}, binary<Kind::Divide>},
-        {{"maximum", "logical_or"}, binary<Kind::Maximum>},
+        {{"maximum"}, binary<Kind::Maximum>},
         {{"minimum"}, binary<Kind::Minimum>},
         {{"floor_divide", "floor_div", "floordiv"}, floorDivide},
         {{"squared_difference"}, squaredDifference},
@@ -169,7 +235,9 @@ LayerRules arithmeticOperations()
         {{"greater_equal"}, comparison<Relation::GreaterEqual>},
         {{"less"}, comparison<Relation::Less>},
         {{"less_equal"}, comparison<Relation::LessEqual>},
-        {{"logical_not"}, [](Call& call) -> Outputs { return opposite(call.builder, call.x()); }},
+        {{"logical_and"}, logic<Kind::Multiply>},
+        {{"logical_or"}, logic<Kind::Maximum>},
+        {{"logical_not"}, [](Call& call) -> Outputs { return opposite(call.builder, firstTruth(call)); }},
         {{"negative"}, [](Call& call) -> Outputs { return negated(call.builder, call.x()); }},
         {{"abs", "absolute"}, curve<Abs>},
         {{"cos"}, curve<Cos>},
@@ -183,11 +251,14 @@ LayerRules arithmeticOperations()
         {{"rsqrt"}, fixedPower<-1, 2>},
         {{"clip", "clip_by_value"}, clip},
         {{"where"}, where},
-        {{"cast"}, cast},
+        {{"cast", "convert_to_tensor"}, cast},
         {{"sum", "reduce_sum"}, reduce<op::Reduce::Kind::Sum>},
-        {{"mean", "reduce_mean"}, reduce<op::Reduce::Kind::Mean>},
-        {{"max", "amax", "reduce_max", "any", "reduce_any"}, reduce<op::Reduce::Kind::Max>},
-        {{"min", "amin", "reduce_min", "all", "reduce_all"}, reduce<op::Reduce::Kind::Min>},
+        {{"mean"}, reduce<op::Reduce::Kind::Mean>},
+        {{"reduce_mean"}, tensorflowMean},
+        {{"max", "amax", "reduce_max"}, reduce<op::Reduce::Kind::Max>},
+        {{"min", "amin", "reduce_min"}, reduce<op::Reduce::Kind::Min>},
+        {{"any", "reduce_any"}, reduceTruths<op::Reduce::Kind::Max>},
+        {{"all", "reduce_all"}, reduceTruths<op::Reduce::Kind::Min>},
         {{"matmul"}, matrixProduct},
         {{"einsum"}, einsteinSum},
         {{"normalize", "l2_normalize"}, normalize},
@@ -204,9 +275,9 @@ LayerRules arithmeticOperations()
              return call.builder.unary(call.x(), {call.flag("approximate") ? GeluTanh : Gelu});
          }},
         {{"leaky_relu"}, leakyReluOperation},
-        {{"softmax"}, [](Call& call) -> Outputs { return maskedSoftmax(call.builder, call.x(), call.axes(), {}); }},
-        {{"log_softmax"},
-         [](Call& call) -> Outputs { return logSoftmax(call.builder, call.x(), call.integer("axis", -1)); }},
+        {{"softmax"},
+         [](Call& call) -> Outputs { return maskedSoftmax(call.builder, call.x(), softmaxAxes(call), {}); }},
+        {{"log_softmax"}, logSoftmaxOperation},
     };
 }
 

@@ -77,15 +77,15 @@ Outputs singleHead(Call& call)
     const QJsonArray namedMasks = call.option("mask").toArray();
     for (int i = 0; i < std::min<qsizetype>(namedMasks.size(), 2); ++i)
         if (!namedMasks[i].isNull())
-            inputs[i].mask = call.operand(namedMasks[i]);
+            inputs[i].mask = call.truth(namedMasks[i]);
     const Tensor query = inputs[0];
     const Tensor value = inputs[1];
 
     const NodeId scores = singleHeadScores(call, query.node, inputs.back().node);
     Visibility visible(builder);
     visible.narrow(value.mask, -2);
-    if (const Shape shape = builder.shape(scores);
-        shape.size() >= 2 && (call.flag("use_causal_mask") || call.flag("causal")))
+    const bool alwaysCausal = call.flag("causal");
+    if (const Shape shape = builder.shape(scores); shape.size() >= 2 && (call.flag("use_causal_mask") || alwaysCausal))
         visible.narrowToThePast(shape[shape.size() - 2], shape.back());
     const NodeId weights = attentionWeights(builder, scores, visible.mask());
     NodeId result = builder.matMul(weights, value.node);
@@ -142,19 +142,20 @@ std::optional<NodeId> multiHeadMask(const Call& call, const std::array<Tensor, 3
     Builder& builder = call.builder;
     Visibility visible(builder);
     const auto maskOf = [&](const Tensor& tensor, const char* option) {
-        return call.option(option).isNull() ? tensor.mask : call.operand(call.option(option));
+        return call.option(option).isNull() ? tensor.mask : call.truth(call.option(option));
     };
     const auto& [query, value, key] = tensors;
     visible.narrow(maskOf(query, "query_mask"), -1);
-    visible.narrow(maskOf(value, "value_mask"), -2);
-    if (maskOf(key, "key_mask") != maskOf(value, "value_mask"))
-        visible.narrow(maskOf(key, "key_mask"), -2);
+    const std::optional<NodeId> valueMask = maskOf(value, "value_mask");
+    visible.narrow(valueMask, -2);
+    if (const std::optional<NodeId> keyMask = maskOf(key, "key_mask"); keyMask != valueMask)
+        visible.narrow(keyMask, -2);
     if (call.flag("use_causal_mask"))
         visible.narrowToThePast(scores[2], scores[3]);
     Visibility perHead(builder);
     perHead.narrow(visible.mask(), -3);
     if (const QJsonValue given = call.option("attention_mask"); !given.isNull()) {
-        const NodeId mask = call.operand(given);
+        const NodeId mask = call.truth(given);
         perHead.narrow(builder.rank(mask) == 3 ? expandDims(builder, mask, 1) : mask);
     }
     if (perHead.mask() && builder.rank(query.node) != 3)

@@ -2,8 +2,10 @@
 
 #include "model/graph/layers.h"
 #include "model/import/array_functions.h"
+#include "model/import/keras/options.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace binpoint::keras {
 namespace {
@@ -18,7 +20,7 @@ void appendNumbers(const QJsonValue& value, std::vector<float>& numbers)
     if (value.isArray())
         for (const QJsonValue item : value.toArray())
             appendNumbers(item, numbers);
-    else if (value.isDouble() || value.isBool())
+    else if ((value.isDouble() && !std::isnan(value.toDouble())) || value.isBool())
         numbers.push_back(value.isBool() ? static_cast<float>(value.toBool()) : static_cast<float>(value.toDouble()));
     else
         refuse("an operand is neither a tensor nor made of numbers");
@@ -31,9 +33,34 @@ bool isSet(const QJsonValue& value, bool fallback)
     return value.isDouble() ? value.toDouble() != 0 : value.toBool(fallback);
 }
 
+NodeId truthOf(Builder& builder, const Tensor& tensor)
+{
+    return tensor.elements == Elements::Truths ? tensor.node
+                                               : compare(builder, Relation::NotEqual, tensor.node, builder.scalar(0));
+}
+
 Call::Call(Builder& builder, const Layer& layer, const Arguments& arguments, std::vector<Tensor> tensors)
     : builder(builder), layer(layer), m_arguments(arguments), m_tensors(std::move(tensors))
 {
+}
+
+Call Call::passedTo(const Layer& other) const
+{
+    Call call(builder, other, m_arguments, m_tensors);
+    call.m_asked = m_asked;
+    m_asked->settings.try_emplace(&other);
+    return call;
+}
+
+void Call::refuseUnread() const
+{
+    for (int position = 0; position < m_arguments.positional.size(); ++position)
+        if (!m_asked->positions.contains(position) && !isAbsent(m_arguments.positional[position]))
+            refuse("its argument number {} is not supported", position + 1);
+    refuseUnreadOptions(layer, m_arguments.keywords, m_asked->keywords);
+    m_asked->settings.try_emplace(&layer);
+    for (const auto& [owner, names] : m_asked->settings)
+        refuseUnreadOptions(*owner, owner->config, names);
 }
 
 std::vector<Tensor> Call::inputs() const
@@ -47,11 +74,13 @@ std::vector<Tensor> Call::inputs() const
 std::optional<NodeId> Call::mask() const
 {
     const std::vector<Tensor> named = tensors(option("mask"));
-    return named.empty() ? inputs().front().mask : named.front().node;
+    return named.empty() ? inputs().front().mask : truthOf(builder, named.front());
 }
 
 QJsonValue Call::option(std::initializer_list<const char*> names) const
 {
+    m_asked->keywords.insert(names.begin(), names.end());
+    m_asked->settings[&layer].insert(names.begin(), names.end());
     for (const QJsonObject* source : {&m_arguments.keywords, &layer.config})
         for (const char* name : names)
             if (const QJsonValue value = source->value(QLatin1StringView(name)); !isAbsent(value))
@@ -61,6 +90,7 @@ QJsonValue Call::option(std::initializer_list<const char*> names) const
 
 QJsonValue Call::argument(int position, std::initializer_list<const char*> names) const
 {
+    m_asked->positions.insert(position);
     return position < m_arguments.positional.size() ? m_arguments.positional[position] : option(names);
 }
 
@@ -72,9 +102,18 @@ bool Call::flag(const char* name, bool fallback) const
 float Call::number(const char* name, float fallback) const
 {
     const QJsonValue value = option(name);
-    if (!value.isNull() && !value.isDouble())
+    if (!value.isNull() && (!value.isDouble() || std::isnan(value.toDouble())))
         refuse("its option {} is not a number", name);
     return static_cast<float>(value.toDouble(fallback));
+}
+
+QString Call::askedDtype() const
+{
+    // In Keras 2 the setting of this name is the policy of the layer that wraps the function.
+    const QJsonObject& options = layer.keras3 ? layer.config : m_arguments.keywords;
+    const bool takesOne =
+        layer.function == "cast" || layer.function == "convert_to_tensor" || layer.function.ends_with("_like");
+    return takesOne ? options["dtype"].toString() : QString();
 }
 
 int Call::integer(const char* name, std::optional<int> fallback) const
@@ -104,6 +143,11 @@ std::vector<int> Call::axes() const
     return values;
 }
 
+std::vector<int> Call::axesOrAll() const
+{
+    return option("axis").isNull() ? identityOrder(builder.rank(x())) : axes();
+}
+
 std::vector<Tensor> Call::tensors(const QJsonValue& value) const
 {
     if (const std::optional<int> index = Arguments::placeholderIndex(value)) {
@@ -130,6 +174,12 @@ NodeId Call::operand(const QJsonValue& value) const
     if (elementCount(array.shape) != std::ssize(array.values))
         refuse("a constant's rows differ in length");
     return builder.constant(std::move(array));
+}
+
+NodeId Call::truth(const QJsonValue& value) const
+{
+    const std::vector<Tensor> found = tensors(value);
+    return truthOf(builder, found.size() == 1 ? found.front() : Tensor{operand(value)});
 }
 
 std::vector<int> Call::integers(const QJsonValue& value) const

@@ -166,7 +166,11 @@ Outputs globalPooling(Call& call)
     NodeId x = call.channelsLastInput();
     std::vector<int> axes = identityOrder(builder.rank(x) - 1);
     axes.erase(axes.begin());
-    if (const std::optional<NodeId> mask = call.mask(); mask && call.layer.className == "GlobalAveragePooling1D") {
+    std::optional<NodeId> mask = call.mask();
+    // Keras 2 takes a mask of reals for weights.
+    if (const std::vector<Tensor> named = call.tensors(call.option("mask")); !named.empty() && !call.layer.keras3)
+        mask = named.front().node;
+    if (mask && call.layer.className == "GlobalAveragePooling1D") {
         const NodeId live = expandDims(builder, *mask, -1);
         const NodeId total = builder.reduce(op::Reduce::Kind::Sum, builder.product(x, live), axes, true);
         x = builder.binary(op::Binary::Kind::Divide, total, builder.reduce(op::Reduce::Kind::Sum, live, axes, true));

@@ -58,11 +58,10 @@ Outputs timeDistributed(Call& call)
 {
     if (call.layer.inner.size() != 1)
         refuse("it wraps no layer");
-    const Tensor sequence{call.x(), call.mask()};
+    const Tensor sequence{call.x(), call.mask(), call.inputs().front().elements};
     const Arguments arguments = Arguments::of({});
     Call step(call.builder, call.layer.inner.front(), arguments, {stepsAsBatch(call.builder, sequence)});
-    const Tensor result = convertLayer(step).front();
-    return batchAsSteps(call.builder, result.node, sequence);
+    return batchAsSteps(call.builder, convertLayer(step).front(), sequence);
 }
 
 Outputs unchanged(Call& call)
@@ -83,23 +82,23 @@ NodeId mergeLeadingAxes(Builder& builder, NodeId x)
 
 Tensor stepsAsBatch(Builder& builder, const Tensor& sequence)
 {
-    Tensor batch{mergeLeadingAxes(builder, sequence.node)};
+    Tensor batch{.node = mergeLeadingAxes(builder, sequence.node), .elements = sequence.elements};
     if (sequence.mask && builder.rank(*sequence.mask) > 2)
         batch.mask = mergeLeadingAxes(builder, *sequence.mask);
     return batch;
 }
 
-Tensor batchAsSteps(Builder& builder, NodeId result, const Tensor& sequence)
+Tensor batchAsSteps(Builder& builder, const Tensor& result, const Tensor& sequence)
 {
     Shape shape = builder.shape(sequence.node);
     shape.resize(2);
-    const Shape step = builder.shape(result);
+    const Shape step = builder.shape(result.node);
     shape.insert(shape.end(), step.begin() + (step.empty() ? 0 : 1), step.end());
     // A mask over an inner sequence covers an axis that the wrapped layer may have used up.
     std::optional<NodeId> mask = sequence.mask;
     while (mask && builder.rank(*mask) >= std::ssize(shape) && builder.rank(*mask) > 2)
         mask = builder.reduce(op::Reduce::Kind::Max, *mask, {-1}, false);
-    return {builder.reshape(result, shape), mask};
+    return {builder.reshape(result.node, shape), mask, result.elements};
 }
 
 LayerRules coreLayers()

@@ -2,8 +2,8 @@
 
 #include "model/base/error.h"
 #include "model/base/limits.h"
+#include "model/import/keras/python_json.h"
 
-#include <QJsonDocument>
 #include <QRegularExpression>
 
 #include <algorithm>
@@ -73,8 +73,11 @@ QJsonValue addTensor(Arguments& call, TensorReference tensor)
 /// The value with placeholders for its tensors. Keras 2 repeats the call's keywords in each of them.
 QJsonValue withPlaceholders(const QJsonValue& value, Arguments& call, QJsonObject& keywords)
 {
-    if (value["class_name"] == "__keras_tensor__")
-        return addTensor(call, reference(value["config"]["keras_history"]));
+    if (value["class_name"] == "__keras_tensor__") {
+        TensorReference tensor = reference(value["config"]["keras_history"]);
+        tensor.dtype = text(value["config"]["dtype"]);
+        return addTensor(call, std::move(tensor));
+    }
     if (isReference(value)) {
         if (value[3].isObject())
             keywords = value[3].toObject();
@@ -129,20 +132,50 @@ bool isKerasOperation(const Layer& layer, const QJsonObject& saved)
     return !layer.config.contains("trainable") && !layer.className.starts_with("SpatialDropout");
 }
 
+/// A class that a script or a notebook defines has no module.
+bool comesFromKeras(const QJsonObject& saved)
+{
+    const QString package = saved["module"].toString().section('.', 0, 0);
+    return !saved["registered_name"].toString().contains('>') &&
+           (!saved.contains("module") || package == "keras" || package == "tf_keras" || package == "tensorflow");
+}
+
+/// An .h5 file does not mark the user's classes. But Keras's class of the same name always saves this setting.
+bool lacksKerasSettings(const Layer& layer)
+{
+    static const std::map<std::string, const char*> settings{{"Activation", "activation"},
+                                                             {"AdditiveAttention", "use_scale"},
+                                                             {"Attention", "use_scale"},
+                                                             {"BatchNormalization", "momentum"},
+                                                             {"Dense", "use_bias"},
+                                                             {"ELU", "alpha"},
+                                                             {"Embedding", "mask_zero"},
+                                                             {"GroupNormalization", "center"},
+                                                             {"LayerNormalization", "center"},
+                                                             {"Masking", "mask_value"},
+                                                             {"MultiHeadAttention", "key_dim"},
+                                                             {"Normalization", "axis"},
+                                                             {"PReLU", "shared_axes"},
+                                                             {"ReLU", "max_value"},
+                                                             {"RMSNormalization", "axis"},
+                                                             {"Softmax", "axis"},
+                                                             {"UnitNormalization", "axis"}};
+    return settings.contains(layer.className) && !layer.config.contains(settings.at(layer.className));
+}
+
 Layer::Kind kindOf(const Layer& layer, const QJsonObject& saved)
 {
     const std::string& name = layer.className;
-    const QString module = saved["module"].toString("keras").section('.', 0, 0);
     if (name == "Sequential" || name == "Functional" || name == "Model")
         return layer.config.contains("layers") ? Layer::Kind::Model : Layer::Kind::Custom;
-    if (saved["registered_name"].toString().contains('>') || !(module.endsWith("keras") || module == "tensorflow"))
+    if (!comesFromKeras(saved))
         return Layer::Kind::Custom;
     if (name == "InputLayer")
         return Layer::Kind::Input;
     if (layer.keras3 ? isKerasOperation(layer, saved)
                      : name == "TFOpLambda" || name == "SlicingOpLambda" || name == "TensorFlowOpLayer")
         return Layer::Kind::Operation;
-    return Layer::Kind::Builtin;
+    return lacksKerasSettings(layer) ? Layer::Kind::Custom : Layer::Kind::Builtin;
 }
 
 QJsonValue savedInputShape(const Layer& layer)
@@ -205,6 +238,15 @@ void connectFunctional(Layer& model)
     for (const Layer& inner : model.inner)
         if (inner.kind == Layer::Kind::Model)
             countCallsFromZero(model, inner);
+
+    std::map<std::string, std::string> dtypes;
+    for (const Layer& inner : model.inner)
+        for (const Arguments& call : inner.calls)
+            for (const TensorReference& tensor : call.tensors)
+                dtypes[tensor.layer] = tensor.dtype;
+    for (Layer& inner : model.inner)
+        if (inner.kind == Layer::Kind::Operation)
+            inner.resultDtype = dtypes[inner.name];
 }
 
 /// Moves the descriptions of inner layers out of the configuration.
@@ -270,11 +312,7 @@ Layer parseLayer(const QJsonObject& saved, bool keras3, int depth)
 
 Layer parseModel(const std::string& json, bool keras3)
 {
-    QJsonParseError error;
-    const QJsonDocument document = QJsonDocument::fromJson(QByteArray::fromStdString(json), &error);
-    if (error.error != QJsonParseError::NoError)
-        refuse("the model's description is damaged: {}", error.errorString().toStdString());
-    Layer model = parseLayer(unwrapped(document.object()).toObject(), keras3);
+    Layer model = parseLayer(unwrapped(parsePythonJson(json)).toObject(), keras3);
     if (model.kind != Layer::Kind::Model)
         refuse("the model is of the class '{}', whose computation is Python code that the file does not hold. Build it "
                "as keras.Model(inputs, outputs) or keras.Sequential, or convert it to ONNX or TFLite",

@@ -14,6 +14,7 @@ struct TensorReference {
     std::string layer;
     int call = 0;
     int output = 0;
+    std::string dtype; ///< only Keras 3 saves it
 };
 
 /// The Python arguments of one call. A tensor stands among them as a placeholder for an entry of `tensors`.
@@ -41,7 +42,8 @@ struct Layer {
     Kind kind = Kind::Builtin;
     std::string name;
     std::string className;
-    std::string function; ///< an operation's name without its module: "reduce_mean"
+    std::string function;    ///< an operation's name without its module: "reduce_mean"
+    std::string resultDtype; ///< of an operation, where a layer that reads the result tells it
     bool keras3 = false;
     QJsonObject config;
     std::vector<Arguments> calls;

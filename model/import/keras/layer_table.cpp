@@ -1,6 +1,8 @@
 #include "model/import/keras/layer_table.h"
 
 #include "model/import/keras/activation.h"
+#include "model/import/keras/elements.h"
+#include "model/import/keras/options.h"
 #include "model/import/supported.h"
 
 #include <map>
@@ -34,43 +36,16 @@ const RuleIndex& operationRules()
     return index;
 }
 
-/// An option that is supported only with some values, or when it is null or absent.
-struct OptionLimit {
-    const char* classPrefix;
-    const char* option;
-    QJsonArray allowed;
-};
-
-void checkOptions(const Layer& layer, std::vector<std::string>& reasons)
+std::vector<std::string> unsupportedOptions(const Layer& layer)
 {
-    static const std::vector<OptionLimit> optionLimits{
-        {"", "time_major", {false}},
-        {"", "use_gate", {false}},
-        {"", "sliding_window", {}},
-        {"InputLayer", "ragged", {false}},
-        {"LocallyConnected", "implementation", {1}},
-        {"LocallyConnected", "data_format", {"channels_last"}},
-        {"ConvLSTM", "data_format", {"channels_last"}},
-        {"ConvLSTM", "stateful", {false}},
-        {"UpSampling", "interpolation", {"nearest", "bilinear"}},
-        {"Resizing", "interpolation", {"nearest", "bilinear"}},
-        {"Resizing", "antialias", {false}},
-        {"Resizing", "crop_to_aspect_ratio", {false}},
-        {"Resizing", "pad_to_aspect_ratio", {false}},
-    };
-    for (const OptionLimit& limit : optionLimits) {
-        const QJsonValue value = layer.config[limit.option];
-        if (layer.className.starts_with(limit.classPrefix) && !value.isUndefined() && !value.isNull() &&
-            !limit.allowed.contains(value))
-            reasons.push_back(fmt::format("{} with {}={} is not supported", layer.className, limit.option,
-                                          value.toVariant().toString().toStdString()));
-    }
-    if (layer.config["dtype"]["config"]["mode"].isString())
+    std::vector<std::string> reasons = unsupportedValues(layer);
+    if (layer.config["dtype"]["config"]["mode"].isString() || dtypeOf(layer).contains("_from_"))
         reasons.emplace_back("Keras has quantized it. Save the model before calling quantize()");
     for (const char* option : {"activation", "recurrent_activation"})
         if (layer.config.contains(option) && !isSupportedActivation(layer.config[option]))
             reasons.push_back(
                 fmt::format("the activation '{}' is not supported", activationName(layer.config[option])));
+    return reasons;
 }
 
 std::string whyUnknown(const Layer& layer)
@@ -80,6 +55,10 @@ std::string whyUnknown(const Layer& layer)
                "arithmetic on tensors, or convert the model to ONNX or TFLite";
     if (layer.kind == Layer::Kind::Operation)
         return fmt::format("the operation '{}' is not supported", layer.function);
+    if (layerRules().contains(layer.className))
+        return fmt::format("this {0} is a class of the model's own, not Keras's {0}, and the file does not hold its "
+                           "code. Replace it with built-in layers, or convert the model to ONNX or TFLite",
+                           layer.className);
     return fmt::format(
         "{} is not a supported layer. Replace it with supported ones, or convert the model to ONNX or TFLite",
         layer.className);
@@ -111,8 +90,7 @@ std::vector<std::string> objections(const Layer& layer)
         return {};
     if (layer.kind != Layer::Kind::Input && !findRule(layer))
         return {whyUnknown(layer)};
-    std::vector<std::string> reasons;
-    checkOptions(layer, reasons);
+    std::vector<std::string> reasons = unsupportedOptions(layer);
     for (const Layer& inner : layer.inner)
         for (std::string& reason : objections(inner))
             if (std::ranges::count(reasons, reason) == 0)
@@ -131,7 +109,12 @@ Outputs convertLayer(Call& call)
         if (const int found = layer.weights ? static_cast<int>(layer.weights->size()) : 0; found != learnt + statistics)
             refuse("it needs {} arrays of weights, but the file has {}", learnt + statistics, found);
     }
+    const Elements elements = resultElements(call);
     Outputs outputs = rule->convert(call);
+    call.refuseUnread();
+    if (layer.className != "TimeDistributed")
+        for (Tensor& output : outputs)
+            output.elements = elements;
     if (rule->mask == Mask::Kept || (rule->mask == Mask::KeptSinceKeras3 && layer.keras3))
         outputs.front().mask = call.inputs().front().mask;
     return outputs;

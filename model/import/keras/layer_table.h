@@ -61,6 +61,6 @@ Outputs convertLayer(Call& call);
 
 /// TimeDistributed: [N, steps, ...] to [N * steps, ...], and the result for that back to the sequence's steps and mask.
 Tensor stepsAsBatch(Builder& builder, const Tensor& sequence);
-Tensor batchAsSteps(Builder& builder, NodeId result, const Tensor& sequence);
+Tensor batchAsSteps(Builder& builder, const Tensor& result, const Tensor& sequence);
 
 } // namespace binpoint::keras

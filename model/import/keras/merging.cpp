@@ -132,7 +132,7 @@ Outputs dot(Call& call)
         NodeId& x = inputs[side].node;
         const int summed = resolveAxis(side == 0 ? axes.front() : axes.back(), builder.rank(x));
         if (call.flag("normalize"))
-            x = l2Normalize(builder, x, summed, 1e-12F);
+            x = l2Normalize(builder, x, summed, call.layer.keras3 ? 1e-14F : 1e-12F);
         terms[side] = "n";
         for (int axis = 1; axis < builder.rank(x); ++axis) {
             if (axis != summed)

@@ -2,7 +2,9 @@
 
 #include "model/base/limits.h"
 #include "model/base/unique_names.h"
+#include "model/import/keras/elements.h"
 #include "model/import/keras/layer_table.h"
+#include "model/import/keras/options.h"
 
 #include <QJsonDocument>
 
@@ -116,7 +118,7 @@ private:
             if (layer == model.inner.end())
                 refuse("the model's input '{}' is not among its layers", input.layer);
             layers.push_back(&*layer);
-            declared.push_back({layer->name, declaredShape(*layer)});
+            declared.push_back({layer->name, declaredShape(*layer), true});
         }
         const auto shapes = resolveInputShapes(declared, inputShapes, m_model);
 
@@ -124,7 +126,10 @@ private:
         for (std::size_t i = 0; i < layers.size(); ++i) {
             const std::string name = m_names.take(layers[i]->name);
             flows.push_back(addLayer(*layers[i], name, {}, shapes[i].has_value(), [&] {
-                                return Outputs(m_builder.input(name, *shapes[i]));
+                                const Layer& input = *layers[i];
+                                refuseUnreadOptions(input, input.config, {});
+                                return Outputs(Tensor{.node = m_builder.input(name, *shapes[i]),
+                                                      .elements = elementsOf(dtypeOf(input))});
                             }).front());
             m_model.savedLayers.back().op = "Input";
         }
@@ -182,19 +187,45 @@ private:
 
     Flows call(const Layer& layer, const Arguments& arguments, const Flows& inputs, const std::string& name)
     {
-        if (layer.kind == Layer::Kind::Model)
-            return callModel(layer, inputs, name + "/");
-        if (timeDistributedCore(layer).kind == Layer::Kind::Model && !inputs.empty())
-            return callModelOnEachStep(layer, inputs.front(), name);
+        if (timeDistributedCore(layer).kind == Layer::Kind::Model && !inputs.empty()) {
+            Flows passed = inputs;
+            attempt(name, [&] { passed = inputsOfInnerModel(layer, arguments, inputs); });
+            return layer.kind == Layer::Kind::Model ? callModel(layer, passed, name + "/")
+                                                    : callModelOnEachStep(layer, passed.front(), name);
+        }
 
         std::vector<Tensor> tensors;
         for (const Flow& input : inputs)
             if (input.tensor)
                 tensors.push_back(*input.tensor);
         return addLayer(layer, name, inputs, tensors.size() == inputs.size() && !hasUnknownWeights(layer), [&] {
+            refuseTraining(layer, arguments);
             Call call(m_builder, layer, arguments, tensors);
             return convertLayer(call);
         });
+    }
+
+    /// A model gives its inputs the masks that its call names, and casts them to their own dtypes.
+    Flows inputsOfInnerModel(const Layer& layer, const Arguments& arguments, Flows inputs)
+    {
+        const Layer& model = timeDistributedCore(layer);
+        refuseTraining(layer, arguments);
+        refuseUnreadOptions(model, arguments.keywords, {});
+        refuseUnreadOptions(model, layer.config, {});
+        const QJsonValue named = arguments.keywords["mask"];
+        const QJsonArray masks = named.isArray() ? named.toArray() : QJsonArray{named};
+        for (int i = 0; i < std::min(std::ssize(inputs), std::ssize(model.inputs)); ++i) {
+            if (!inputs[i].tensor)
+                continue;
+            Tensor& tensor = *inputs[i].tensor;
+            const int mask = Arguments::placeholderIndex(masks.at(i)).value_or(-1);
+            if (mask >= 0 && mask < std::ssize(inputs) && inputs[mask].tensor)
+                tensor.mask = truthOf(m_builder, *inputs[mask].tensor);
+            const auto input = std::ranges::find(model.inner, model.inputs[i].layer, &Layer::name);
+            if (input != model.inner.end() && !dtypeOf(*input).isEmpty())
+                tensor = castTo(m_builder, tensor, elementsOf(dtypeOf(*input)));
+        }
+        return inputs;
     }
 
     /// The model's layers are shown one by one, with the wrapper after them.
@@ -205,7 +236,7 @@ private:
             attempt(name, [&] { steps.tensor = stepsAsBatch(m_builder, *sequence.tensor); });
         const Flow result = callModel(wrapper.inner.front(), {steps}, name + "/").front();
         return addLayer(wrapper, name, {result}, result.tensor && sequence.tensor,
-                        [&] { return Outputs(batchAsSteps(m_builder, result.tensor->node, *sequence.tensor)); });
+                        [&] { return Outputs(batchAsSteps(m_builder, *result.tensor, *sequence.tensor)); });
     }
 
     /// Describes the layer, and converts it if it is ready and nothing speaks against it.

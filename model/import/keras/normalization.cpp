@@ -1,6 +1,7 @@
 #include "model/graph/layers.h"
 #include "model/import/array_functions.h"
 #include "model/import/keras/layer_table.h"
+#include "model/import/tensorflow_layers.h"
 
 #include <algorithm>
 #include <cmath>
@@ -38,8 +39,6 @@ std::optional<NodeId> learnt(Call& call, const char* flag, const Shape& shape)
 
 Outputs batchNormalization(Call& call)
 {
-    if (!call.layer.keras3 && call.flag("training"))
-        refuse("it is called with training=True, so it would use each batch's own statistics");
     BatchStatistics statistics{.shape = shapeAlong(call, call.axes()), .epsilon = call.number("epsilon", 1e-3F)};
     if (call.flag("scale", true))
         statistics.scale = call.weightAs(statistics.shape).values;
@@ -54,6 +53,7 @@ Outputs batchNormalization(Call& call)
 NodeId dividedByDeviation(Call& call, const std::vector<int>& axes, float epsilon)
 {
     Builder& builder = call.builder;
+    call.ignore({"scale", "center"});
     const NodeId first = builder.nextId();
     const NodeId centred = builder.difference(call.x(), builder.reduce(op::Reduce::Kind::Mean, call.x(), axes, true));
     const NodeId variance = builder.reduce(op::Reduce::Kind::Mean, builder.product(centred, centred), axes, true);
@@ -103,10 +103,7 @@ Outputs groupNormalization(Call& call)
 
 Outputs unitNormalization(Call& call)
 {
-    const std::vector<int> axes = call.axes();
-    const auto count = static_cast<float>(elementCount(shapeAlong(call, axes)));
-    return normalization(call.builder, call.x(), axes, 1e-12F / count, false,
-                         call.builder.scalar(1 / std::sqrt(count)));
+    return unitLength(call.builder, call.x(), call.axes(), call.layer.keras3 ? 1e-24F : 1e-12F);
 }
 
 /// Statistics are in the options if the user gave them, and are weights if adapt() measured them.

@@ -51,8 +51,8 @@ std::vector<NodeId> initialStates(const Call& call)
 {
     std::vector<Tensor> given = call.inputs();
     given.erase(given.begin());
-    if (given.empty())
-        given = call.tensors(call.argument(1, {"initial_state"}));
+    if (const QJsonValue named = call.argument(1, {"initial_state"}); given.empty())
+        given = call.tensors(named);
     std::vector<NodeId> states;
     for (const Tensor& state : given)
         states.push_back(state.node);
@@ -134,6 +134,7 @@ Outputs bidirectional(Call& call)
     Outputs states;
     for (const bool second : {false, true}) {
         const Call direction = call.passedTo(call.layer.inner[second]);
+        direction.ignore({"zero_output_for_mask"}); // the wrapper sets it to return_sequences
         const std::vector<NodeId> own(second ? middle : initial.begin(), second ? initial.end() : middle);
         const RecurrentResult result = runCells(direction, own, direction.flag("return_sequences"));
         outputs.push_back(mainOutput(direction, result, direction.flag("go_backwards") != second));
@@ -173,7 +174,7 @@ Outputs convolutionalLstm(Call& call)
     const Array stateKernel = convolutionKernel(call, window);
     const NodeId first = builder.nextId();
     const NodeId projected = builder.conv(frames, {inputKernel, call.bias(inputKernel.shape[0])}, window);
-    const NodeId fromInput = batchAsSteps(builder, projected, sequence).node;
+    const NodeId fromInput = batchAsSteps(builder, {projected}, sequence).node;
 
     Shape stateShape = builder.shape(fromInput);
     const int steps = stateShape[1];

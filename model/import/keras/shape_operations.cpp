@@ -95,16 +95,20 @@ Outputs pad(Call& call)
 
 Outputs flip(Call& call)
 {
-    const bool all = call.option("axis").isNull();
-    return reverse(call.builder, call.x(), all ? identityOrder(call.builder.rank(call.x())) : call.axes());
+    return reverse(call.builder, call.x(), call.axesOrAll());
 }
 
 template <NodeId (*Function)(Builder&, NodeId, int)>
 Outputs moveBlocks(Call& call)
 {
-    if (call.option("data_format").toString("NHWC") != "NHWC")
-        refuse("only the data format NHWC is supported");
-    return Function(call.builder, call.x(), call.integer("block_size"));
+    Builder& builder = call.builder;
+    const std::string format = call.option("data_format").toString("NHWC").toStdString();
+    const int block = call.integer("block_size");
+    if (format == "NHWC" || format == "channels_last")
+        return Function(builder, call.x(), block);
+    if (format != "NCHW" && format != "channels_first")
+        refuse("the data format '{}' is not supported", format);
+    return toChannelsFirst(builder, Function(builder, toChannelsLast(builder, call.x()), block));
 }
 
 template <int Value>
@@ -113,11 +117,20 @@ Outputs filledLike(Call& call)
     return call.builder.broadcast(call.builder.scalar(Value), call.builder.shape(call.x()));
 }
 
+/// NumPy lines the repeats up with the last axes.
+NodeId tileLastAxes(Builder& builder, NodeId x, std::vector<int> repeats)
+{
+    if (const auto missing = builder.rank(x) - std::ssize(repeats); missing > 0)
+        repeats.insert(repeats.begin(), missing, 1);
+    return tile(builder, x, repeats);
+}
+
 /// An operation that takes a list of numbers, under Keras's name for it or TensorFlow's.
 template <auto Function>
 Outputs withNumbers(Call& call)
 {
-    return Function(call.builder, call.x(), listed(call, {"newshape", "shape", "axis", "repeats", "multiples"}));
+    return Function(call.builder, call.x(),
+                    listed(call, {"newshape", "shape", "axis", "squeeze_dims", "repeats", "multiples"}));
 }
 
 } // namespace
@@ -125,11 +138,11 @@ Outputs withNumbers(Call& call)
 LayerRules shapeOperations()
 {
     return {
-        {{"identity", "convert_to_tensor", "copy", "stop_gradient"}, [](Call& call) -> Outputs { return call.x(); }},
+        {{"identity", "copy", "stop_gradient"}, [](Call& call) -> Outputs { return call.x(); }},
         {{"shape"}, [](Call& call) -> Outputs { return shapeOf(call.builder, call.x()); }},
         {{"reshape"}, withNumbers<reshapeInferring>},
         {{"squeeze"}, withNumbers<squeeze>},
-        {{"tile"}, withNumbers<tile>},
+        {{"tile"}, withNumbers<tileLastAxes>},
         {{"broadcast_to"},
          [](Call& call) -> Outputs { return call.builder.broadcast(call.x(), listed(call, {"shape"})); }},
         {{"expand_dims"},

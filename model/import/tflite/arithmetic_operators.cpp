@@ -1,6 +1,8 @@
 #include "model/graph/layers.h"
 #include "model/import/array_functions.h"
+#include "model/import/integer_arithmetic.h"
 #include "model/import/tflite/operator_call.h"
+#include "model/import/tflite/tensor_types.h"
 
 namespace binpoint::tflite {
 namespace {
@@ -19,6 +21,14 @@ template <Kind Operation, class Table>
 Results activatedBinary(const OperatorCall& call)
 {
     return call.activated(binary<Operation>(call).front(), call.options<Table>().activation);
+}
+
+Results divide(const OperatorCall& call)
+{
+    if (!holdsIntegers(call.outputTensor()))
+        return activatedBinary<Kind::Divide, schema::Div>(call);
+    const NodeId a = call.input(0);
+    return call.activated(integerQuotient(call.builder, a, call.input(1)), call.options<schema::Div>().activation);
 }
 
 template <Relation Wanted>
@@ -90,6 +100,13 @@ Results reduce(const OperatorCall& call)
     return call.builder.reduce(Operation, call.input(), call.integers(1), call.options<schema::Reduce>().keep_axes);
 }
 
+Results mean(const OperatorCall& call)
+{
+    if (!holdsIntegers(call.outputTensor()))
+        return reduce<op::Reduce::Kind::Mean>(call);
+    return integerMean(call.builder, call.input(), call.integers(1), call.options<schema::Reduce>().keep_axes);
+}
+
 /// Only for a constant list, which is enough for arithmetic on shapes.
 Results productOfAll(const OperatorCall& call)
 {
@@ -102,15 +119,32 @@ Results productOfAll(const OperatorCall& call)
     return call.builder.constant(std::move(product));
 }
 
+/// A cast knows nothing of scales: it takes the integers of a quantized operand.
+NodeId storedNumbers(const OperatorCall& call, const schema::Tensor& operand)
+{
+    Builder& builder = call.builder;
+    const std::vector<Scaling> scalings = scalingsOf(operand);
+    if (scalings.size() > 1 || !scalingsOf(call.outputTensor()).empty())
+        refuse("a cast to a quantized type, or from one with several scales, is not supported");
+    if (scalings.empty() || (scalings[0].scale == 1 && scalings[0].zeroPoint == 0))
+        return call.input();
+    const NodeId steps = builder.product(call.input(), builder.scalar(1 / scalings[0].scale));
+    return builder.sum(steps, builder.scalar(static_cast<float>(scalings[0].zeroPoint)));
+}
+
 Results cast(const OperatorCall& call)
 {
-    const NodeId x = call.input();
-    const schema::Type type = call.outputTensor().type();
-    if (type == schema::Type::BOOL)
-        return compare(call.builder, Relation::NotEqual, x, call.builder.scalar(0));
-    if (type == schema::Type::FLOAT32 || type == schema::Type::FLOAT16 || type == schema::Type::FLOAT64)
+    const schema::Tensor& from = call.conversion.file.tensor(call.inputIndex(0));
+    const schema::Tensor& to = call.outputTensor();
+    const NodeId x = storedNumbers(call, from);
+    if (from.type() == schema::Type::BOOL || from.type() == to.type())
         return x;
-    return truncated(call.builder, x);
+    if (to.type() == schema::Type::BOOL)
+        return compare(call.builder, Relation::NotEqual, x, call.builder.scalar(0));
+    if (wrapsRound(to))
+        refuse("a cast to {}, which wraps round, is not supported", schema::EnumNameType(to.type()));
+    const bool isComputedInteger = holdsIntegers(from) && !call.builder[x].is<op::Input>();
+    return holdsIntegers(to) && !isComputedInteger ? truncated(call.builder, x) : x;
 }
 
 } // namespace
@@ -123,7 +157,7 @@ OperatorTable arithmeticOperators()
         {ADD, activatedBinary<Kind::Add, schema::Add>},
         {SUB, activatedBinary<Kind::Subtract, schema::Sub>},
         {MUL, activatedBinary<Kind::Multiply, schema::Mul>},
-        {DIV, activatedBinary<Kind::Divide, schema::Div>},
+        {DIV, divide},
         {MAXIMUM, binary<Kind::Maximum>},
         {MINIMUM, binary<Kind::Minimum>},
         {PRELU, binary<Kind::PRelu>},
@@ -168,7 +202,7 @@ OperatorTable arithmeticOperators()
         {SQRT, curve<Function::Sqrt>},
         {SQUARE, curve<Function::Power, 2>},
         {TANH, curve<Function::Tanh>},
-        {MEAN, reduce<op::Reduce::Kind::Mean>},
+        {MEAN, mean},
         {SUM, reduce<op::Reduce::Kind::Sum>},
         {REDUCE_MAX, reduce<op::Reduce::Kind::Max>},
         {REDUCE_MIN, reduce<op::Reduce::Kind::Min>},

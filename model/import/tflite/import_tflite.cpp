@@ -3,6 +3,7 @@
 #include "model/import/importer.h"
 #include "model/import/supported.h"
 #include "model/import/tflite/operator_call.h"
+#include "model/import/tflite/tensor_types.h"
 
 #include <algorithm>
 #include <set>
@@ -62,8 +63,10 @@ private:
         const auto shapes = resolveInputShapes(declared, inputShapes, m_model);
         for (std::size_t i = 0; i < indices.size(); ++i) {
             const std::string& name = declared[i].name;
-            addLayer({name, "Input"}, {indices[i]}, shapes[i].has_value(),
-                     [&] { return m_conversion.builder.input(name, *shapes[i]); });
+            addLayer({name, "Input"}, {indices[i]}, shapes[i].has_value(), [&] {
+                checkType(m_file.tensor(indices[i]));
+                return m_conversion.builder.input(name, *shapes[i]);
+            });
             if (const std::vector<Scaling> scalings = scalingsOf(m_file.tensor(indices[i])); !scalings.empty())
                 notice(name, fmt::format("the file takes integers q here, and Binpoint takes the reals {} * (q - {})",
                                          scalings[0].scale, scalings[0].zeroPoint));
@@ -93,7 +96,7 @@ private:
         if (code == schema::Code::UNIDIRECTIONAL_SEQUENCE_LSTM)
             notice(saved.name, "each call starts from a zero state, as in TFLite after resetting its variables");
         addLayer(std::move(saved), outputs, ready,
-                 [&] { return operators().at(code)(OperatorCall(m_conversion, op)); });
+                 [&] { return OperatorCall(m_conversion, op).convertWith(operators().at(code)); });
     }
 
     /// Converts the layer if it is ready, and describes it unless it only computes a constant.
@@ -157,7 +160,8 @@ private:
         const auto tensors = listOf(m_main.tensors());
         if (std::ranges::any_of(tensors, [](const schema::Tensor* tensor) { return !scalingsOf(*tensor).empty(); }))
             notice({}, "the model is already quantized. Its weights are read as the reals that they stand for, and its "
-                       "activations' scales are not used. The float model, if you have it, quantizes more faithfully");
+                       "activations keep their limits but not their steps. The float model, if you have it, quantizes "
+                       "more faithfully");
     }
 
     void notice(const std::string& layer, std::string text)

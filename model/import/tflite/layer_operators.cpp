@@ -9,6 +9,8 @@ namespace {
 
 Padding paddingOf(schema::Padding padding)
 {
+    if (padding != schema::Padding::SAME && padding != schema::Padding::VALID)
+        refuse("the padding {} is not supported", static_cast<int>(padding));
     return padding == schema::Padding::SAME ? Padding::Same : Padding::Valid;
 }
 
@@ -84,7 +86,7 @@ Results pool(const OperatorCall& call)
         padded(windowOf({options.height, options.width}, {options.stride_y, options.stride_x}, {1, 1}),
                paddingOf(options.padding), call.builder.shape(x));
     const NodeId pooled = call.builder.add(op::Pool{Kind, window}, {x});
-    return options.activation == schema::Activation::NONE ? pooled : call.activated(pooled, options.activation);
+    return call.activated(pooled, options.activation);
 }
 
 Results fullyConnected(const OperatorCall& call)

@@ -13,11 +13,22 @@ Results reshape(const OperatorCall& call)
                             call.has(1) ? call.integers(1) : call.options<schema::Reshape>().shape);
 }
 
+/// Without axes it drops every axis of length 1, the batch axis too.
+Results dropAxes(const OperatorCall& call)
+{
+    const NodeId x = call.input();
+    if (const std::vector<int> axes = call.options<schema::Squeeze>().axes; !axes.empty())
+        return squeeze(call.builder, x, axes);
+    Shape shape = call.builder.shape(x);
+    std::erase(shape, 1);
+    return call.builder.reshape(x, shape);
+}
+
 Results concatenate(const OperatorCall& call)
 {
     const auto options = call.options<schema::Concatenation>();
     const NodeId joined = call.builder.concat(call.inputs(), options.axis);
-    return options.activation == schema::Activation::NONE ? joined : call.activated(joined, options.activation);
+    return call.activated(joined, options.activation);
 }
 
 Results pad(const OperatorCall& call)
@@ -156,10 +167,7 @@ OperatorTable movementOperators()
     return {
         {SHAPE, [](Call call) -> Results { return shapeOf(call.builder, call.input()); }},
         {RESHAPE, reshape},
-        {SQUEEZE,
-         [](Call call) -> Results {
-             return squeeze(call.builder, call.input(), call.options<schema::Squeeze>().axes);
-         }},
+        {SQUEEZE, dropAxes},
         {EXPAND_DIMS, [](Call call) -> Results { return expandDims(call.builder, call.input(), call.integer(1)); }},
         {TRANSPOSE, [](Call call) -> Results { return call.builder.transpose(call.input(), call.integers(1)); }},
         {BROADCAST_TO, [](Call call) -> Results { return call.builder.broadcast(call.input(), call.integers(1)); }},

@@ -1,22 +1,30 @@
 #include "model/import/tflite/operator_call.h"
 
 #include "model/import/array_functions.h"
+#include "model/import/tflite/option_fields.h"
+#include "model/import/tflite/tensor_types.h"
 
-#include <cmath>
+#include <algorithm>
 
 namespace binpoint::tflite {
 namespace {
 
-/// A converter drops a ReLU or ReLU6 whose work the saturation of an 8-bit result does.
-schema::Activation impliedActivation(const schema::Tensor& result)
+RealRange limitsOf(schema::Activation activation)
 {
-    const std::vector<Scaling> scalings = scalingsOf(result);
-    const bool isSigned = result.type() == schema::Type::INT8;
-    if (scalings.size() != 1 || !(isSigned || result.type() == schema::Type::UINT8) ||
-        scalings[0].zeroPoint != (isSigned ? -128 : 0))
-        return schema::Activation::NONE;
-    const float step = scalings[0].scale;
-    return std::abs(255 * step - 6) < step ? schema::Activation::RELU6 : schema::Activation::RELU;
+    using enum schema::Activation;
+    switch (activation) {
+    case NONE:
+        return {};
+    case RELU:
+        return {0, unbounded};
+    case RELU_N1_TO_1:
+        return {-1, 1};
+    case RELU6:
+        return {0, 6};
+    case TANH: // TensorFlow Lite's kernels skip it or fail
+        refuse("the fused activation TANH is not supported");
+    }
+    refuse("the fused activation {} is not supported", static_cast<int>(activation));
 }
 
 } // namespace
@@ -79,20 +87,20 @@ int OperatorCall::integer(int position) const
 
 NodeId OperatorCall::activated(NodeId x, schema::Activation activation) const
 {
-    using enum schema::Activation;
-    switch (activation == NONE ? impliedActivation(outputTensor()) : activation) {
-    case NONE:
-        return x;
-    case RELU:
-        return builder.clamp(x, 0);
-    case RELU_N1_TO_1:
-        return builder.clamp(x, -1, 1);
-    case RELU6:
-        return builder.clamp(x, 0, 6);
-    case TANH:
-        return builder.unary(x, {Curve::Kind::Tanh});
-    }
-    refuse("the fused activation {} is not supported", static_cast<int>(activation));
+    const RealRange limits = limitsOf(activation);
+    const RealRange range = canSaturate(conversion.file, m_operator) ? rangeOf(outputTensor()) : RealRange{};
+    m_saturated = true;
+    return builder.clamp(x, std::max(limits.low, range.low), std::min(limits.high, range.high));
+}
+
+Results OperatorCall::convertWith(Results (*convert)(const OperatorCall&)) const
+{
+    checkTypes(conversion.file, m_operator);
+    Results results = convert(*this);
+    refuseUnreadOptions(conversion.file, m_operator, m_optionsRead);
+    if (results.size() == 1 && !m_saturated)
+        results.front() = activated(results.front(), schema::Activation::NONE);
+    return results;
 }
 
 } // namespace binpoint::tflite

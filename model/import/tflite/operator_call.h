@@ -22,6 +22,13 @@ struct Conversion {
     std::map<std::string, Variable> variables;
 };
 
+/// What an operator gives back.
+struct Results : std::vector<NodeId> {
+    Results() = default;
+    Results(NodeId node) { push_back(node); }
+    Results(std::vector<NodeId> nodes) : std::vector<NodeId>(std::move(nodes)) {}
+};
+
 /// One operator with its operands. Each accessor refuses what is missing or malformed.
 class OperatorCall {
 public:
@@ -45,14 +52,18 @@ public:
     template <class Table>
     typename Table::NativeTableType options() const
     {
+        m_optionsRead = schema::OptionsTraits<Table>::enum_value;
         typename Table::NativeTableType unpacked;
         if (m_operator.options() && m_operator.options_type() == schema::OptionsTraits<Table>::enum_value)
             static_cast<const Table*>(m_operator.options())->UnPackTo(&unpacked);
         return unpacked;
     }
 
-    /// Applies a fused activation, or the ReLU that a quantized result's range implies.
+    /// Applies a fused activation, and the saturation of a quantized result.
     NodeId activated(NodeId x, schema::Activation activation) const;
+
+    /// Runs the conversion, with what holds for every operator: its types, its options and its result's range.
+    Results convertWith(Results (*convert)(const OperatorCall&)) const;
 
     Conversion& conversion;
     Builder& builder;
@@ -60,13 +71,8 @@ public:
 private:
     const schema::Operator& m_operator;
     std::vector<int> m_inputs;
-};
-
-/// What an operator gives back.
-struct Results : std::vector<NodeId> {
-    Results() = default;
-    Results(NodeId node) { push_back(node); }
-    Results(std::vector<NodeId> nodes) : std::vector<NodeId>(std::move(nodes)) {}
+    mutable schema::Options m_optionsRead = schema::Options::NONE;
+    mutable bool m_saturated = false;
 };
 
 using OperatorTable = std::map<schema::Code, Results (*)(const OperatorCall&)>;

@@ -94,6 +94,23 @@ std::string TfliteFile::operatorName(const schema::Operator& op) const
     return name.empty() ? fmt::format("operator {}", static_cast<int>(code(op))) : name;
 }
 
+std::vector<int> TfliteFile::setOptionFields(const schema::Operator& op) const
+{
+    const auto* table = static_cast<const flatbuffers::Table*>(op.options());
+    if (!table || op.options_type() == schema::Options::NONE)
+        return {};
+    // The file's verification passed over a table that the schema lacks.
+    flatbuffers::Verifier verifier(reinterpret_cast<const std::uint8_t*>(m_bytes.data()), m_bytes.size());
+    if (!table->VerifyTableStart(verifier))
+        refuse("its options are damaged");
+    const int count = flatbuffers::ReadScalar<flatbuffers::voffset_t>(table->GetVTable()) / 2 - 2;
+    std::vector<int> fields;
+    for (int field = 0; field < count; ++field)
+        if (table->CheckField(flatbuffers::FieldIndexToOffset(static_cast<flatbuffers::voffset_t>(field))))
+            fields.push_back(field);
+    return fields;
+}
+
 std::string_view TfliteFile::data(const schema::Tensor& tensor) const
 {
     if (tensor.buffer() == 0)

@@ -51,6 +51,8 @@ public:
 
     schema::Code code(const schema::Operator& op) const;
     std::string operatorName(const schema::Operator& op) const;
+    /// The places of the fields that the operator's options set, whether schema.fbs names them or not.
+    std::vector<int> setOptionFields(const schema::Operator& op) const;
 
     bool isConstant(const schema::Tensor& tensor) const { return !data(tensor).empty(); }
     /// The reals that a constant stands for.

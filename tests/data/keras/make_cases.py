@@ -195,6 +195,52 @@ def operations(k, L):
     ]
 
 
+@case("3.h5", "3.keras")
+def operation_options(k, L):
+    x, ops = k.Input((4, 2, 4), name="x"), keras.ops
+    y = ops.relu(x)
+    return [x], [
+        ops.cast(ops.any(x - y, axis=2), "float32") + ops.cast(ops.all(y, axis=2), "float32"),
+        ops.where(ops.logical_and(y, x), x, 2.0) + ops.where(ops.logical_or(y, x - y), 1.0, x),
+        ops.where(ops.logical_not(y), x, 0.5),
+        ops.normalize(x, axis=[1, 3]) + ops.normalize(x, axis=1, epsilon=1.5),
+        L.UnitNormalization()(x * 1e-7),
+        ops.depth_to_space(x, 2, data_format="channels_first"),
+        ops.space_to_depth(x, 2, data_format="channels_first"),
+        ops.space_to_depth(x, 2),
+        ops.tile(x, (2, 3)),
+        ops.maximum(ops.clip(x, -np.inf, 0.5), -np.inf),
+    ]
+
+
+@case("3.keras")
+def real_masks(k, L):
+    x, keep = k.Input((6, 3), name="x"), k.Input((6, 6), name="padded_steps")
+    inner = k.Sequential([k.Input((6, 3)), L.GRU(2)])
+    return [x, keep], [
+        L.MultiHeadAttention(2, 2)(x, x, attention_mask=keep),
+        L.Softmax()(L.Dense(6)(x), mask=keep),
+        L.GlobalAveragePooling1D()(x, mask=keep[:, :, 0]),
+        inner(x * 2, mask=keep[:, :, 0] > 0),
+    ]
+
+
+@case("3.keras")
+def integer_inputs(k, L):
+    x, ops = k.Input((6,), dtype="uint8", name="padded_tokens"), keras.ops
+    return [x], [L.Dense(2)((x - 4.0) / 2), ops.mean(x, axis=1, keepdims=True), L.Rescaling(0.5)(L.Reshape((2, 3))(x))]
+
+
+@case("3.keras")
+def low_rank_adaptation(k, L):
+    x = k.Input((5, 3), name="x")
+    convolution, dense = L.Conv1D(4, 2), L.Dense(3)
+    y = dense(convolution(x))
+    convolution.enable_lora(2)
+    dense.enable_lora(2, lora_alpha=3)
+    return [x], [y]
+
+
 @case("2.h5")
 def tensorflow_operations(k, L):
     x = k.Input((4, 6), name="x")

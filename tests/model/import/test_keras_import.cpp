@@ -37,6 +37,33 @@ QStringList layersWithErrors(const Model& model)
     return layers;
 }
 
+Path faultPath(const Path& relative)
+{
+    return sourcePath("tests/data/faults") / relative;
+}
+
+/// Imports a description whose layers have no weights.
+Model importDescription(const std::string& description)
+{
+    const std::string saved = readFile(faultPath("keras-infinity/model.keras"), limits::modelBytes);
+    const std::string weights = ZipArchive(saved).read("model.weights.h5", limits::modelBytes);
+    const QTemporaryDir folder;
+    const Path path = Path(folder.path().toStdString()) / "model.keras";
+    writeFile(path, zipBytes({{"config.json", description}, {"model.weights.h5", weights}}));
+    return importRunnableModel(path);
+}
+
+/// A Keras 2 model: an input of 2x2, and one call of a layer.
+std::string oneCall(const QString& dtype, const QString& className, const QString& config, const QString& keywords)
+{
+    return QString(R"({"class_name": "Functional", "config": {"layers": [
+        {"class_name": "InputLayer", "name": "x", "config": {"batch_input_shape": [null, 2, 2], "dtype": "%1"}},
+        {"class_name": "%2", "name": "y", "config": {%3}, "inbound_nodes": [[["x", 0, 0, {%4}]]]}],
+        "input_layers": [["x", 0, 0]], "output_layers": [["y", 0, 0]]}})")
+        .arg(dtype, className, config, keywords)
+        .toStdString();
+}
+
 } // namespace
 
 class TestKerasImport : public QObject {
@@ -47,6 +74,11 @@ private slots:
     {
         QTest::addColumn<QString>("path");
         addModelRows(dataPath({}));
+        for (const char* file :
+             {"keras-bias-add-nchw/model.h5", "keras-block-format/model.keras", "keras-infinity/model.keras",
+              "keras-int64-input/model.h5", "keras-logic-on-reals/model.keras", "keras-nan/model.keras",
+              "keras-normalize-epsilon/model.keras", "keras-softmax-all-axes/model.keras"})
+            QTest::newRow(file) << QString::fromStdString(faultPath(file).string());
     }
 
     void matchesKeras()
@@ -100,14 +132,61 @@ private slots:
         const std::string layer = R"({"class_name": "Activation",
             "config": {"name": "gate", "batch_input_shape": [null, 2], "activation": "hard_sigmoid"}})";
         const std::string description = fmt::format(R"({{"class_name": "Sequential", "config": [{0}, {0}]}})", layer);
-        const std::string saved = readFile(dataPath("nested-order-keras2/model.keras"), limits::modelBytes);
-        const std::string weights = ZipArchive(saved).read("model.weights.h5", limits::modelBytes);
-        const QTemporaryDir folder;
-        const Path path = Path(folder.path().toStdString()) / "old.keras";
-        writeFile(path, zipBytes({{"config.json", description}, {"model.weights.h5", weights}}));
-        const Model model = importRunnableModel(path);
+        const Model model = importDescription(description);
         QCOMPARE(model.graph->inputs[0].name, "gate_input");
         QVERIFY(relativeError(run({model.graph}, {1, {{1, -2}}}), {{{1, 2}, {0.64F, 0.52F}}}) < 1e-6);
+    }
+
+    void takesOneSampleOfASavedBatch()
+    {
+        const Path file = faultPath("keras-fixed-batch/batch-of-4.keras");
+        VERIFY_REFUSED(caseInputs(file, *importRunnableModel(file).graph), "--input-shape 1x5");
+        const Model model = importRunnableModel(file, {{"", {1, 5}}});
+        QVERIFY(relativeError(run({model.graph}, caseInputs(file, *model.graph)), caseOutputs(file)) < 1e-5);
+    }
+
+    void refusesTheUsersOwnClass()
+    {
+        QVERIFY(refusalOf(faultPath("keras-own-class/model.keras")).contains("ReLU is a class of the model's own"));
+    }
+
+    void refusesWhatItWouldIgnore_data()
+    {
+        QTest::addColumn<QString>("description");
+        QTest::addColumn<QString>("cause");
+        const auto row = [](const char* cause, const char* dtype, const char* className, const char* config,
+                            const char* keywords = "") {
+            QTest::newRow(cause) << QString::fromStdString(oneCall(dtype, className, config, keywords)) << cause;
+        };
+        row("'order' of Flatten", "float32", "Flatten", R"("order": "F")");
+        row("'twice' of Flatten", "float32", "Flatten", "", R"("twice": true)");
+        row("'where' of reduce_sum", "float32", "TFOpLambda", R"("function": "math.reduce_sum")", R"("where": 1)");
+        row("class of the model's own", "float32", "ReLU", "");
+        row("training=True", "float32", "Dropout", R"("rate": 0.5)", R"("training": true)");
+        row("dtype 'complex64'", "complex64", "Flatten", "");
+        row("computes in the dtype 'int32'", "float32", "Rescaling", R"("scale": 2.5, "dtype": "int32")");
+        row("quantized", "float32", "Rescaling", R"("scale": 2.5, "dtype": "int8_from_float32")");
+        row("wrap round", "uint8", "TFOpLambda", R"("function": "math.subtract")", R"("y": 128)");
+        row("cast to narrow", "int32", "TFOpLambda", R"("function": "cast")", R"("dtype": "int8")");
+        row("holds integers", "int32", "GlobalAveragePooling1D", "");
+        row("mask_value is not a number", "float32", "Masking", R"("mask_value": NaN)");
+        QTest::newRow("nesting") << QString(100'000, '[') + QString(100'000, ']') << "nested more than";
+    }
+
+    void refusesWhatItWouldIgnore()
+    {
+        QFETCH(QString, description);
+        QFETCH(QString, cause);
+        const QString text = refusal([&] { importDescription(description.toStdString()); });
+        QVERIFY2(text.contains(cause), qPrintable(text));
+    }
+
+    void roundsTensorflowsMeanOfIntegersTowardZero()
+    {
+        const Model model =
+            importDescription(oneCall("int32", "TFOpLambda", R"("function": "math.reduce_mean")", R"("axis": 2)"));
+        const std::vector<Array> means = run({model.graph}, {2, {{-3, 0, 3, 4, 4'000'000, 4'000'001, -1, 0}}});
+        QCOMPARE(means[0].values, (std::vector<float>{-1, 3, 4'000'000, 0}));
     }
 
     void namesInnerLayersAndRepeatedCalls()

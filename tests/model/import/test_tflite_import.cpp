@@ -1,9 +1,11 @@
 #include "model/base/limits.h"
 #include "model/data/numpy.h"
 #include "model/import/importer.h"
+#include "model/import/tflite/tflite_file.h"
 #include "model/sim/run.h"
 #include "tests/support/model_cases.h"
 #include "tests/support/paths.h"
+#include "tests/support/refusal.h"
 
 #include <QTest>
 
@@ -26,6 +28,34 @@ bool hasNotice(const Model& model, const std::string& words)
     });
 }
 
+Path faultPath(const Path& name)
+{
+    return sourcePath("tests/data/faults") / name / "model.tflite";
+}
+
+/// The errors in a model of one operator, which takes the input twice. Its options have one field, which is set to 1.
+QString errorsOfOneOperator(tflite::schema::Code code, tflite::schema::Type type, int table,
+                            flatbuffers::voffset_t field)
+{
+    using namespace tflite::schema;
+    flatbuffers::FlatBufferBuilder file;
+    const flatbuffers::uoffset_t start = file.StartTable();
+    file.AddElement<std::int32_t>(flatbuffers::FieldIndexToOffset(field), 1, 0);
+    const flatbuffers::Offset<void> options(file.EndTable(start));
+    const std::vector shape{1, 4};
+    const std::vector operands{0, 0};
+    const std::vector input{0};
+    const std::vector output{1};
+    const std::vector tensors(2, CreateTensorDirect(file, &shape, type));
+    const std::vector operators{
+        CreateOperatorDirect(file, 0, &operands, &output, static_cast<Options>(table), options)};
+    const std::vector subgraphs{CreateSubgraphDirect(file, &tensors, &input, &output, &operators)};
+    const std::vector codes{CreateOperatorCode(file, 0, 0, 1, code)};
+    FinishModelBuffer(file, CreateModelDirect(file, 3, &codes, &subgraphs));
+    const std::string bytes(reinterpret_cast<const char*>(file.GetBufferPointer()), file.GetSize());
+    return refusal([&] { refuseIfErrors({}, importTflite({}, bytes, {}).model.problems); });
+}
+
 } // namespace
 
 class TestTfliteImport : public QObject {
@@ -36,6 +66,8 @@ private slots:
     {
         QTest::addColumn<QString>("path");
         addModelRows(sourcePath("tests/data/tflite"));
+        for (const char* name : {"tflite-integer-div", "tflite-integer-mean"})
+            QTest::newRow(name) << QString::fromStdString(faultPath(name).string());
     }
 
     void matchesTheInterpreter()
@@ -75,6 +107,29 @@ private slots:
             const Model model = importRunnableModel(corpusPath("mlperf-tiny") / name / "reference-int8.tflite");
             QVERIFY2(hasNotice(model, "already quantized") && hasNotice(model, "takes the reals"), name);
         }
+    }
+
+    void saturatesWhereAQuantizedResultDoes()
+    {
+        const Path file = faultPath("tflite-qat-saturation");
+        const Model model = importRunnableModel(file);
+        QCOMPARE_GT(sqnrOf(run({model.graph}, caseInputs(file, *model.graph)), caseOutputs(file)), 35);
+    }
+
+    void refusesWhatItWouldIgnore()
+    {
+        using enum tflite::schema::Code;
+        using tflite::schema::Type;
+        constexpr int addOptions = 11;
+        constexpr int l2Options = 12;
+        constexpr int powOptions = 56;
+        QCOMPARE(errorsOfOneOperator(ADD, Type::FLOAT32, addOptions, 1), "(not refused)");
+        QVERIFY(errorsOfOneOperator(ADD, Type::FLOAT32, addOptions, 2).contains("field 2 of its options"));
+        QVERIFY(errorsOfOneOperator(MAXIMUM, Type::FLOAT32, powOptions, 0).contains("field 0 of its options"));
+        QVERIFY(
+            errorsOfOneOperator(L2_NORMALIZATION, Type::FLOAT32, l2Options, 0).contains("fused_activation_function"));
+        QVERIFY(errorsOfOneOperator(ADD, Type::UINT8, addOptions, 1).contains("UINT8"));
+        QVERIFY(errorsOfOneOperator(ADD, Type::COMPLEX64, addOptions, 1).contains("COMPLEX64"));
     }
 
     void namesPortsByTheSignature() { QCOMPARE(importRunnableModel(casePath("stateful")).graph->inputs[0].name, "x"); }
