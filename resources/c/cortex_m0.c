@@ -2,13 +2,13 @@
 
 //@ MODEL_THUMB
 /* Any other machine runs plain C that gives the same integers. */
-#if defined(__GNUC__) && defined(__thumb__)
+#if defined(__GNUC__) && defined(__thumb__) && !defined(MODEL_NO_ASSEMBLY)
 #define MODEL_THUMB 1
 #else
 #define MODEL_THUMB 0
 #endif
 
-//@ MODEL_SAVE_REGISTERS MODEL_CLEAR_SUMS MODEL_RETURN
+//@ MODEL_SAVE_REGISTERS MODEL_CLEAR_SUMS MODEL_RETURN MODEL_SET
 #define MODEL_SAVE_REGISTERS \
     ".syntax unified\n" \
     "push {r4-r7, lr}\n" \
@@ -18,8 +18,11 @@
 #define MODEL_RETURN \
     "pop {r4-r7}\n" \
     "mov r8, r4\n mov r9, r5\n mov r10, r6\n mov r11, r7\n" \
-    "pop {r4-r7, pc}\n" \
-    ".ltorg\n"
+    "pop {r4-r7, pc}\n"
+/* A number below 65536, without the literal pool that execute-only flash (-mpure-code) forbids. */
+#define MODEL_SET(reg, value) \
+    ".if (" value ") < 256\n movs " #reg ", #" value "\n" \
+    ".else\n movs " #reg ", #(" value ") / 256\n lsls " #reg ", #8\n adds " #reg ", #(" value ") % 256\n .endif\n"
 
 //@ multiply-pixels
 /* Four pixels by one channel at a time, over $depth taps. */
@@ -29,19 +32,19 @@ MODEL_ASSEMBLY void $name(MODEL_IN_REGISTER const model_i32_t *columns, MODEL_IN
 {
     __asm volatile(MODEL_SAVE_REGISTERS
         "lsls r3, #2\n adds r3, r2\n mov lr, r3\n" /* the end of the sums */
-        "mov r12, r2\n push {r0}\n"
+        "mov r12, r2\n" MODEL_SET(r2, "$depth") "rsbs r2, r2, #0\n push {r0, r2}\n"
         "1: " MODEL_CLEAR_SUMS
-        "ldr r0, [sp]\n ldr r2, =-$depth\n subs r1, r2\n" /* r2 counts up to the end of the weights */
+        "ldr r0, [sp]\n ldr r2, [sp, #4]\n subs r1, r2\n" /* r2 counts up to the end of the weights */
         "2: ldmia r0!, {r4-r7}\n ldrsb r3, [r1, r2]\n"
         "muls r4, r3, r4\n muls r5, r3, r5\n muls r6, r3, r6\n muls r7, r3, r7\n"
         "add r8, r4\n add r9, r5\n add r10, r6\n add r11, r7\n"
         "adds r2, #1\n bne 2b\n"
         "mov r2, r12\n mov r4, r8\n stmia r2!, {r4}\n mov r12, r2\n"
-        "adds r2, #4 * $block - 4\n mov r4, r9\n str r4, [r2]\n"
-        "adds r2, #4 * $block\n mov r4, r10\n str r4, [r2]\n"
+        "mov r4, r9\n str r4, [r2, #4 * $block - 4]\n"
+        "adds r2, #8 * $block - 4\n mov r4, r10\n str r4, [r2]\n"
         "adds r2, #4 * $block\n mov r4, r11\n str r4, [r2]\n"
         "cmp r12, lr\n bne 1b\n"
-        "add sp, #4\n" MODEL_RETURN);
+        "add sp, #8\n" MODEL_RETURN);
 }
 #else
 static void $name(const model_i32_t *columns, const int8_t *weights, model_i32_t *sums, int tiles)
@@ -58,12 +61,13 @@ static void $name(const model_i32_t *columns, const int8_t *weights, model_i32_t
 #endif
 
 //@ MODEL_DENSE_STEP
-#define MODEL_DENSE_STEP \
+/* The first step moves its products into the sums, and the others add them. */
+#define MODEL_DENSE_STEP(put) \
     "ldrsh r2, [r0, r4]\n" \
-    "ldrsb r3, [r1, r4]\n muls r3, r2, r3\n add r8, r3\n" \
-    "ldrsb r3, [r1, r5]\n muls r3, r2, r3\n add r9, r3\n" \
-    "ldrsb r3, [r1, r6]\n muls r3, r2, r3\n add r10, r3\n" \
-    "ldrsb r3, [r1, r7]\n muls r3, r2, r3\n add r11, r3\n" \
+    "ldrsb r3, [r1, r4]\n muls r3, r2, r3\n " #put " r8, r3\n" \
+    "ldrsb r3, [r1, r5]\n muls r3, r2, r3\n " #put " r9, r3\n" \
+    "ldrsb r3, [r1, r6]\n muls r3, r2, r3\n " #put " r10, r3\n" \
+    "ldrsb r3, [r1, r7]\n muls r3, r2, r3\n " #put " r11, r3\n" \
     "adds r0, #2\n adds r1, #4\n"
 
 //@ multiply-pixel
@@ -74,13 +78,12 @@ MODEL_ASSEMBLY void $name(MODEL_IN_REGISTER const int16_t *column, MODEL_IN_REGI
 {
     __asm volatile(MODEL_SAVE_REGISTERS
         "lsls r3, #4\n adds r3, r2\n mov lr, r3\n" /* the end of the sums */
-        "ldr r3, =2 * $depth\n adds r3, r0\n mov r12, r3\n" /* and of the column */
+        MODEL_SET(r3, "2 * $depth") "adds r3, r0\n mov r12, r3\n" /* and of the column */
         "push {r0, r2}\n"
-        "1: " MODEL_CLEAR_SUMS
-        "movs r5, #1\n movs r6, #2\n movs r7, #3\n ldr r0, [sp]\n"
-        ".rept 1 + $rest\n" MODEL_DENSE_STEP ".endr\n"
+        "1: movs r4, #0\n movs r5, #1\n movs r6, #2\n movs r7, #3\n ldr r0, [sp]\n"
+        MODEL_DENSE_STEP(mov) ".rept $rest\n" MODEL_DENSE_STEP(add) ".endr\n"
 //@if rounds
-        "2: .rept $unroll\n" MODEL_DENSE_STEP ".endr\n"
+        "2: .rept $unroll\n" MODEL_DENSE_STEP(add) ".endr\n"
         "cmp r0, r12\n bne 2b\n"
 //@end
         "mov r4, r8\n mov r5, r9\n mov r6, r10\n mov r7, r11\n"

@@ -2,7 +2,8 @@
 
 //@ MODEL_DSP
 /* Any other machine runs plain C that gives the same integers. */
-#if defined(__GNUC__) && defined(__thumb2__) && defined(__ARM_FEATURE_DSP) && !defined(__ARM_BIG_ENDIAN)
+#if defined(__GNUC__) && defined(__thumb2__) && defined(__ARM_FEATURE_DSP) && !defined(__ARM_BIG_ENDIAN) && \
+    !defined(MODEL_NO_ASSEMBLY)
 #define MODEL_DSP 1
 #else
 #define MODEL_DSP 0
@@ -268,11 +269,20 @@ $portable
 #if MODEL_DSP
 MODEL_INLINE $type model_saturate_$T(int32_t value)
 {
+#if defined(__clang__) || __GNUC__ >= 10
 //@if signed
     return ($type)__builtin_arm_ssat(value, $bits);
 //@else
     return ($type)__builtin_arm_usat(value, $bits);
 //@end
+#else
+//@if signed
+    __asm("ssat %0, #$bits, %1" : "=r"(value) : "r"(value));
+//@else
+    __asm("usat %0, #$bits, %1" : "=r"(value) : "r"(value));
+//@end
+    return ($type)value;
+#endif
 }
 #else
 $portable

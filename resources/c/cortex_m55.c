@@ -2,7 +2,7 @@
 
 //@ MODEL_HELIUM
 /* Any other machine runs plain C that gives the same integers. */
-#if defined(__GNUC__) && defined(__ARM_FEATURE_MVE) && !defined(__ARM_BIG_ENDIAN)
+#if defined(__GNUC__) && defined(__ARM_FEATURE_MVE) && !defined(__ARM_BIG_ENDIAN) && !defined(MODEL_NO_ASSEMBLY)
 #define MODEL_HELIUM 1
 #include <arm_mve.h>
 #else

@@ -1,9 +1,25 @@
 /* Four neighbouring channels as 32-bit lanes, in plain C, and what else the tuned targets share. */
 
 //@ MODEL_ASSEMBLY
-/* For a function that is all assembly, and so can use every register whatever the compiler's options. */
-#define MODEL_ASSEMBLY static __attribute__((naked, noinline, no_instrument_function))
+/* For a function that is all assembly. It has no frame, so the compiler must not add code of its own. */
+#if defined(__clang__)
+#define MODEL_ASSEMBLY static __attribute__((naked, noinline, no_instrument_function, no_stack_protector))
+#elif __GNUC__ >= 11
+#define MODEL_ASSEMBLY \
+    static __attribute__((naked, noinline, no_instrument_function, no_profile_instrument_function, no_stack_protector))
+#else
+#define MODEL_ASSEMBLY \
+    static __attribute__((naked, noinline, no_instrument_function, no_profile_instrument_function, \
+                          optimize("no-stack-protector")))
+#endif
 #define MODEL_IN_REGISTER __attribute__((unused))
+
+//@ MODEL_NO_ASSEMBLY
+/* The assembly borrows r9. If the firmware reserves that register (-ffixed-r9), define MODEL_NO_ASSEMBLY, since a
+ * header cannot see that flag. Position-independent builds, which may keep their data's base in r9, get it here. */
+#if !defined(MODEL_NO_ASSEMBLY) && (defined(__ARM_RWPI) || defined(__PIC__) && !defined(__linux__))
+#define MODEL_NO_ASSEMBLY
+#endif
 
 //@ MODEL_CLEAR_WIDE_SUMS
 #define MODEL_CLEAR_WIDE_SUMS "movs r4, #0\n movs r5, #0\n movs r6, #0\n movs r7, #0\n" \
