@@ -1,6 +1,8 @@
 #include "codegen/c/files.h"
 
+#include "codegen/c/header/functions.h"
 #include "codegen/c/header/self_test.h"
+#include "codegen/c/kernel_sets/kernel_set.h"
 #include "codegen/c/text/file_stem.h"
 
 #include <algorithm>
@@ -12,7 +14,7 @@ std::string weightsFile(const Blueprint& blueprint)
 {
     std::string bytes(blueprint.arrayBytes, '\0');
     for (const StoredArray& array : blueprint.arrays)
-        std::ranges::copy(array.numbers.bytes, bytes.begin() + array.offset);
+        std::ranges::copy(array.numbers->bytes, bytes.begin() + array.offset);
     return bytes;
 }
 
@@ -27,7 +29,7 @@ std::uint32_t weightsChecksum(const std::string& bytes)
 
 int weightsAlignment(const Blueprint& blueprint)
 {
-    const auto isLong = [](const StoredArray& array) { return array.numbers.type == Type::I64; };
+    const auto isLong = [](const StoredArray& array) { return array.numbers->type == Type::I64; };
     return std::ranges::any_of(blueprint.arrays, isLong) ? 8 : 4;
 }
 
@@ -36,30 +38,15 @@ std::string printArrays(Printer& printer)
     std::vector<std::string> texts;
     for (int index = 0; index < std::ssize(printer.blueprint.arrays); ++index) {
         const StoredArray& array = printer.blueprint.arrays[index];
-        const std::string numbers = initializer(array.numbers);
-        if (array.numbers.type == Type::Float && numbers.find("INFINITY") != std::string::npos)
+        const std::string numbers = initializer(*array.numbers);
+        if (array.numbers->type == Type::Float && numbers.find("INFINITY") != std::string::npos)
             printer.code("INFINITY");
-        texts.push_back(
-            printer.part("array", {{"type", typeName(array.numbers.type)},
-                                   {"name", printer.arrayName(index)},
-                                   {"size", array.numbers.size()},
-                                   {"alignment", array.alignment > typeBytes(array.numbers.type) ? array.alignment : 0},
-                                   {"numbers", numbers}}));
-    }
-    return joined(texts, "\n\n");
-}
-
-std::string printKernels(Printer& printer)
-{
-    std::vector<std::string> texts;
-    for (const std::string& text : printer.blueprint.support)
-        texts.push_back(printer.code(text));
-    for (const Function& function : printer.blueprint.functions) {
-        std::vector<std::string> parameters;
-        for (const std::string& parameter : function.parameters)
-            parameters.push_back(printer.code(parameter));
-        const std::string head = call(printer.code("MODEL_KERNEL void model_" + function.name), parameters);
-        texts.push_back(printer.part("kernel", {{"head", head}, {"body", printer.code(function.body)}}));
+        texts.push_back(printer.part(
+            "array", {{"type", typeName(array.numbers->type)},
+                      {"name", printer.arrayName(index)},
+                      {"size", array.numbers->size()},
+                      {"alignment", array.alignment > typeBytes(array.numbers->type) ? array.alignment : 0},
+                      {"numbers", numbers}}));
     }
     return joined(texts, "\n\n");
 }
@@ -86,7 +73,7 @@ std::int64_t largestCount(const Blueprint& blueprint)
     for (const Node& node : blueprint.graph().nodes)
         count = std::max<std::int64_t>(count, node.size());
     for (const StoredArray& array : blueprint.arrays)
-        count = std::max(count, static_cast<std::int64_t>(array.numbers.size()));
+        count = std::max(count, static_cast<std::int64_t>(array.numbers->size()));
     return count;
 }
 
@@ -107,8 +94,8 @@ Problems exportProblems(const Program& program, const ExportOptions& options)
                  "native, or export it with --format nnom"}};
     Problems problems;
     const auto note = [&](const std::string& text) { problems.push_back({Problem::Severity::Notice, {}, text}); };
-    const bool forCortex = options.target != Target::Portable && options.target != Target::Simd;
-    if (program.isFloat() && forCortex)
+    if (program.isFloat() && factsOf(options.target).instructions != InstructionSet::Any &&
+        !kernelSetFor(options.target).hasFloatKernels)
         note(fmt::format("the tuned code for {} is fixed point, so a float export gets the portable code",
                          targetNames[options.target]));
 
@@ -130,6 +117,7 @@ std::vector<OutputFile> printFiles(const Blueprint& blueprint)
     const std::string weights = options.externalWeights ? weightsFile(blueprint) : "";
 
     Printer printer(blueprint);
+    const Functions functions(blueprint);
     const PortText ports = printPorts(printer);
     const std::int64_t count = largestCount(blueprint);
     Values values{{"file", stem},
@@ -147,8 +135,8 @@ std::vector<OutputFile> printFiles(const Blueprint& blueprint)
                   {"declarations", ports.declarations},
                   {"definitions", ports.definitions},
                   {"arrays", options.externalWeights ? "" : printArrays(printer)},
-                  {"kernels", printKernels(printer)},
-                  {"run", printRun(printer)},
+                  {"kernels", functions.print(printer)},
+                  {"run", printRun(printer, functions)},
                   {"selfTest", printSelfTest(printer)}};
     addArenaValues(values, printer);
     values["code"] = printer.part("code", values);

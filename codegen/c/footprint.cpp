@@ -3,39 +3,15 @@
 #include "codegen/c/blueprint.h"
 
 #include <algorithm>
-#include <cmath>
+#include <set>
 
 namespace binpoint {
 namespace {
-
-/// Bytes of machine code, fitted from above to what gcc -O2 makes of the test models and of random graphs.
-struct CodeCosts {
-    int runtime = 0;          ///< the compiler's own routines: division, 64-bit numbers, floats on a core without them
-    double perIdentifier = 0; ///< in a portable kernel
-    double perTunedIdentifier = 0;
-    double perHiddenByte = 0;
-};
 
 constexpr int bytesPerPort = 350;
 constexpr int bytesPerArgument = 5;
 constexpr int softFloatBytes = 2000;
 constexpr int mathLibraryBytes = 6000; ///< expf and its kin
-
-CodeCosts costsOf(Target target)
-{
-    switch (target) {
-    case Target::CortexM0:
-        return {2200, 10, 4.5, 1.35};
-    case Target::CortexM4:
-        return {400, 6.5, 2, 1.1};
-    case Target::CortexM55:
-        return {900, 5.5, 5.5, 0};
-    case Target::Simd:
-        return {5000, 16, 6, 0.8};
-    default:
-        return {1000, 12, 0, 0};
-    }
-}
 
 bool needsMathLibrary(const c::Blueprint& blueprint)
 {
@@ -43,22 +19,51 @@ bool needsMathLibrary(const c::Blueprint& blueprint)
     return blueprint.program().isFloat() && std::ranges::any_of(blueprint.graph().nodes, isCurve);
 }
 
-std::int64_t codeBytes(const c::Blueprint& blueprint)
+/// Layers that agree in these numbers and in their kernel's name almost always share one function.
+std::vector<std::int64_t> functionKey(const c::Layer& layer, const c::Kernel& kernel)
+{
+    std::vector<std::int64_t> key{layer.outputPitch, kernel.code.statements, kernel.code.laneStatements};
+    std::vector<NodeId> tensors = layer.node().inputs;
+    tensors.push_back(layer.id);
+    for (const NodeId id : tensors) {
+        key.push_back(static_cast<int>(c::tensorType(layer.program, id)));
+        key.insert(key.end(), layer.graph()[id].shape.begin(), layer.graph()[id].shape.end());
+    }
+    for (const c::Constant& constant : kernel.constants)
+        key.push_back(std::ssize(constant.numbers->bytes));
+    if (const auto view = stridedView(layer.graph(), layer.id))
+        key.push_back(view->offset);
+    if (layer.isFloat())
+        return key;
+    const Arithmetic& arithmetic = layer.arithmetic();
+    key.insert(key.end(), {arithmetic.low, arithmetic.high.front(), arithmetic.rescales.shiftsLeft()});
+    if (arithmetic.rescales.by != Rescales::By::Channel || arithmetic.rescales.common())
+        for (const Rescale& rescale : arithmetic.rescales.each)
+            key.push_back(rescale.shift);
+    if (const auto* alignment = std::get_if<Alignment>(&arithmetic.rule))
+        key.insert(key.end(), {alignment->shiftA, alignment->shiftB});
+    return key;
+}
+
+std::int64_t allCodeBytes(const c::Blueprint& blueprint)
 {
     const Graph& graph = blueprint.graph();
-    const Target target = blueprint.options.target;
-    const CodeCosts costs = costsOf(target);
-    const bool emulatesFloats = blueprint.program().isFloat() && target == Target::CortexM0;
-    std::int64_t bytes = costs.runtime + (emulatesFloats ? softFloatBytes : 0) +
+    const TargetFacts& target = factsOf(blueprint.options.target);
+    std::int64_t bytes = target.code.runtime +
+                         (blueprint.program().isFloat() && target.emulatesFloat ? softFloatBytes : 0) +
                          (needsMathLibrary(blueprint) ? mathLibraryBytes : 0) +
                          bytesPerPort * (std::ssize(graph.inputs) + std::ssize(graph.outputs));
-    for (const c::Function& function : blueprint.functions) {
-        const double perIdentifier = function.hiddenCodeBytes > 0 ? costs.perTunedIdentifier : costs.perIdentifier;
-        bytes += std::lround(perIdentifier * static_cast<double>(c::identifiersIn(function.body).size()) +
-                             costs.perHiddenByte * function.hiddenCodeBytes);
+    std::set<std::pair<std::string, std::vector<std::int64_t>>> functions;
+    for (NodeId id = 0; id < graph.size(); ++id) {
+        const c::Kernel& kernel = blueprint.schedule.kernels[id];
+        if (kernel.isIdle())
+            continue;
+        if (functions.emplace(kernel.name, functionKey(blueprint.schedule.layer(blueprint.program(), id), kernel))
+                .second)
+            bytes += c::codeBytes(kernel.code, target.target);
+        bytes += bytesPerArgument *
+                 (1 + std::ssize(kernel.operands) + std::ssize(kernel.constants) + std::ssize(kernel.scratch));
     }
-    for (const c::Call& call : blueprint.calls)
-        bytes += bytesPerArgument * std::ssize(call.arguments);
     return bytes;
 }
 
@@ -68,10 +73,11 @@ Footprint footprint(const Program& program, const ExportOptions& options)
 {
     const c::Blueprint blueprint = c::makeBlueprint(program, options);
     const std::vector<NodeId>& origin = blueprint.laidOut.origin;
-    Footprint result{blueprint.arena.bytes, codeBytes(blueprint) + (options.externalWeights ? 0 : blueprint.arrayBytes),
+    Footprint result{blueprint.arena.bytes,
+                     allCodeBytes(blueprint) + (options.externalWeights ? 0 : blueprint.arrayBytes),
                      std::vector<std::int64_t>(program.graph->size()), blueprint.arena.buffers};
     for (const c::StoredArray& array : blueprint.arrays)
-        result.constantBytes[origin[array.firstReader]] += std::ssize(array.numbers.bytes);
+        result.constantBytes[origin[array.firstReader]] += std::ssize(array.numbers->bytes);
     for (ArenaBuffer& buffer : result.buffers) {
         buffer.node = origin[buffer.node];
         const auto [first, last] = std::minmax(origin[buffer.firstUse], origin[buffer.lastUse]);

@@ -28,9 +28,10 @@ void insertTranspose(LaidOut& result, Graph& graph, NodeId at, NodeId operand, c
     node.name = graph[operand].name + ":layout";
     graph.nodes.insert(graph.nodes.begin() + at, std::move(node));
     result.origin.insert(result.origin.begin() + at, NodeId{result.origin[operand]});
-    if (std::vector<Step>& steps = result.program.steps; !steps.empty()) {
-        const QFormat format = steps[operand].format;
-        steps.insert(steps.begin() + at, {format, format.lowest(), {format.highest()}, {0}});
+    if (std::vector<Arithmetic>& arithmetic = result.program.arithmetic; !arithmetic.empty()) {
+        const QFormat format = arithmetic[operand].format;
+        arithmetic.insert(arithmetic.begin() + at,
+                          {format, format.lowest(), {format.highest()}, {.each = {Rescale{}}}});
     }
 }
 

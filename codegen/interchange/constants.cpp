@@ -1,7 +1,7 @@
 #include "codegen/interchange/constants.h"
 
 #include "codegen/interchange/layouts.h"
-#include "model/quant/rounding.h"
+#include "model/program/rounding.h"
 
 #include <algorithm>
 #include <cmath>
@@ -24,7 +24,7 @@ void setIntegers(Tensor& tensor, const std::vector<Integer>& integers, Grid grid
 
 const IntegerWeights* integerWeights(const Program& program, NodeId id)
 {
-    return program.isFloat() ? nullptr : std::get_if<IntegerWeights>(&program.steps[id].data);
+    return program.isFloat() ? nullptr : std::get_if<IntegerWeights>(&program.arithmetic[id].rule);
 }
 
 /// From [O, window..., C / groups], flipped as the graph keeps it, to [C, O / groups, window...].
@@ -53,9 +53,9 @@ void layOutTransposed(Tensor& kernel, int groups)
 
 std::optional<Grid> gridOf(const Program& program, NodeId id)
 {
-    if (program.isFloat() || program.steps[id].format == QFormat::index())
+    if (program.isFloat() || program.format(id) == QFormat::index())
         return std::nullopt;
-    const QFormat format = program.steps[id].format;
+    const QFormat format = program.format(id);
     return Grid{format.bits, format.isSigned, {format.fraction}};
 }
 
@@ -66,9 +66,9 @@ float tieBreakerOf(const Program& program, NodeId id)
     constexpr int rareFrom = 5;
     if (program.isFloat() || !(*program.graph)[id].is<op::Binary, op::Concat>())
         return 0;
-    const Step& step = program.steps[id];
-    const int shift = std::ranges::max(step.shifts);
-    return shift > 0 && shift < rareFrom ? std::ldexp(1.0F, -step.format.fraction - rareFrom) : 0;
+    const Arithmetic& arithmetic = program.arithmetic[id];
+    const int shift = std::ranges::max(arithmetic.rescales.shifts());
+    return shift > 0 && shift < rareFrom ? std::ldexp(1.0F, -arithmetic.format.fraction - rareFrom) : 0;
 }
 
 Tensor constantOf(const Program& program, NodeId id)
@@ -77,7 +77,7 @@ Tensor constantOf(const Program& program, NodeId id)
     const std::vector<float>& values = *node.as<op::Constant>()->values;
     Tensor tensor{node.name, node.shape, {values.begin(), values.end()}};
     if (const std::optional<Grid> grid = gridOf(program, id))
-        setIntegers(tensor, std::get<Literals>(program.steps[id].data).values, *grid);
+        setIntegers(tensor, std::get<Literals>(program.arithmetic[id].rule).values, *grid);
     return tensor;
 }
 
@@ -115,7 +115,7 @@ Tensor biasOf(const Program& program, NodeId id)
         while (!std::in_range<std::int32_t>(rescale(integers[channel], shift)))
             ++shift;
         integers[channel] = rescale(integers[channel], shift);
-        grid.fractions[channel] += program.steps[node.inputs[0]].format.fraction - shift;
+        grid.fractions[channel] += program.format(node.inputs[0]).fraction - shift;
     }
     setIntegers(bias, integers, grid);
     return bias;

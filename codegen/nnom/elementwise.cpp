@@ -2,8 +2,8 @@
 
 #include "codegen/nnom/movement.h"
 #include "codegen/nnom/weighted.h"
+#include "model/program/rounding.h"
 #include "model/quant/profiles/nnom.h"
-#include "model/quant/rounding.h"
 #include "model/sim/kernels.h"
 
 namespace binpoint::nnom {
@@ -26,7 +26,7 @@ Tensor lookedUp(Network& network, const Tensor& x, const Program& program, NodeI
     std::vector<const std::int32_t*> operands;
     for (const NodeId input : (*program.graph)[id].inputs)
         operands.push_back((*program.graph)[input].is<op::Constant>()
-                               ? std::get<Literals>(program.steps[input].data).values.data()
+                               ? std::get<Literals>(program.arithmetic[input].rule).values.data()
                                : &value);
     const FixedSimulator::Kernel kernel = fixedKernel(program, id);
     std::vector<int> table;
@@ -34,14 +34,14 @@ Tensor lookedUp(Network& network, const Tensor& x, const Program& program, NodeI
         kernel(operands, {&table.emplace_back(), 1});
     const std::string name = network.name() + "_table";
     network.define(fmt::format("static const int8_t {}[] = {};", name, braced(table)));
-    return converted(network, x, fmt::format("binpoint_lookup({})", name), program.steps[id].format.fraction);
+    return converted(network, x, fmt::format("binpoint_lookup({})", name), program.format(id).fraction);
 }
 
 /// The constant's values for each channel, or for each element where it varies along another axis.
 std::vector<std::int32_t> constantByChannel(const Program& program, NodeId constant, const Shape& result)
 {
     const Node& node = (*program.graph)[constant];
-    const std::vector<std::int32_t>& values = std::get<Literals>(program.steps[constant].data).values;
+    const std::vector<std::int32_t>& values = std::get<Literals>(program.arithmetic[constant].rule).values;
     const bool byChannel = node.size() == node.shape.back();
     std::vector<std::int32_t> spread;
     for (const int element :
@@ -61,16 +61,17 @@ Tensor broadcast(Network& network, Tensor x, Shape from, const Shape& to)
     return x;
 }
 
-Tensor clamped(Network& network, const Tensor& x, const Step& step)
+Tensor clamped(Network& network, const Tensor& x, const Arithmetic& arithmetic)
 {
-    const std::int32_t high = step.high[0];
-    if (std::ranges::count(step.high, high) != std::ssize(step.high))
+    const std::int32_t high = arithmetic.high[0];
+    if (std::ranges::count(arithmetic.high, high) != std::ssize(arithmetic.high))
         refuse("it has one ceiling per channel; calibrate again with the nnom profile");
-    if (high == INT8_MAX && step.low == INT8_MIN)
+    if (high == INT8_MAX && arithmetic.low == INT8_MIN)
         return x;
     return activated(network, x,
-                     high == INT8_MAX && step.low == 0 ? "act_relu()"
-                                                       : fmt::format("binpoint_clip({}, {})", step.low, high));
+                     high == INT8_MAX && arithmetic.low == 0
+                         ? "act_relu()"
+                         : fmt::format("binpoint_clip({}, {})", arithmetic.low, high));
 }
 
 Tensor unary(Network& network, const Operand& x, const Program& program, NodeId id)
@@ -78,8 +79,8 @@ Tensor unary(Network& network, const Operand& x, const Program& program, NodeId 
     const Node& node = (*program.graph)[id];
     const Curve& curve = node.as<op::Unary>()->curve;
     if (curve.kind == Curve::Kind::Identity)
-        return clamped(network, x.tensor, program.steps[id]);
-    if (!hasActivation(node, program.steps[node.inputs[0]].format))
+        return clamped(network, x.tensor, program.arithmetic[id]);
+    if (!hasActivation(node, program.format(node.inputs[0])))
         return lookedUp(network, x.tensor, program, id);
     if (curve.kind == Curve::Kind::LeakyRelu)
         return activated(network, x.tensor, fmt::format("act_leaky_relu({} / 128.0f)", leakySlope(curve)));
@@ -103,17 +104,17 @@ Tensor withConstant(Network& network, const Tensor& x, const Program& program, N
         return lookedUp(network, input, program, id);
     }
 
-    const Alignment alignment = std::get<Alignment>(program.steps[id].data);
+    const Alignment alignment = std::get<Alignment>(program.arithmetic[id].rule);
     const int lift = -(side == 0 ? alignment.shiftB : alignment.shiftA);
     const int constantShift = side == 0 ? alignment.shiftA : alignment.shiftB;
     const int sign = kind == Kind::Subtract && side == 0 ? -1 : 1;
     const int constantSign = kind == Kind::Subtract && side == 1 ? -1 : 1;
     const bool multiplies = kind == Kind::Multiply;
-    Filter filter{.resultFraction = program.steps[id].format.fraction};
+    Filter filter{.resultFraction = program.format(id).fraction};
     for (const std::int32_t value : constantByChannel(program, constant, node.shape)) {
         filter.kernel.push_back(multiplies ? value : sign * (1 << lift));
         filter.bias.push_back(multiplies ? 0 : constantSign * rescale(value, constantShift));
-        filter.fractions.push_back(multiplies ? program.steps[constant].format.fraction : lift);
+        filter.fractions.push_back(multiplies ? program.format(constant).fraction : lift);
     }
     return scaled(network, input, filter);
 }
@@ -126,7 +127,7 @@ Tensor merged(Network& network, const Operand& a, const Operand& b, const Progra
     const std::optional<int> exact = exactFraction(graph, node, a.tensor.fraction, b.tensor.fraction);
     if (!exact)
         refuse("NNoM merges by adding, subtracting, multiplying and concatenating only");
-    const int fraction = program.steps[id].format.fraction;
+    const int fraction = program.format(id).fraction;
     if (*exact < fraction || *exact > fraction + 30)
         refuse("its formats need a right shift of {}, which NNoM cannot do; set the layer to auto", *exact - fraction);
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codegen/nnom/network.h"
-#include "model/quant/program.h"
+#include "model/program/program.h"
 
 namespace binpoint::nnom {
 
@@ -15,7 +15,7 @@ struct Operand {
 Tensor broadcast(Network& network, Tensor x, Shape from, const Shape& to);
 
 /// Applies the step's limits.
-Tensor clamped(Network& network, const Tensor& x, const Step& step);
+Tensor clamped(Network& network, const Tensor& x, const Arithmetic& arithmetic);
 
 Tensor unary(Network& network, const Operand& x, const Program& program, NodeId id);
 /// A Binary of x and a constant, before its limits.

@@ -27,7 +27,7 @@ std::string portsText(const Program& program)
     const Graph& graph = *program.graph;
     std::vector<std::string> lines;
     const auto add = [&](const std::string& buffer, const Port& port) {
-        const QFormat format = program.steps[port.node].format;
+        const QFormat format = program.format(port.node);
         lines.push_back(fmt::format("* {}: {}, {} in {} (dec {})", buffer, c::commentText(port.name),
                                     describe(bufferShape(graph, port)), format.text(), format.fraction));
     };
@@ -45,7 +45,7 @@ std::string formatMacros(const Program& program, const Translation& translation)
     for (const auto& [id, name] : translation.names)
         lines.push_back(
             fmt::format("#define {0}_OUTPUT_DEC {1}\n#define {0}_OUTPUT_SHIFT {1}\n#define {0}_OUTPUT_OFFSET 0",
-                        upperCase(name), program.steps[id].format.fraction));
+                        upperCase(name), program.format(id).fraction));
     return c::joined(lines, "\n");
 }
 
@@ -93,7 +93,7 @@ std::string shiftList(const Program& program, const Translation& translation)
 {
     std::vector<std::string> entries;
     for (const auto& [id, name] : translation.names)
-        entries.push_back(fmt::format("'{}': {}", name, program.steps[id].format.fraction));
+        entries.push_back(fmt::format("'{}': {}", name, program.format(id).fraction));
     return "{" + c::joined(entries, ", ") + "}\n";
 }
 

@@ -14,7 +14,7 @@ Filter joinedGates(const Program& program, const std::vector<NodeId>& gates, int
 {
     Filter joined;
     for (const NodeId id : gates) {
-        const Filter gate = filterOf(program.steps[id]);
+        const Filter gate = filterOf(program.arithmetic[id]);
         const auto depth = std::ssize(gate.kernel) / gate.outputs();
         const std::size_t first = joined.bias.size();
         joined.kernel.resize((first + rows) * columns);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "codegen/nnom/network.h"
+#include "model/program/program.h"
 #include "model/quant/profiles/nnom_cell.h"
-#include "model/quant/program.h"
 
 namespace binpoint::nnom {
 

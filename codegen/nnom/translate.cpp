@@ -76,8 +76,9 @@ private:
     {
         const Node& node = m_graph[id];
         m_id = id;
-        m_network.begin(m_result.names.at(id), fmt::format("{}: {}, {} in {}", node.name, summary(node),
-                                                           describe(withoutBatch(node.shape)), step().format.text()));
+        m_network.begin(m_result.names.at(id),
+                        fmt::format("{}: {}, {} in {}", node.name, summary(node), describe(withoutBatch(node.shape)),
+                                    arithmetic().format.text()));
     }
 
     void keep(NodeId id, Tensor tensor)
@@ -95,13 +96,13 @@ private:
             refuse("NNoM keeps state in recurrent layers only");
         if (!m_tensors[id]) {
             m_tensors[id] = m_network.add({}, {}, imageDims(m_graph[id].shape));
-            m_tensors[id]->fraction = m_program.steps[id].format.fraction;
+            m_tensors[id]->fraction = m_program.format(id).fraction;
         }
         return *m_tensors[id];
     }
 
     const Node& node() const { return m_graph[m_id]; }
-    const Step& step() const { return m_program.steps[m_id]; }
+    const Arithmetic& arithmetic() const { return m_program.arithmetic[m_id]; }
     const Shape& operandShape() const { return m_graph[node().inputs[0]].shape; }
     Tensor input(int index = 0) { return tensorOf(node().inputs[index]); }
 
@@ -137,7 +138,7 @@ private:
             const int dropped = sequence && !node().is<op::StepOutput>() ? 1 - loop.steps : 0;
             const Tensor part =
                 resizedAxis(m_network, result, whole, 1, loop.backwards ? 0 : dropped, loop.backwards ? dropped : 0);
-            keep(id, clamped(m_network, part, step()));
+            keep(id, clamped(m_network, part, arithmetic()));
         }
     }
 
@@ -181,15 +182,22 @@ private:
     {
         const Port& port = *std::ranges::find(m_graph.inputs, m_id, &Port::node);
         const Shape dims = imageDims(bufferShape(m_graph, port));
-        const std::string config = m_network.port(m_network.name(), "nnom_input_data", dims, step().format.fraction);
+        const std::string config =
+            m_network.port(m_network.name(), "nnom_input_data", dims, arithmetic().format.fraction);
         Tensor x = m_network.add({.create = fmt::format("input_s({})", config), .inPlace = true}, {}, dims);
-        x.fraction = step().format.fraction;
+        x.fraction = arithmetic().format.fraction;
         const bool turnsBack = isTurned(m_graph, port) && (m_readers[m_id].empty() || !turnsInput(m_readers[m_id][0]));
         return turnsBack ? transposedMatrix(m_network, x, dims[0] * dims[1]) : x;
     }
 
-    Tensor add(const op::Conv&) { return clamped(m_network, convolution(m_network, input(), m_program, m_id), step()); }
-    Tensor add(const op::Dense&) { return clamped(m_network, dense(m_network, input(), m_program, m_id), step()); }
+    Tensor add(const op::Conv&)
+    {
+        return clamped(m_network, convolution(m_network, input(), m_program, m_id), arithmetic());
+    }
+    Tensor add(const op::Dense&)
+    {
+        return clamped(m_network, dense(m_network, input(), m_program, m_id), arithmetic());
+    }
     Tensor add(const op::Unary&) { return unary(m_network, operand(), m_program, m_id); }
     Tensor add(const op::Reshape&) { return input(); }
     Tensor add(const op::Broadcast&) { return broadcast(m_network, input(), operandShape(), node().shape); }
@@ -212,7 +220,7 @@ private:
         return clamped(m_network,
                        constant ? withConstant(m_network, input(1 - *constant), m_program, m_id)
                                 : merged(m_network, operand(0), operand(1), m_program, m_id),
-                       step());
+                       arithmetic());
     }
 
     Tensor add(const op::Softmax& softmax)
@@ -287,7 +295,7 @@ private:
     {
         std::vector<Tensor> parts;
         for (const NodeId id : node().inputs)
-            parts.push_back(rescaled(m_network, tensorOf(id), step().format.fraction));
+            parts.push_back(rescaled(m_network, tensorOf(id), arithmetic().format.fraction));
         return concatenated(m_network, parts, splitAt(node().shape, {concat.axis}).outer);
     }
 

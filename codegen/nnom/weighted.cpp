@@ -112,26 +112,27 @@ Tensor convolvePoints(Network& network, const Tensor& x, const std::string& name
 
 } // namespace
 
-Filter filterOf(const Step& step)
+Filter filterOf(const Arithmetic& arithmetic)
 {
-    const auto& weights = std::get<IntegerWeights>(step.data);
-    if (step.accumulatorBits > 32 && step.format.bits == 8)
+    const auto& weights = std::get<IntegerWeights>(arithmetic.rule);
+    if (arithmetic.accumulatorBits > 32 && arithmetic.format.bits == 8)
         refuse("its sums can overflow NNoM's 32 bits; give its weights or its input fewer fraction bits");
-    return {{weights.kernel.begin(), weights.kernel.end()}, weights.bias, weights.fractions, step.format.fraction};
+    return {
+        {weights.kernel.begin(), weights.kernel.end()}, weights.bias, weights.fractions, arithmetic.format.fraction};
 }
 
 Tensor convolution(Network& network, const Tensor& x, const Program& program, NodeId id)
 {
     const Graph& graph = *program.graph;
     const op::Conv& conv = *graph[id].as<op::Conv>();
-    return convolve(network, x, network.name(), filterOf(program.steps[id]),
+    return convolve(network, x, network.name(), filterOf(program.arithmetic[id]),
                     Sliding::of(conv.window, graph[graph[id].inputs[0]].shape, graph[id].shape), conv.groups);
 }
 
 Tensor dense(Network& network, const Tensor& x, const Program& program, NodeId id)
 {
     const Node& node = (*program.graph)[id];
-    Filter filter = filterOf(program.steps[id]);
+    Filter filter = filterOf(program.arithmetic[id]);
     const int depth = node.weights()->kernel.shape.back();
     const std::string name = network.name();
     if (runsAsConvolution(node))

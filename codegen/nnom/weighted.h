@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codegen/nnom/network.h"
-#include "model/quant/program.h"
+#include "model/program/program.h"
 
 namespace binpoint::nnom {
 
@@ -16,7 +16,7 @@ struct Filter {
 };
 
 /// Refuses a step that overflows NNoM's accumulator.
-Filter filterOf(const Step& step);
+Filter filterOf(const Arithmetic& arithmetic);
 
 Tensor convolution(Network& network, const Tensor& x, const Program& program, NodeId id);
 Tensor dense(Network& network, const Tensor& x, const Program& program, NodeId id);

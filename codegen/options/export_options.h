@@ -1,17 +1,15 @@
 #pragma once
 
+#include "codegen/target/target.h"
 #include "model/base/error.h"
 #include "model/base/files.h"
 #include "model/base/names.h"
-#include "model/quant/program.h"
+#include "model/program/program.h"
 
 namespace binpoint {
 
 enum class ExportFormat { C, Nnom, Tflite, Nnef, Onnx };
 inline constexpr EnumNames<ExportFormat, 5> exportFormatNames{{"c", "nnom", "tflite", "nnef", "onnx"}};
-
-enum class Target { Portable, CortexM0, CortexM4, CortexM55, Simd };
-inline constexpr EnumNames<Target, 5> targetNames{{"portable", "cortex-m0", "cortex-m4", "cortex-m55", "simd"}};
 
 enum class Optimize { Speed, Size };
 inline constexpr EnumNames<Optimize, 2> optimizeNames{{"speed", "size"}};

@@ -39,7 +39,7 @@ private:
     {
         if (m_program.isFloat())
             return m_graph[id].isIndex ? Format(QFormat::index()) : Format();
-        return m_program.steps[id].format;
+        return m_program.format(id);
     }
 
     /// A float model takes raw values, and preprocesses them itself.

@@ -2,7 +2,7 @@
 
 #include "codegen/tflite/writer.h"
 #include "model/base/error.h"
-#include "model/quant/program.h"
+#include "model/program/program.h"
 
 namespace binpoint::tflite {
 

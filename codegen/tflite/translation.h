@@ -2,7 +2,7 @@
 
 #include "codegen/tflite/writer.h"
 #include "model/base/error.h"
-#include "model/quant/program.h"
+#include "model/program/program.h"
 
 /// Each of the graph's operations as TFLite operators. They refuse what TFLite Micro cannot compute. A result may have
 /// any shape with the node's elements in order: whoever reads it reshapes it as needed.

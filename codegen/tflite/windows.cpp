@@ -74,7 +74,7 @@ std::pair<Value, Value> weightsOf(const Site& site, const StridedView& view, int
             kernel.values.push_back(reals.kernel.values[element]);
         return {writer.constant(kernel, {}), writer.constant({channels, reals.bias}, {})};
     }
-    const auto& integers = std::get<IntegerWeights>(site.program.steps[site.id].data);
+    const auto& integers = std::get<IntegerWeights>(site.program.arithmetic[site.id].rule);
     std::string kernel;
     for (const int element : view.elements())
         kernel.push_back(static_cast<char>(integers.kernel[element]));

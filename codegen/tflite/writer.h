@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/graph/shape.h"
-#include "model/quant/qformat.h"
+#include "model/program/qformat.h"
 
 #include <tflite_schema/schema_generated.h>
 

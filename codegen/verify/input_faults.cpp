@@ -32,7 +32,7 @@ struct Elements {
     Elements(const Program& program, const Port& input)
     {
         if (!program.isFloat()) {
-            format = program.steps[input.node].format;
+            format = program.format(input.node);
             step = format->step();
         }
     }

@@ -1,39 +1,17 @@
 #include "codegen/verify/machine.h"
 
 #include "codegen/c/text/fragment.h"
+#include <QStringList>
 
 namespace binpoint::c {
 namespace {
 
-struct Core {
-    std::string name;
-    Command flags;
-    std::string board;
-    std::string counterAddress;
-    int tickNs = 0;
-    std::string memoryOrigin;
-    int megabytes = 0;
-};
-
-Core coreOf(Target target)
+Command wordsOf(std::string_view flags)
 {
-    if (target == Target::CortexM0)
-        return {"Cortex-M0+",
-                {"-mcpu=cortex-m0plus", "-mfloat-abi=soft"},
-                "mps2-an385",
-                "0x40028018",
-                40,
-                "0x21000000",
-                16};
-    if (target == Target::CortexM4)
-        return {"Cortex-M4",
-                {"-mcpu=cortex-m4", "-mfpu=fpv4-sp-d16", "-mfloat-abi=hard"},
-                "mps2-an386",
-                "0x40028018",
-                40,
-                "0x21000000",
-                16};
-    return {"Cortex-M55", {"-mcpu=cortex-m55", "-mfloat-abi=hard"}, "mps3-an547", "0x49302018", 50, "0x60000000", 512};
+    Command words;
+    for (const QString& word : QString::fromUtf8(flags).split(' ', Qt::SkipEmptyParts))
+        words.push_back(word.toStdString());
+    return words;
 }
 
 Command commonFlags()
@@ -51,7 +29,7 @@ OutputFile boardFile(const std::string& name)
 Machine::Machine(Target exported, const VerifySettings& settings) : files{boardFile("board.h")}
 {
     const Target target = settings.machine.value_or(exported);
-    emulated = target != Target::Portable && target != Target::Simd;
+    emulated = factsOf(target).core.has_value();
     if (emulated)
         useCore(target, settings);
     else
@@ -71,12 +49,11 @@ void Machine::useHost(Target exported, const VerifySettings& settings)
     if (compiler.empty())
         compiler = {"cc"};
     // A cross compiler cannot ask this computer what it has.
-    const bool native = exported == Target::Simd && settings.launcher.empty();
+    const Command native = settings.launcher.empty() ? wordsOf(factsOf(exported).nativeFlags) : Command{};
     const Command usersFlags = wordsOfVariable("CFLAGS") + settings.flags;
 
     name = "this computer";
-    compile = compiler + commonFlags() + Command{"-fno-asynchronous-unwind-tables"} +
-              (native ? Command{"-O3", "-march=native"} : Command{}) + usersFlags;
+    compile = compiler + commonFlags() + Command{"-fno-asynchronous-unwind-tables"} + native + usersFlags;
     link = compiler + usersFlags + Command{"-O0", "host.c"};
     run = settings.launcher;
     linkPartly = compiler;
@@ -86,15 +63,15 @@ void Machine::useHost(Target exported, const VerifySettings& settings)
 
 void Machine::useCore(Target target, const VerifySettings& settings)
 {
-    const Core core = coreOf(target);
+    const EmulatedCore& core = *factsOf(target).core;
     const Command gcc{"arm-none-eabi-gcc"};
-    const Command cpu = Command{"-mthumb"} + core.flags;
+    const Command cpu = Command{"-mthumb"} + wordsOf(core.flags);
 
-    name = "an emulated " + core.name;
+    name = fmt::format("an emulated {}", factsOf(target).title);
     compile = (settings.compiler.empty() ? gcc : settings.compiler) + cpu + commonFlags() + settings.flags;
     link = gcc + cpu +
            Command{"-O1",
-                   "-DCOUNTER_ADDRESS=" + core.counterAddress,
+                   fmt::format("-DCOUNTER_ADDRESS={}", core.counterAddress),
                    fmt::format("-DTICK_NS={}", core.tickNs),
                    "-nostartfiles",
                    "--specs=nosys.specs",
@@ -103,7 +80,7 @@ void Machine::useCore(Target target, const VerifySettings& settings)
                    "cortex_m.c"};
     run = {"qemu-system-arm",
            "-M",
-           core.board,
+           std::string(core.board),
            "-display",
            "none",
            "-monitor",
@@ -121,8 +98,9 @@ void Machine::useCore(Target target, const VerifySettings& settings)
     libraries = {"-lm", "-lc", "-lgcc"};
     sizeTool = "arm-none-eabi-size";
     files.push_back(boardFile("cortex_m.c"));
-    files.push_back({"cortex_m.ld", filled(resourceText("boards/cortex_m.ld"),
-                                           {{"origin", core.memoryOrigin}, {"megabytes", core.megabytes}})});
+    files.push_back(
+        {"cortex_m.ld", filled(resourceText("boards/cortex_m.ld"),
+                               {{"origin", std::string(core.memoryOrigin)}, {"megabytes", core.megabytes}})});
 }
 
 } // namespace binpoint::c

@@ -33,7 +33,7 @@ Reference::Values Reference::elements(const Dataset& samples, int input, int ind
     const NodeId node = m_program.graph->inputs[input].node;
     Values values;
     for (const double real : samples.sample(input, index))
-        values.push_back(m_program.isFloat() ? real : m_program.steps[node].format.quantize(real));
+        values.push_back(m_program.isFloat() ? real : m_program.format(node).quantize(real));
     return values;
 }
 

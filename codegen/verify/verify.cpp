@@ -29,8 +29,8 @@ Dataset madeUpSamples(const Program& program)
     for (int input = 0; input < std::ssize(graph.inputs); ++input) {
         const NodeId node = graph.inputs[input].node;
         const InputTransform transform = inputTransform(program.preprocessing, graph, input);
-        const double low = program.isFloat() ? -1 : program.steps[node].format.lowestReal();
-        const double high = program.isFloat() ? 1 : program.steps[node].format.highestReal();
+        const double low = program.isFloat() ? -1 : program.format(node).lowestReal();
+        const double high = program.isFloat() ? 1 : program.format(node).highestReal();
         std::vector<float>& values = samples.inputs.emplace_back();
         for (const double share : shares) {
             for (int i = 0; i < graph[node].size(); ++i) {
@@ -96,7 +96,7 @@ private:
             const std::int64_t instructions = readWord();
             std::optional<std::int64_t>& total = layerOf(id).instructions;
             if (m_emulated && sample == 0) {
-                total = total.value_or(0) + (m_blueprint.calls[id].function < 0 ? 0 : instructions);
+                total = total.value_or(0) + (m_blueprint.schedule.kernels[id].isIdle() ? 0 : instructions);
             }
         };
         reference.run(inputs, traced ? judgeLayer : nullptr);

@@ -2,8 +2,8 @@
 
 #include "model/base/parallel.h"
 #include "model/data/subsets.h"
+#include "model/program/rounding.h"
 #include "model/quant/integer_weights.h"
-#include "model/quant/rounding.h"
 #include "model/sim/kernels.h"
 
 #include <numeric>

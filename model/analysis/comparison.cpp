@@ -9,7 +9,7 @@
 namespace binpoint {
 namespace {
 
-using Steps = std::shared_ptr<const std::vector<Step>>;
+using Snapshot = std::shared_ptr<const std::vector<Arithmetic>>;
 
 struct Sums {
     double signal = 0;
@@ -28,7 +28,7 @@ struct Record {
     FloatSimulator::Trace floats;
     bool hasAllFloats = false;
 
-    Steps steps; ///< of the program that the rest belongs to
+    Snapshot arithmetic; ///< of the program that the rest belongs to
     std::vector<std::vector<std::uint16_t>> integers;
     std::vector<Sums> layers;
 };
@@ -63,7 +63,8 @@ Sums compareValues(const float* floats, std::span<const std::int32_t> integers, 
 }
 
 /// The nodes that can differ between two programs: those whose step does, and all downstream.
-std::vector<bool> changedNodes(const Graph& graph, const std::vector<Step>& before, const std::vector<Step>& after)
+std::vector<bool> changedNodes(const Graph& graph, const std::vector<Arithmetic>& before,
+                               const std::vector<Arithmetic>& after)
 {
     std::vector<bool> changed(graph.size());
     for (NodeId first = 0, end = 0; first < graph.size(); first = end) {
@@ -115,8 +116,8 @@ struct Comparator::Cache {
     struct Pass {
         const Program& program;
         const CompareOptions& options;
-        Steps steps;
-        std::map<Steps, std::vector<bool>> changedSince;
+        Snapshot arithmetic;
+        std::map<Snapshot, std::vector<bool>> changedSince;
         std::vector<std::vector<Sums>> sums; ///< by sample, then by node
         Comparison result;
     };
@@ -136,9 +137,9 @@ struct Comparator::Cache {
     /// Puts the remembered values that are still right into the simulator, and gives the nodes that have to run.
     const std::vector<bool>* restore(FixedSimulator& simulator, const Record& record, const Pass& pass) const
     {
-        if (!record.steps || (pass.options.layers && record.layers.empty()))
+        if (!record.arithmetic || (pass.options.layers && record.layers.empty()))
             return nullptr;
-        const std::vector<bool>& changed = pass.changedSince.at(record.steps);
+        const std::vector<bool>& changed = pass.changedSince.at(record.arithmetic);
         std::vector<bool> needed = isResult;
         for (NodeId id = 0; id < graph->size(); ++id)
             for (const NodeId input : (*graph)[id].inputs)
@@ -146,7 +147,7 @@ struct Comparator::Cache {
         for (NodeId id = 0; id < graph->size(); ++id)
             if (needed[id] && !changed[id])
                 std::ranges::transform(record.integers[id], simulator.values(id).begin(),
-                                       [isSigned = pass.program.steps[id].format.isSigned](std::uint16_t bits) {
+                                       [isSigned = pass.program.format(id).isSigned](std::uint16_t bits) {
                                            return isSigned ? static_cast<std::int16_t>(bits) : bits;
                                        });
         return &changed;
@@ -164,7 +165,7 @@ struct Comparator::Cache {
         const auto measure = [&](NodeId id, std::span<std::int32_t> values) {
             if (done[id] == 0)
                 sums[id] = {};
-            sums[id] += compareValues(&record.floats[id][done[id]], values, pass.program.steps[id].format);
+            sums[id] += compareValues(&record.floats[id][done[id]], values, pass.program.format(id));
             done[id] += values.size();
         };
         setInputs(simulator, pass.program, *samples, sample);
@@ -178,7 +179,7 @@ struct Comparator::Cache {
             const std::size_t start = sample * simulator.values(id).size();
             std::ranges::copy(record.floats[id], &pass.result.floatOutputs[i].values[start]);
             std::ranges::transform(simulator.values(id), &pass.result.fixedOutputs[i].values[start],
-                                   [step = pass.program.steps[id].format.step()](std::int32_t value) {
+                                   [step = pass.program.format(id).step()](std::int32_t value) {
                                        return static_cast<float>(value * step);
                                    });
         }
@@ -204,7 +205,7 @@ struct Comparator::Cache {
             if ((!only || (*only)[id]) && !(*graph)[id].is<op::Input, op::Constant>())
                 record.integers[id].assign(simulator.values(id).begin(), simulator.values(id).end());
         record.layers = std::move(layers);
-        record.steps = pass.steps;
+        record.arithmetic = pass.arithmetic;
     }
 
     void summarise(Pass& pass) const
@@ -279,13 +280,13 @@ Comparison Comparator::compare(const Program& program, const CompareOptions& opt
         cache.floatSimulators.assign(workersFor(graph), floatSimulator(cache.graph));
     cache.floatSimulators[0].reset();
 
-    Cache::Pass pass{program, options, std::make_shared<const std::vector<Step>>(program.steps)};
+    Cache::Pass pass{program, options, std::make_shared<const std::vector<Arithmetic>>(program.arithmetic)};
     pass.sums.resize(count);
     pass.result.samples = count;
     pass.result.floatOutputs = pass.result.fixedOutputs = emptyOutputs(graph, count);
     for (const Record& record : cache.records)
-        if (record.steps && !pass.changedSince.contains(record.steps))
-            pass.changedSince[record.steps] = changedNodes(graph, *record.steps, program.steps);
+        if (record.arithmetic && !pass.changedSince.contains(record.arithmetic))
+            pass.changedSince[record.arithmetic] = changedNodes(graph, *record.arithmetic, program.arithmetic);
 
     std::vector<FixedSimulator> simulators(cache.floatSimulators.size(), fixedSimulator(program));
     parallelFor(count, static_cast<int>(simulators.size()), progress,

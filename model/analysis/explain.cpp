@@ -15,7 +15,7 @@ using Integers = std::span<const std::int32_t>;
 struct Site {
     const Graph& graph;
     const Node& node;
-    const Step& step;
+    const Arithmetic& arithmetic;
     std::vector<Integers> operands;
     int element = 0;
 
@@ -78,7 +78,7 @@ Exact weightedSum(const Site& site, const IntegerWeights& weights)
     const std::int64_t bias = weights.bias[site.channel()];
     return {{{fmt::format("Sum of {} products", products), std::to_string(sum)}, {"Bias", fmt::format("{:+}", bias)}},
             sum + bias,
-            site.step.shifts[site.channel()]};
+            site.arithmetic.rescales.ofChannel(site.channel()).shift};
 }
 
 Exact matrixProduct(const Site& site)
@@ -91,12 +91,13 @@ Exact matrixProduct(const Site& site)
     for (int k = 0; k < depth; ++k)
         sum += std::int64_t{site.operands[0][row * depth + k]} *
                site.operands[1][(batch * depth + k) * columns + site.channel()];
-    return {{{fmt::format("Sum of {} products", depth), std::to_string(sum)}}, sum, site.step.shifts[0]};
+    return {
+        {{fmt::format("Sum of {} products", depth), std::to_string(sum)}}, sum, site.arithmetic.rescales.whole().shift};
 }
 
 std::optional<Exact> combination(const Site& site, op::Binary::Kind kind, const Alignment& alignment)
 {
-    Exact exact{.shift = site.step.shifts[0]};
+    Exact exact;
     const auto operand = [&](int index, int shift, const char* label) {
         const std::int64_t value =
             site.operands[index][broadcastView(site.operandShape(index), site.node.shape).elements()[site.element]];
@@ -116,6 +117,7 @@ std::optional<Exact> combination(const Site& site, op::Binary::Kind kind, const 
         exact.value = kind == Maximum ? std::max(a, b) : std::min(a, b);
     else
         return std::nullopt;
+    exact.shift = site.arithmetic.rescales.whole().shift;
     return exact;
 }
 
@@ -123,12 +125,12 @@ Exact reduction(const Site& site, op::Reduce::Kind kind, const std::vector<std::
 {
     using enum op::Reduce::Kind;
     const char* word = kind == Max ? "Largest" : kind == Min ? "Smallest" : "Sum";
-    Exact exact{.shift = site.step.shifts[0]};
+    Exact exact{.shift = site.arithmetic.rescales.whole().shift};
     exact.value = kind == Max   ? std::ranges::max(values)
                   : kind == Min ? std::ranges::min(values)
                                 : std::accumulate(values.begin(), values.end(), std::int64_t{0});
     exact.terms.emplace_back(fmt::format("{} of {} values", word, values.size()), std::to_string(exact.value));
-    if (const auto* average = std::get_if<Average>(&site.step.data)) {
+    if (const auto* average = std::get_if<Average>(&site.arithmetic.rule)) {
         const std::int32_t reciprocal = average->reciprocals.at(static_cast<int>(values.size()));
         exact.terms.emplace_back("Times the reciprocal", std::to_string(reciprocal));
         exact.value *= reciprocal;
@@ -138,9 +140,9 @@ Exact reduction(const Site& site, op::Reduce::Kind kind, const std::vector<std::
 
 std::optional<Exact> exactValue(const Site& site)
 {
-    if (const auto* weights = std::get_if<IntegerWeights>(&site.step.data))
+    if (const auto* weights = std::get_if<IntegerWeights>(&site.arithmetic.rule))
         return weightedSum(site, *weights);
-    if (const auto* alignment = std::get_if<Alignment>(&site.step.data))
+    if (const auto* alignment = std::get_if<Alignment>(&site.arithmetic.rule))
         return combination(site, site.node.as<op::Binary>()->kind, *alignment);
     if (site.node.is<op::MatMul>())
         return matrixProduct(site);
@@ -166,8 +168,8 @@ std::optional<Exact> exactValue(const Site& site)
 Explanation rescaling(const Site& site, const Exact& exact)
 {
     const std::int64_t rounded = shifted(exact.value, exact.shift);
-    const std::int64_t low = site.step.low;
-    const std::int64_t high = site.step.high[site.step.high.size() > 1 ? site.channel() : 0];
+    const std::int64_t low = site.arithmetic.low;
+    const std::int64_t high = site.arithmetic.high[site.arithmetic.high.size() > 1 ? site.channel() : 0];
     Explanation explanation{exact.terms, std::clamp(rounded, low, high)};
     Attributes& lines = explanation.lines;
     lines.emplace_back("Exact value", std::to_string(exact.value));
@@ -222,7 +224,7 @@ Array floatValues(const Program& program, const SampleTrace& trace, NodeId id)
 Array fixedValues(const Program& program, const SampleTrace& trace, NodeId id)
 {
     Array array = floatValues(program, trace, id);
-    const double step = program.steps[id].format.step();
+    const double step = program.format(id).step();
     std::ranges::transform(trace.integers[id], array.values.begin(),
                            [step](std::int32_t integer) { return static_cast<float>(integer * step); });
     return array;
@@ -232,7 +234,7 @@ Explanation explainInteger(const Program& program, const SampleTrace& trace, Nod
 {
     const Graph& graph = *program.graph;
     const Node& node = graph[id];
-    Site site{graph, node, program.steps[id], {}, element % node.size()};
+    Site site{graph, node, program.arithmetic[id], {}, element % node.size()};
     for (const NodeId input : node.inputs) {
         const Integers all = trace.integers[input];
         const std::size_t size = graph[input].size();
@@ -246,8 +248,8 @@ Explanation explainInteger(const Program& program, const SampleTrace& trace, Nod
     if (program.profile != Profile::Native && explanation.recomputed.value_or(result) != result)
         explanation = {{{"Made by", fmt::format("{}'s own rule", profileNames[program.profile])}}};
     explanation.lines.emplace_back(
-        fmt::format("Result in {}", node.isIndex ? "whole numbers" : site.step.format.text()),
-        fmt::format("{} = {:.6g}", result, result * site.step.format.step()));
+        fmt::format("Result in {}", node.isIndex ? "whole numbers" : site.arithmetic.format.text()),
+        fmt::format("{} = {:.6g}", result, result * site.arithmetic.format.step()));
     explanation.lines.emplace_back("In float", fmt::format("{:.6g}", trace.reals[id][element]));
     return explanation;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "model/base/progress.h"
+#include "model/program/program.h"
 #include "model/quant/calibration.h"
-#include "model/quant/program.h"
 
 namespace binpoint {
 

@@ -1,8 +1,9 @@
 #include "model/graph/describe.h"
 
 #include "model/base/overloaded.h"
+#include "model/graph/operation_facts.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -12,11 +13,6 @@ namespace {
 constexpr EnumNames<op::Reduce::Kind, 4> reduceNames{{"Sum", "Mean", "ReduceMax", "ReduceMin"}};
 constexpr EnumNames<op::Binary::Kind, 8> binaryNames{
     {"Add", "Subtract", "Multiply", "Divide", "Maximum", "Minimum", "Greater", "PReLU"}};
-constexpr std::array<std::string_view, std::variant_size_v<Operation>> operationNames{
-    "Input",  "Constant", "Conv",        "Dense",     "MatMul",     "Pool",      "Reduce",    "Binary",
-    "Unary",  "Softmax",  "Normalize",   "Reshape",   "Transpose",  "Slice",     "Broadcast", "Pad",
-    "Concat", "Gather",   "Interpolate", "StepInput", "StepOutput", "LoopState", "CallState"};
-static_assert(!operationNames.back().empty(), "every operation needs a name");
 
 const Window* windowOf(const Node& node)
 {
@@ -77,7 +73,7 @@ std::string operationName(const Node& node)
                                  [&](const op::Unary& unary) {
                                      return node.clamp.active() ? clampName(node.clamp) : curveNames[unary.curve.kind];
                                  },
-                                 [&](const auto&) { return std::string(operationNames[node.operation.index()]); }},
+                                 [&](const auto&) { return std::string(factsOf(node).name); }},
                       node.operation);
 }
 

@@ -105,17 +105,6 @@ NodeId logitsOf(const Graph& graph, NodeId output)
     return graph[id].is<op::Softmax>() ? graph[id].inputs[0] : output;
 }
 
-bool keepsValues(const Node& node)
-{
-    if (const auto* pool = node.as<op::Pool>())
-        return pool->kind == op::Pool::Kind::Max;
-    if (const auto* reduce = node.as<op::Reduce>())
-        return reduce->kind == op::Reduce::Kind::Max || reduce->kind == op::Reduce::Kind::Min;
-    if (const auto* pad = node.as<op::Pad>())
-        return pad->value == 0;
-    return node.is<op::Reshape, op::Transpose, op::Slice, op::Broadcast, op::Gather, op::StepInput>();
-}
-
 std::optional<StridedView> stridedView(const Graph& graph, NodeId id)
 {
     const Node& node = graph[id];

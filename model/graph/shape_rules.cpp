@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/limits.h"
+#include "model/graph/operation_facts.h"
 
 #include <algorithm>
 #include <utility>
@@ -280,7 +281,7 @@ void checkShape(const Shape& shape)
 
 Shape resultShape(const Graph& graph, const Node& node)
 {
-    Shape shape = std::visit(ShapeRules(graph, node), node.operation);
+    Shape shape = dispatch(node, ShapeRules(graph, node));
     checkShape(shape);
     return shape;
 }

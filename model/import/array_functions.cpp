@@ -2,7 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/limits.h"
-#include "model/graph/layers.h"
+#include "model/compose/layers.h"
 #include "model/graph/shape_rules.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/graph/builder.h"
+#include "model/compose/builder.h"
 
 /// NumPy's and TensorFlow's functions on arrays, composed of the graph's operations. Negative axes count from the end.
 namespace binpoint {

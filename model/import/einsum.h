@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/graph/builder.h"
+#include "model/compose/builder.h"
 
 namespace binpoint {
 

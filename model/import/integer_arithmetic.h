@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/graph/builder.h"
+#include "model/compose/builder.h"
 
 /// Arithmetic on tensors that hold whole numbers. It is exact below 2^23.
 namespace binpoint {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/graph/layers.h"
+#include "model/compose/layers.h"
 
 /// TensorFlow's conventions for pictures, which Keras and TFLite share. Tensors are [N, spatial..., C].
 namespace binpoint {

@@ -1,5 +1,6 @@
 #include "model/project/project.h"
 
+#include "model/calibrate/calibrate.h"
 #include "model/quant/formats.h"
 #include "model/quant/lower.h"
 

@@ -2,6 +2,7 @@
 
 #include "model/base/context.h"
 #include "model/base/limits.h"
+#include "model/calibrate/calibrate.h"
 #include "model/project/project_json.h"
 #include "model/project/side_file.h"
 

@@ -1,52 +1,39 @@
 #include "model/quant/formats.h"
 
+#include "model/graph/operation_facts.h"
+
 #include <algorithm>
 #include <cmath>
 
 namespace binpoint {
 namespace {
 
-bool isNonNegative(const Curve& curve, bool operandIs)
+bool isNeverNegative(const Node& node)
 {
     using Kind = Curve::Kind;
-    switch (curve.kind) {
-    case Kind::Abs:
-    case Kind::Sigmoid:
-    case Kind::HardSigmoid:
-    case Kind::Softplus:
-    case Kind::Exp:
-    case Kind::Sqrt:
-        return true;
-    case Kind::Log:
-    case Kind::Sin:
-    case Kind::Cos:
-        return false;
-    default:
-        return operandIs && curve.beta >= 0;
-    }
+    if (const auto* unary = node.as<op::Unary>())
+        return std::ranges::count(
+                   std::array{Kind::Abs, Kind::Sigmoid, Kind::HardSigmoid, Kind::Softplus, Kind::Exp, Kind::Sqrt},
+                   unary->curve.kind) > 0;
+    if (const auto* binary = node.as<op::Binary>())
+        return binary->kind == op::Binary::Kind::Greater ||
+               (binary->kind == op::Binary::Kind::Multiply && node.inputs[0] == node.inputs[1]);
+    return node.is<op::Softmax>();
 }
 
 bool isNonNegative(const Node& node, const std::vector<bool>& known)
 {
-    using Kind = op::Binary::Kind;
     const auto isKnown = [&](NodeId input) { return known[input]; };
-    if (node.clamp.low >= 0 || node.is<op::Softmax>())
+    if (node.clamp.low >= 0)
         return true;
-    if (node.clamp.high[0] < 0 || node.weights() || node.is<op::Normalize>())
+    if (node.clamp.high[0] < 0)
         return false;
-    if (const auto* unary = node.as<op::Unary>())
-        return isNonNegative(unary->curve, known[node.inputs[0]]);
-    if (const auto* pad = node.as<op::Pad>(); pad && pad->value < 0)
-        return false;
-    if (const auto* binary = node.as<op::Binary>()) {
-        if (binary->kind == Kind::Greater || (binary->kind == Kind::Multiply && node.inputs[0] == node.inputs[1]))
-            return true;
-        if (binary->kind == Kind::Subtract)
-            return false;
-        if (binary->kind == Kind::Maximum)
-            return std::ranges::any_of(node.inputs, isKnown);
-    }
-    return node.is<op::Gather>() ? known[node.inputs[0]] : std::ranges::all_of(node.inputs, isKnown);
+    if (isNeverNegative(node))
+        return true;
+    if (const auto* binary = node.as<op::Binary>(); binary && binary->kind == op::Binary::Kind::Maximum)
+        return std::ranges::any_of(node.inputs, isKnown);
+    const OperationFacts facts = factsOf(node);
+    return facts.keepsSign && (facts.keepsFormat ? known[node.inputs[0]] : std::ranges::all_of(node.inputs, isKnown));
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 #include "model/quant/histogram.h"
 
+#include "model/program/rounding.h"
 #include "model/quant/decibels.h"
-#include "model/quant/rounding.h"
 
 #include <bit>
 #include <numeric>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/quant/qformat.h"
+#include "model/program/qformat.h"
 
 #include <span>
 #include <vector>

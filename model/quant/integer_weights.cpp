@@ -1,7 +1,7 @@
 #include "model/quant/integer_weights.h"
 
 #include "model/graph/channels.h"
-#include "model/quant/rounding.h"
+#include "model/program/rounding.h"
 
 namespace binpoint {
 

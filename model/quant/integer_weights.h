@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/program/program.h"
 #include "model/quant/plan.h"
-#include "model/quant/program.h"
 
 namespace binpoint {
 

@@ -1,9 +1,10 @@
 #include "model/quant/lower.h"
 
-#include "model/quant/auto/drift.h"
+#include "model/graph/operation_facts.h"
+#include "model/program/rounding.h"
+#include "model/quant/drift.h"
 #include "model/quant/integer_weights.h"
 #include "model/quant/profiles/nnom.h"
-#include "model/quant/rounding.h"
 #include "model/quant/tables.h"
 #include "model/sim/indexing.h"
 
@@ -30,78 +31,36 @@ public:
     {
     }
 
-    Step run() &&
+    Arithmetic run() &&
     {
-        m_step.format = m_plan.nodes[m_id].format;
-        const Quantizer quantize(m_step.format);
-        m_step.low = quantize(m_node.clamp.low);
+        m_arithmetic.format = m_plan.nodes[m_id].format;
+        const Quantizer quantize(m_arithmetic.format);
+        m_arithmetic.low = quantize(m_node.clamp.low);
         for (const float ceiling : m_node.clamp.high)
-            m_step.high.push_back(quantize(ceiling));
-        std::visit([this](const auto& operation) { lower(operation); }, m_node.operation);
-        return std::move(m_step);
+            m_arithmetic.high.push_back(quantize(ceiling));
+        dispatch(m_node, *this);
+        return std::move(m_arithmetic);
     }
 
-private:
-    QFormat operand(int index = 0) const { return m_plan.nodes[m_node.inputs[index]].format; }
-    const Shape& operandShape() const { return m_graph[m_node.inputs[0]].shape; }
-    double largest(int index = 0) const
-    {
-        return std::max<double>(-static_cast<double>(operand(index).lowest()), operand(index).highest());
-    }
+    void operator()(const op::Input&) { addRescale(m_arithmetic.format.fraction, 0); }
 
-    /// Notes an exact value with this many fraction bits and at most this magnitude, on its way to the output format.
-    void addShift(int fraction, double bound)
-    {
-        const int shift = std::clamp(fraction - m_step.format.fraction, -17, 62);
-        m_step.shifts.push_back(shift);
-        if (m_step.format != QFormat::index() &&
-            (shift >= 32 || bound + (shift > 0 ? std::ldexp(0.5, shift) : 0) > INT32_MAX))
-            m_step.accumulatorBits = 64;
-    }
-
-    void lower(const op::Input&) { addShift(m_step.format.fraction, 0); }
-
-    void lower(const op::Constant& constant)
+    void operator()(const op::Constant& constant)
     {
         Literals literals;
-        std::ranges::transform(*constant.values, std::back_inserter(literals.values), Quantizer(m_step.format));
-        m_step.data = std::move(literals);
-        addShift(m_step.format.fraction, 0);
+        std::ranges::transform(*constant.values, std::back_inserter(literals.values), Quantizer(m_arithmetic.format));
+        m_arithmetic.rule = std::move(literals);
+        addRescale(m_arithmetic.format.fraction, 0);
     }
 
-    void lower(const op::Conv&) { lowerWeights(); }
-    void lower(const op::Dense&) { lowerWeights(); }
+    void operator()(const op::Conv&) { lowerWeights(); }
+    void operator()(const op::Dense&) { lowerWeights(); }
 
-    void lowerWeights()
+    void operator()(const op::MatMul&)
     {
-        const NodePlan& plan = m_plan.nodes[m_id];
-        IntegerWeights weights =
-            m_drifts.empty()
-                ? integerWeights(m_node, plan, operand(), {}, {})
-                : integerWeights(m_node, plan, operand(), m_calibration.refinements[m_id], m_drifts[m_node.inputs[0]]);
-        const std::size_t depth = weights.kernel.size() / weights.bias.size();
-        for (std::size_t channel = 0; channel < weights.bias.size(); ++channel) {
-            // Every partial sum, with or without the bias, lies between these two.
-            double positive = 0;
-            double negative = 0;
-            for (const std::int16_t weight : std::span(weights.kernel).subspan(channel * depth, depth))
-                (weight > 0 ? positive : negative) += std::abs(weight);
-            const double highest = operand().highest();
-            const double lowest = -static_cast<double>(operand().lowest());
-            const double products =
-                std::max(positive * highest + negative * lowest, positive * lowest + negative * highest);
-            addShift(operand().fraction + weights.fractions[channel],
-                     products + std::abs(static_cast<double>(weights.bias[channel])));
-        }
-        m_step.data = std::move(weights);
+        addRescale(operand(0).fraction + operand(1).fraction, largest(0) * largest(1) * operandShape().back());
     }
 
-    void lower(const op::MatMul&)
-    {
-        addShift(operand(0).fraction + operand(1).fraction, largest(0) * largest(1) * operandShape().back());
-    }
-
-    void lower(const op::Pool& pool)
+    void operator()(const op::Pool& pool)
     {
         if (pool.kind == op::Pool::Kind::Max) {
             lowerMove();
@@ -114,85 +73,70 @@ private:
         lowerAverage(std::move(average));
     }
 
-    void lower(const op::Reduce& reduce)
+    void operator()(const op::Reduce& reduce)
     {
         const int length = splitAt(operandShape(), reduce.axes).length;
         if (reduce.kind == op::Reduce::Kind::Mean)
             lowerAverage({{{length, 0}}});
         else
-            addShift(operand().fraction, largest() * (reduce.kind == op::Reduce::Kind::Sum ? length : 1));
+            addRescale(operand().fraction, largest() * (reduce.kind == op::Reduce::Kind::Sum ? length : 1));
     }
 
-    /// The reciprocals are precise to well under a step of the result, and in 8 bits small enough for 32-bit products.
-    void lowerAverage(Average average)
-    {
-        const int fewest = average.reciprocals.begin()->first;
-        const int most = average.reciprocals.rbegin()->first;
-        const bool narrow = operand().bits == 8 && m_step.format.bits == 8 && most <= 1024;
-        const bool isShift = fewest == most && std::has_single_bit(static_cast<unsigned>(most));
-        const int bits = isShift ? bitsFor(most) : narrow ? 22 : std::min(20 + bitsFor(most), 29 + bitsFor(fewest));
-        double bound = 0;
-        for (auto& [count, reciprocal] : average.reciprocals) {
-            reciprocal = static_cast<std::int32_t>(std::lround(std::ldexp(1.0, bits) / count));
-            bound = std::max(bound, largest() * count * reciprocal);
-        }
-        m_step.data = std::move(average);
-        addShift(operand().fraction + bits, bound);
-    }
-
-    void lower(const op::Binary& binary)
+    void operator()(const op::Binary& binary)
     {
         using Kind = op::Binary::Kind;
         const int a = operand(0).fraction;
         const int b = operand(1).fraction;
-        m_step.data = Alignment{};
-        if (binary.kind == Kind::PRelu)
-            addShift(a, largest(0));
+        m_arithmetic.rule = Alignment{};
+        if (binary.kind == Kind::PRelu) {
+            m_arithmetic.rescales.by = Rescales::By::Sign;
+            addRescale(a, largest(0));
+        }
         if (binary.kind == Kind::PRelu || binary.kind == Kind::Multiply) {
-            addShift(a + b, largest(0) * largest(1));
+            addRescale(a + b, largest(0) * largest(1));
         } else if (binary.kind == Kind::Divide) {
             // Flooring the quotient with one more fraction bit, then rounding that bit, rounds the exact quotient.
-            const int lift = std::clamp(m_step.format.fraction + 1 - a + b, 0, widestAlignment);
-            m_step.data = Alignment{-lift, 0};
-            addShift(a + lift - b, 0x1p62);
+            const int lift = std::clamp(m_arithmetic.format.fraction + 1 - a + b, 0, widestAlignment);
+            m_arithmetic.rule = Alignment{-lift, 0};
+            addRescale(a + lift - b, 0x1p62);
         } else {
             const int common = std::min(std::max(a, b), std::min(a, b) + widestAlignment);
-            m_step.data = Alignment{std::min(a - common, 62), std::min(b - common, 62)};
-            addShift(binary.kind == Kind::Greater ? 0 : common,
-                     std::ldexp(largest(0), common - a) + std::ldexp(largest(1), common - b));
+            m_arithmetic.rule = Alignment{std::min(a - common, 62), std::min(b - common, 62)};
+            addRescale(binary.kind == Kind::Greater ? 0 : common,
+                       std::ldexp(largest(0), common - a) + std::ldexp(largest(1), common - b));
         }
     }
 
-    void lower(const op::Unary& unary)
+    void operator()(const op::Unary& unary)
     {
         if (unary.curve.kind == Curve::Kind::Identity) {
             lowerMove();
             return;
         }
-        m_step.data = curveTable(unary.curve, operand(), m_step.format);
-        addShift(m_step.format.fraction, 0);
+        m_arithmetic.rule = curveTable(unary.curve, operand(), m_arithmetic.format);
+        addRescale(m_arithmetic.format.fraction, 0);
     }
 
-    void lower(const op::Softmax& softmax)
+    void operator()(const op::Softmax& softmax)
     {
-        m_step.data = exponentialTable(operand());
-        addShift(16, splitAt(operandShape(), softmax.axes).length > UINT16_MAX ? 0x1p62 : 0x1p16);
+        m_arithmetic.rule = exponentialTable(operand());
+        addRescale(16, splitAt(operandShape(), softmax.axes).length > UINT16_MAX ? 0x1p62 : 0x1p16);
     }
 
-    void lower(const op::Normalize& normalize)
+    void operator()(const op::Normalize& normalize)
     {
         const int length = splitAt(operandShape(), normalize.axes).length;
         const int guardBits = std::min(20, (60 - bitsFor(length)) / 2) - operand().bits;
         const double epsilon =
             std::ldexp(static_cast<double>(normalize.epsilon) * length, 2 * (operand().fraction + guardBits));
         const int gainBits = 60 - std::ilogb(std::sqrt(length));
-        m_step.data = Normalizer{guardBits, std::llround(std::clamp(epsilon, 1.0, 0x1p60)),
-                                 std::llround(std::ldexp(std::sqrt(length), gainBits))};
-        m_step.shifts = {std::clamp(gainBits - m_step.format.fraction, -17, 62)};
-        m_step.accumulatorBits = 64;
+        m_arithmetic.rule = Normalizer{guardBits, std::llround(std::clamp(epsilon, 1.0, 0x1p60)),
+                                       std::llround(std::ldexp(std::sqrt(length), gainBits))};
+        m_arithmetic.rescales.each = {Rescale::between(gainBits, m_arithmetic.format.fraction)};
+        m_arithmetic.accumulatorBits = 64;
     }
 
-    void lower(const op::Interpolate& interpolate)
+    void operator()(const op::Interpolate& interpolate)
     {
         Interpolation interpolation;
         for (const float position : interpolate.positions) {
@@ -200,24 +144,87 @@ private:
             interpolation.lower.push_back(static_cast<int>(scaled >> Interpolation::weightBits));
             interpolation.weights.push_back(static_cast<int>(scaled % (1 << Interpolation::weightBits)));
         }
-        m_step.data = std::move(interpolation);
-        addShift(operand().fraction + Interpolation::weightBits, std::ldexp(largest(), Interpolation::weightBits));
+        m_arithmetic.rule = std::move(interpolation);
+        addRescale(operand().fraction + Interpolation::weightBits, std::ldexp(largest(), Interpolation::weightBits));
     }
 
-    void lower(const op::Pad& pad)
+    void operator()(const op::Pad& pad)
     {
-        m_step.data = Literals{{m_step.format.quantize(pad.value)}};
+        m_arithmetic.rule = Literals{{m_arithmetic.format.quantize(pad.value)}};
         lowerMove();
     }
 
-    void lower(const auto&) { lowerMove(); }
-
-    void lowerMove()
+    void operator()(const op::OneOf<op::Concat, op::LoopState> auto&)
     {
-        const int moved = m_node.is<op::Gather>() ? 1 : static_cast<int>(m_node.inputs.size());
-        for (int i = 0; i < moved; ++i)
-            addShift(operand(i).fraction, largest(i));
+        m_arithmetic.rescales.by = Rescales::By::Operand;
+        for (int i = 0; i < std::ssize(m_node.inputs); ++i)
+            lowerMove(i);
     }
+
+    void operator()(const op::View auto&) { lowerMove(); }
+    void operator()(const op::OneOf<op::Gather, op::StepInput, op::StepOutput, op::CallState> auto&) { lowerMove(); }
+
+private:
+    QFormat operand(int index = 0) const { return m_plan.nodes[m_node.inputs[index]].format; }
+    const Shape& operandShape() const { return m_graph[m_node.inputs[0]].shape; }
+    double largest(int index = 0) const
+    {
+        return std::max<double>(-static_cast<double>(operand(index).lowest()), operand(index).highest());
+    }
+
+    /// Notes an exact value with this many fraction bits and at most this magnitude, on its way to the output format.
+    void addRescale(int fraction, double bound)
+    {
+        const Rescale& added =
+            m_arithmetic.rescales.each.emplace_back(Rescale::between(fraction, m_arithmetic.format.fraction));
+        if (m_arithmetic.format != QFormat::index() &&
+            (added.shift >= 32 || bound + static_cast<double>(added.half()) > INT32_MAX))
+            m_arithmetic.accumulatorBits = 64;
+    }
+
+    void lowerWeights()
+    {
+        const NodePlan& plan = m_plan.nodes[m_id];
+        IntegerWeights weights =
+            m_drifts.empty()
+                ? integerWeights(m_node, plan, operand(), {}, {})
+                : integerWeights(m_node, plan, operand(), m_calibration.refinements[m_id], m_drifts[m_node.inputs[0]]);
+        const std::size_t depth = weights.kernel.size() / weights.bias.size();
+        m_arithmetic.rescales.by = Rescales::By::Channel;
+        for (std::size_t channel = 0; channel < weights.bias.size(); ++channel) {
+            // Every partial sum, with or without the bias, lies between these two.
+            double positive = 0;
+            double negative = 0;
+            for (const std::int16_t weight : std::span(weights.kernel).subspan(channel * depth, depth))
+                (weight > 0 ? positive : negative) += std::abs(weight);
+            const double highest = operand().highest();
+            const double lowest = -static_cast<double>(operand().lowest());
+            const double products =
+                std::max(positive * highest + negative * lowest, positive * lowest + negative * highest);
+            addRescale(operand().fraction + weights.fractions[channel],
+                       products + std::abs(static_cast<double>(weights.bias[channel])));
+        }
+        m_arithmetic.rule = std::move(weights);
+    }
+
+    /// The reciprocals are precise to well under a step of the result, and in 8 bits small enough for 32-bit products.
+    void lowerAverage(Average average)
+    {
+        const int fewest = average.reciprocals.begin()->first;
+        const int most = average.reciprocals.rbegin()->first;
+        const bool narrow = operand().bits == 8 && m_arithmetic.format.bits == 8 && most <= 1024;
+        const bool isShift = fewest == most && std::has_single_bit(static_cast<unsigned>(most));
+        const int bits = isShift ? bitsFor(most) : narrow ? 22 : std::min(20 + bitsFor(most), 29 + bitsFor(fewest));
+        double bound = 0;
+        for (auto& [count, reciprocal] : average.reciprocals) {
+            reciprocal = static_cast<std::int32_t>(std::lround(std::ldexp(1.0, bits) / count));
+            bound = std::max(bound, largest() * count * reciprocal);
+        }
+        m_arithmetic.rule = std::move(average);
+        addRescale(operand().fraction + bits, bound);
+    }
+
+    void lowerMove(int index = 0) { addRescale(operand(index).fraction, largest(index)); }
 
     const Calibration& m_calibration;
     const Graph& m_graph;
@@ -225,7 +232,7 @@ private:
     const Drifts& m_drifts; ///< none unless the refinements apply
     NodeId m_id;
     const Node& m_node;
-    Step m_step;
+    Arithmetic m_arithmetic;
 };
 
 } // namespace
@@ -237,9 +244,9 @@ Program lower(const Calibration& calibration, const Plan& plan, const Settings& 
     const Drifts drifts = refined ? driftOf(calibration, plan) : Drifts{};
     Program program{calibration.graph, {}, preprocessing, settings.profile};
     for (NodeId id = 0; id < calibration.graph->size(); ++id)
-        program.steps.push_back(Lowering(calibration, plan, drifts, id).run());
+        program.arithmetic.push_back(Lowering(calibration, plan, drifts, id).run());
     if (settings.profile == Profile::Nnom)
-        nnom::adaptSteps(program, calibration, settings);
+        nnom::adaptArithmetic(program, calibration, settings);
     return program;
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "model/base/names.h"
-#include "model/quant/qformat.h"
+#include "model/program/profile.h"
+#include "model/program/qformat.h"
 
 #include <map>
 #include <optional>
@@ -10,10 +11,6 @@ namespace binpoint {
 
 enum class Method { Auto, MinMax, Kld, Mse };
 inline constexpr EnumNames<Method, 4> methodNames{{"auto", "minmax", "kld", "mse"}};
-
-/// What the runtime that will receive the model can express.
-enum class Profile { Native, Nnom, Tflite };
-inline constexpr EnumNames<Profile, 3> profileNames{{"native", "nnom", "tflite"}};
 
 struct Settings {
     Method method = Method::Auto;

@@ -1,6 +1,6 @@
 #include "model/quant/tables.h"
 
-#include "model/quant/rounding.h"
+#include "model/program/rounding.h"
 
 #include <functional>
 

@@ -1,4 +1,5 @@
-#include "model/quant/rounding.h"
+#include "model/graph/operation_facts.h"
+#include "model/program/rounding.h"
 #include "model/sim/fixed_products.h"
 #include "model/sim/indexing.h"
 
@@ -12,15 +13,15 @@ using Operands = std::span<const std::int32_t* const>;
 using Result = std::span<std::int32_t>;
 using Wide = std::int64_t;
 
-/// Rescales an exact value into a step's format.
+/// Rescales an exact value into a node's format.
 struct Finish {
-    int shift;
+    Rescale how;
     Wide low;
     Wide high;
 
     std::int32_t operator()(Wide value) const
     {
-        return static_cast<std::int32_t>(std::clamp(rescale(value, shift), low, high));
+        return static_cast<std::int32_t>(std::clamp(rescale(value, how), low, high));
     }
 };
 
@@ -56,7 +57,8 @@ std::int32_t lookUp(const Table& table, std::int32_t x)
 class FixedKernels {
 public:
     FixedKernels(const Program& program, NodeId id)
-        : m_program(program), m_graph(*program.graph), m_id(id), m_node(m_graph[id]), m_step(program.steps[id])
+        : m_program(program), m_graph(*program.graph), m_id(id), m_node(m_graph[id]),
+          m_arithmetic(program.arithmetic[id])
     {
     }
 
@@ -131,7 +133,7 @@ public:
     Kernel operator()(const op::Binary& binary) const
     {
         using Kind = op::Binary::Kind;
-        const Finish done = finish();
+        const Finish done = finish(m_arithmetic.rescales.ofSign(false));
         switch (binary.kind) {
         case Kind::Add:
             return pairwise([=](Wide a, Wide b) { return done(a + b); });
@@ -151,12 +153,14 @@ public:
         case Kind::PRelu:
             break;
         }
-        return pairwise([=, negative = finish(1)](Wide a, Wide b) { return a < 0 ? negative(a * b) : done(a); });
+        return pairwise([=, negative = finish(m_arithmetic.rescales.ofSign(true))](Wide a, Wide b) {
+            return a < 0 ? negative(a * b) : done(a);
+        });
     }
 
     Kernel operator()(const op::Unary&) const
     {
-        if (const auto* table = std::get_if<Table>(&m_step.data))
+        if (const auto* table = std::get_if<Table>(&m_arithmetic.rule))
             return [table = *table](Operands in, Result out) {
                 std::transform(in[0], in[0] + out.size(), out.begin(),
                                [&](std::int32_t x) { return lookUp(table, x); });
@@ -200,7 +204,7 @@ public:
                     squares += (guarded(i) - mean) * (guarded(i) - mean);
                 const int k = (std::countl_zero(static_cast<std::uint64_t>(squares)) - 2) / 2;
                 const Wide factor = rule.gain / floorRoot(squares << (2 * k));
-                const Finish scaled{std::clamp(finish.shift - k, 0, 62), finish.low, finish.high};
+                const Finish scaled{{std::clamp(finish.how.shift - k, 0, Rescale::mostShift)}, finish.low, finish.high};
                 for (int i = first; i < end; i += split.inner)
                     out[i] = scaled((guarded(i) - mean) * factor);
             });
@@ -253,11 +257,18 @@ public:
         };
     }
 
+    Kernel operator()(const op::View auto&) const { return moved(); }
+    Kernel operator()(const op::OneOf<op::Gather, op::StepInput, op::StepOutput, op::CallState> auto&) const
+    {
+        return moved();
+    }
+
+private:
     /// Moves values, or for steps and states leaves that to the simulator, and then rescales them.
-    Kernel operator()(const auto&) const
+    Kernel moved() const
     {
         Kernel move = movingKernel(m_graph, m_id, std::int32_t{0});
-        if (m_program.steps[m_node.inputs[0]].format == m_step.format)
+        if (m_program.format(m_node.inputs[0]) == m_arithmetic.format)
             return move;
         return [move = std::move(move), finish = finish()](Operands in, Result out) {
             if (move)
@@ -266,21 +277,21 @@ public:
         };
     }
 
-private:
     template <class Data>
     const Data& data() const
     {
-        return std::get<Data>(m_step.data);
+        return std::get<Data>(m_arithmetic.rule);
     }
 
     const Shape& operand() const { return m_graph[m_node.inputs[0]].shape; }
-    Finish finish(int index = 0) const { return {m_step.shifts[index], m_step.low, m_step.high[0]}; }
+    Finish finish(const Rescale& how) const { return {how, m_arithmetic.low, m_arithmetic.high[0]}; }
+    Finish finish() const { return finish(m_arithmetic.rescales.whole()); }
 
     std::vector<Finish> finishes() const
     {
         std::vector<Finish> result;
-        for (int i = 0; i < std::ssize(m_step.shifts); ++i)
-            result.push_back(finish(i));
+        for (int i = 0; i < std::ssize(m_node.inputs); ++i)
+            result.push_back(finish(m_arithmetic.rescales.ofOperand(i)));
         return result;
     }
 
@@ -300,14 +311,14 @@ private:
     const Graph& m_graph;
     NodeId m_id;
     const Node& m_node;
-    const Step& m_step;
+    const Arithmetic& m_arithmetic;
 };
 
 } // namespace
 
 Kernel fixedKernel(const Program& program, NodeId id)
 {
-    return std::visit(FixedKernels(program, id), (*program.graph)[id].operation);
+    return dispatch((*program.graph)[id], FixedKernels(program, id));
 }
 
 } // namespace binpoint

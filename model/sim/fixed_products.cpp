@@ -1,6 +1,6 @@
 #include "model/sim/fixed_products.h"
 
-#include "model/quant/rounding.h"
+#include "model/program/rounding.h"
 #include "model/sim/indexing.h"
 #include "model/sim/matrix.h"
 #include "model/sim/vector_products.h"
@@ -20,29 +20,30 @@ constexpr int pixelBatch = 64;
 /// What turns each channel's sum of products into its result.
 struct Finish {
     std::vector<std::int64_t> bias;
-    std::vector<int> shifts;
+    std::vector<Rescale> rescales;
     std::int32_t low;
     std::vector<std::int32_t> high;
 
-    explicit Finish(const Step& step)
-        : bias(std::get<IntegerWeights>(step.data).bias), shifts(step.shifts), low(step.low), high(step.high)
+    explicit Finish(const Arithmetic& arithmetic)
+        : bias(std::get<IntegerWeights>(arithmetic.rule).bias), rescales(arithmetic.rescales.each), low(arithmetic.low),
+          high(arithmetic.high)
     {
-        high.resize(bias.size(), step.high[0]);
+        high.resize(bias.size(), arithmetic.high[0]);
     }
 
     std::int32_t operator()(std::int64_t sum, int channel) const
     {
         return static_cast<std::int32_t>(
-            std::clamp<std::int64_t>(rescale(sum + bias[channel], shifts[channel]), low, high[channel]));
+            std::clamp<std::int64_t>(rescale(sum + bias[channel], rescales[channel]), low, high[channel]));
     }
 };
 
 /// Doubles hold any sum of 16-bit products exactly, so this serves every width on every processor.
-Kernel generalKernel(Taps taps, const Step& step)
+Kernel generalKernel(Taps taps, const Arithmetic& arithmetic)
 {
-    const std::vector<std::int16_t>& integers = std::get<IntegerWeights>(step.data).kernel;
+    const std::vector<std::int16_t>& integers = std::get<IntegerWeights>(arithmetic.rule).kernel;
     return [taps = std::move(taps), kernel = std::vector<double>(integers.begin(), integers.end()),
-            finish = Finish(step)](Operands in, Result out) {
+            finish = Finish(arithmetic)](Operands in, Result out) {
         const int channels = static_cast<int>(finish.bias.size());
         const int perGroup = channels / taps.groups;
         const int depth = taps.depth();
@@ -72,10 +73,10 @@ std::vector<std::int32_t> weightsByTap(const IntegerWeights& weights, const Taps
     return byTap;
 }
 
-Kernel depthwiseKernel(Taps taps, const Step& step)
+Kernel depthwiseKernel(Taps taps, const Arithmetic& arithmetic)
 {
-    std::vector<std::int32_t> byTap = weightsByTap(std::get<IntegerWeights>(step.data), taps);
-    return [taps = std::move(taps), byTap = std::move(byTap), finish = Finish(step)](Operands in, Result out) {
+    std::vector<std::int32_t> byTap = weightsByTap(std::get<IntegerWeights>(arithmetic.rule), taps);
+    return [taps = std::move(taps), byTap = std::move(byTap), finish = Finish(arithmetic)](Operands in, Result out) {
         const int channels = taps.channels;
         std::vector<std::int64_t> sums(channels);
         for (int pixel = 0; pixel < taps.pixels; ++pixel) {
@@ -93,15 +94,15 @@ Kernel depthwiseKernel(Taps taps, const Step& step)
 
 #ifdef BINPOINT_HAS_AVX2
 /// The offset is what was taken from every input to make it fit 16 signed bits.
-avx2::Rescaling rescalingOf(const Step& step, int inputOffset)
+avx2::Rescaling rescalingOf(const Arithmetic& arithmetic, int inputOffset)
 {
-    const Finish finish(step);
-    const std::vector<std::int16_t>& kernel = std::get<IntegerWeights>(step.data).kernel;
+    const Finish finish(arithmetic);
+    const std::vector<std::int16_t>& kernel = std::get<IntegerWeights>(arithmetic.rule).kernel;
     const std::ptrdiff_t depth = std::ssize(kernel) / std::ssize(finish.bias);
-    avx2::Rescaling rescaling{{}, finish.shifts, finish.low, finish.high};
+    avx2::Rescaling rescaling{{}, arithmetic.rescales.shifts(), finish.low, finish.high};
     for (int channel = 0; channel < std::ssize(finish.bias); ++channel) {
         const auto first = kernel.begin() + channel * depth;
-        const std::int64_t half = (std::int64_t{1} << finish.shifts[channel]) >> 1;
+        const std::int64_t half = finish.rescales[channel].half();
         // This may wrap, as may the partial sums; the whole sum fits.
         rescaling.starts.push_back(static_cast<std::uint32_t>(
             finish.bias[channel] + half + inputOffset * std::accumulate(first, first + depth, std::int64_t{0})));
@@ -109,22 +110,22 @@ avx2::Rescaling rescalingOf(const Step& step, int inputOffset)
     return rescaling;
 }
 
-Kernel vectorDepthwiseKernel(Taps taps, const Step& step)
+Kernel vectorDepthwiseKernel(Taps taps, const Arithmetic& arithmetic)
 {
-    std::vector<std::int32_t> byTap = weightsByTap(std::get<IntegerWeights>(step.data), taps);
-    return
-        [taps = std::move(taps), byTap = std::move(byTap), rescaling = rescalingOf(step, 0)](Operands in, Result out) {
-            for (int pixel = 0; pixel < taps.pixels; ++pixel)
-                avx2::depthwise(in[0], taps.of(pixel), byTap.data(), rescaling, &out[pixel * taps.channels]);
-        };
+    std::vector<std::int32_t> byTap = weightsByTap(std::get<IntegerWeights>(arithmetic.rule), taps);
+    return [taps = std::move(taps), byTap = std::move(byTap), rescaling = rescalingOf(arithmetic, 0)](Operands in,
+                                                                                                      Result out) {
+        for (int pixel = 0; pixel < taps.pixels; ++pixel)
+            avx2::depthwise(in[0], taps.of(pixel), byTap.data(), rescaling, &out[pixel * taps.channels]);
+    };
 }
 
-Kernel vectorKernel(Taps taps, const Step& step, QFormat input, int inputSize)
+Kernel vectorKernel(Taps taps, const Arithmetic& arithmetic, QFormat input, int inputSize)
 {
     const int offset = input.highest() > INT16_MAX ? -INT16_MIN : 0;
-    const IntegerWeights& integers = std::get<IntegerWeights>(step.data);
+    const IntegerWeights& integers = std::get<IntegerWeights>(arithmetic.rule);
     avx2::PackedWeights weights(integers.kernel, static_cast<int>(integers.bias.size()));
-    return [taps = std::move(taps), weights = std::move(weights), rescaling = rescalingOf(step, offset), offset,
+    return [taps = std::move(taps), weights = std::move(weights), rescaling = rescalingOf(arithmetic, offset), offset,
             inputSize](Operands in, Result out) {
         std::vector<std::int16_t> narrow(inputSize);
         std::transform(in[0], in[0] + inputSize, narrow.begin(),
@@ -145,20 +146,21 @@ Kernel vectorKernel(Taps taps, const Step& step, QFormat input, int inputSize)
 Kernel fixedProductKernel(const Program& program, NodeId id)
 {
     const Graph& graph = *program.graph;
-    const Step& step = program.steps[id];
+    const Arithmetic& arithmetic = program.arithmetic[id];
     Taps taps(graph, id);
     const bool depthwise = taps.groups == taps.channels && taps.groups == graph[id].shape.back();
 #ifdef BINPOINT_HAS_AVX2
     const NodeId input = graph[id].inputs[0];
-    const QFormat format = program.steps[input].format;
-    if (avx2::available() && step.accumulatorBits == 32 && format.bits <= 16 && std::ranges::min(step.shifts) >= 0) {
+    const QFormat format = program.format(input);
+    if (avx2::available() && arithmetic.accumulatorBits == 32 && format.bits <= 16 &&
+        !arithmetic.rescales.shiftsLeft()) {
         if (depthwise)
-            return vectorDepthwiseKernel(std::move(taps), step);
+            return vectorDepthwiseKernel(std::move(taps), arithmetic);
         if (taps.groups == 1)
-            return vectorKernel(std::move(taps), step, format, graph[input].size());
+            return vectorKernel(std::move(taps), arithmetic, format, graph[input].size());
     }
 #endif
-    return depthwise ? depthwiseKernel(std::move(taps), step) : generalKernel(std::move(taps), step);
+    return depthwise ? depthwiseKernel(std::move(taps), arithmetic) : generalKernel(std::move(taps), arithmetic);
 }
 
 } // namespace binpoint

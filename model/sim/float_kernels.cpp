@@ -1,3 +1,4 @@
+#include "model/graph/operation_facts.h"
 #include "model/sim/indexing.h"
 #include "model/sim/matrix.h"
 
@@ -238,8 +239,12 @@ public:
 
     Kernel operator()(const op::Pad& pad) const { return movingKernel(m_graph, m_id, pad.value); }
 
-    /// Inputs, steps and states come out null: the simulator moves their values itself.
-    Kernel operator()(const auto&) const { return movingKernel(m_graph, m_id, 0.0F); }
+    Kernel operator()(const op::View auto&) const { return movingKernel(m_graph, m_id, 0.0F); }
+    Kernel operator()(const op::Gather&) const { return movingKernel(m_graph, m_id, 0.0F); }
+
+    // The simulator moves these values itself.
+    Kernel operator()(const op::Input&) const { return nullptr; }
+    Kernel operator()(const op::Carrier auto&) const { return nullptr; }
 
 private:
     const Shape& operand() const { return m_graph[m_node.inputs[0]].shape; }
@@ -266,7 +271,7 @@ private:
 
 Kernel floatKernel(const Graph& graph, NodeId id)
 {
-    Kernel kernel = std::visit(FloatKernels(graph, id), graph[id].operation);
+    Kernel kernel = dispatch(graph[id], FloatKernels(graph, id));
     return graph[id].clamp.active() ? clamped(std::move(kernel), graph[id].clamp) : kernel;
 }
 

@@ -1,8 +1,8 @@
 #include "model/sim/nnom_simulator.h"
 
+#include "model/program/rounding.h"
 #include "model/quant/profiles/nnom.h"
 #include "model/quant/profiles/nnom_cell.h"
-#include "model/quant/rounding.h"
 #include "model/sim/indexing.h"
 
 namespace binpoint::nnom {
@@ -77,9 +77,10 @@ Kernel truncatingTable(const Table& table)
 }
 
 /// What leaves a 16-bit cell is the upper byte of h. The simulator has already filled a StepOutput.
-Kernel upperByte(const Node& node, const Step& step)
+Kernel upperByte(const Node& node, const Arithmetic& arithmetic)
 {
-    return [inPlace = node.is<op::StepOutput>(), low = step.low, high = step.high[0]](Operands in, Result out) {
+    return [inPlace = node.is<op::StepOutput>(), low = arithmetic.low, high = arithmetic.high[0]](Operands in,
+                                                                                                  Result out) {
         const std::int32_t* source = inPlace ? out.data() : in[0];
         std::transform(source, source + out.size(), out.begin(),
                        [&](std::int32_t h) { return std::clamp(h >> 8, low, high); });
@@ -102,8 +103,8 @@ Kernel kernelOf(const Program& program, NodeId id)
     const Node& node = graph[id];
     if (const auto* softmax = node.as<op::Softmax>())
         return baseTwoSoftmax(splitAt(node.shape, softmax->axes));
-    if (isSquashing(node) && program.steps[id].format.bits == 16)
-        return truncatingTable(std::get<Table>(program.steps[id].data));
+    if (isSquashing(node) && program.format(id).bits == 16)
+        return truncatingTable(std::get<Table>(program.arithmetic[id].rule));
     if (!isAverage(node))
         return fixedKernel(program, id);
     const auto* mean = node.as<op::Reduce>();
@@ -122,7 +123,7 @@ FixedSimulator simulator(const Program& program)
         if (cell.kind == Cell::Kind::SimpleRnn)
             continue;
         for (const NodeId id : cell.exits)
-            kernels[id] = upperByte(graph[id], program.steps[id]);
+            kernels[id] = upperByte(graph[id], program.arithmetic[id]);
         if (cell.kind == Cell::Kind::Gru) {
             // The graph spells h as n + z * (h - n). NNoM rounds z * h and (1 - z) * n, so it needs other operands.
             std::vector<NodeId>& operands = graph[cell.h].inputs;

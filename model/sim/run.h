@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/base/progress.h"
-#include "model/quant/program.h"
+#include "model/program/program.h"
 
 namespace binpoint {
 

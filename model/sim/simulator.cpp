@@ -1,6 +1,6 @@
 #include "model/sim/simulator.h"
 
-#include "model/quant/rounding.h"
+#include "model/program/rounding.h"
 #include "model/sim/kernels.h"
 #include "model/sim/nnom_simulator.h"
 
@@ -119,7 +119,7 @@ void setInputs(FloatSimulator& simulator, const Dataset& samples, int index)
 void setInputs(FixedSimulator& simulator, const Program& program, const Dataset& samples, int index)
 {
     for (int input = 0; input < std::ssize(samples.inputs); ++input) {
-        const Quantizer quantize(program.steps[program.graph->inputs[input].node].format);
+        const Quantizer quantize(program.format(program.graph->inputs[input].node));
         std::ranges::transform(samples.sample(input, index), simulator.input(input).begin(), quantize);
     }
 }

@@ -6,6 +6,7 @@
 
 #include "codegen/verify/verify.h"
 #include "model/base/limits.h"
+#include "model/calibrate/calibrate.h"
 #include "model/import/importer.h"
 #include "model/passes/passes.h"
 #include "model/quant/lower.h"
@@ -66,7 +67,7 @@ void printLayers(const Program& program, const Verdict& verdict)
     for (const LayerVerdict& layer : verdict.layers) {
         const Node& node = graph[layer.node];
         fmt::print("    {:<32} {:<12} {:<8} {:>10} MACs {:>10} instructions\n", summary(node),
-                   describe(withoutBatch(node.shape)), program.steps[layer.node].format.text(), macs(graph, layer.node),
+                   describe(withoutBatch(node.shape)), program.format(layer.node).text(), macs(graph, layer.node),
                    layer.instructions.value_or(0));
     }
 }

@@ -1,6 +1,6 @@
 #include "model/base/limits.h"
 #include "model/data/numpy.h"
-#include "model/quant/qformat.h"
+#include "model/program/qformat.h"
 #include "tests/support/paths.h"
 #include "tests/support/refusal.h"
 

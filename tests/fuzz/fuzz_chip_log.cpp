@@ -1,5 +1,6 @@
 #include "codegen/verify/chip_log.h"
-#include "model/graph/builder.h"
+#include "model/calibrate/calibrate.h"
+#include "model/compose/builder.h"
 #include "model/quant/lower.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,5 +1,6 @@
 #include "tests/support/export_cases.h"
 
+#include "model/calibrate/calibrate.h"
 #include "model/data/numpy.h"
 #include "model/passes/passes.h"
 #include "model/quant/lower.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/quant/program.h"
+#include "model/program/program.h"
 
 #include <QProcess>
 #include <QTemporaryDir>

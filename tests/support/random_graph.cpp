@@ -1,7 +1,8 @@
 #include "tests/support/random_graph.h"
 
-#include "model/graph/layers.h"
-#include "model/graph/recurrent.h"
+#include "model/calibrate/calibrate.h"
+#include "model/compose/layers.h"
+#include "model/compose/recurrent.h"
 #include "model/passes/passes.h"
 #include "model/quant/lower.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/data/dataset.h"
-#include "model/quant/program.h"
+#include "model/program/program.h"
 
 namespace binpoint::test {
 

@@ -16,7 +16,10 @@ QStringList formatTitles()
 
 QStringList targetTitles()
 {
-    return {QObject::tr("Portable C"), "Cortex-M0+", "Cortex-M4", "Cortex-M55", QObject::tr("Desktop SIMD")};
+    QStringList titles;
+    for (const TargetFacts& row : targetTable)
+        titles.append(QString::fromUtf8(row.title));
+    return titles;
 }
 
 ExportDialog::ExportDialog(Workspace& workspace, QWidget* parent)

@@ -11,7 +11,7 @@ namespace {
 
 Array roundedKernel(const Program& program, NodeId id)
 {
-    const auto& integers = std::get<IntegerWeights>(program.steps[id].data);
+    const auto& integers = std::get<IntegerWeights>(program.arithmetic[id].rule);
     Array kernel = (*program.graph)[id].weights()->kernel;
     const std::size_t taps = kernel.values.size() / integers.fractions.size();
     for (std::size_t i = 0; i < kernel.values.size(); ++i)

@@ -58,7 +58,7 @@ private:
             value += " * " + gain;
         if (m_program.isFloat())
             return value;
-        const QFormat format = m_program.steps[m_node].format;
+        const QFormat format = m_program.format(m_node);
         if (format.fraction != 0)
             value += " * " + floatLiteral(std::ldexp(1.0F, format.fraction));
         return fmt::format("({})model_nearest({}, {}, {})", typeName(typeOf(format)), value,
@@ -67,7 +67,7 @@ private:
 
     std::string fromInteger(Type raw)
     {
-        const QFormat format = m_program.steps[m_node].format;
+        const QFormat format = m_program.format(m_node);
         const Type type = typeOf(format);
         if (m_transform.isIdentity() && format.fraction == 0 && (type == raw || type == Type::I32))
             return "values[i]";
@@ -99,7 +99,7 @@ Values portValues(Printer& printer, const std::vector<Port>& ports, std::size_t 
     const Program& program = printer.blueprint.program();
     const Port& port = ports[index];
     const Node& node = (*program.graph)[port.node];
-    const int fraction = program.isFloat() ? 0 : program.steps[port.node].format.fraction;
+    const int fraction = program.isFloat() ? 0 : program.format(port.node).fraction;
     std::string description = printer.describeTensor(port.node);
     if (node.rank() >= 3 && !node.isIndex)
         description += port.channelAxis == 1 ? ", channels first" : ", channels last";

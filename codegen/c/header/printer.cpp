@@ -1,4 +1,5 @@
 #include "codegen/c/header/printer.h"
+#include "codegen/c/kernel_sets/kernel_set.h"
 
 #include <algorithm>
 
@@ -18,9 +19,17 @@ std::string shortName(const std::string& name)
     return end.substr(end.find('_') + 1);
 }
 
+std::vector<std::string> helperFilesFor(Target target)
+{
+    std::vector<std::string> files = kernelSetFor(target).helperFiles;
+    files.emplace_back("helpers.c");
+    return files;
+}
+
 } // namespace
 
-Printer::Printer(const Blueprint& plan) : blueprint(plan), prefix(plan.options.name), m_helpers(plan.helperFiles)
+Printer::Printer(const Blueprint& plan)
+    : blueprint(plan), prefix(plan.options.name), m_helpers(helperFilesFor(plan.options.target))
 {
     std::map<std::string, int> uses{{"set_weights", 1}};
     for (const StoredArray& array : blueprint.arrays) {
@@ -62,30 +71,20 @@ std::string Printer::arenaPointer(std::int64_t offset, Type type)
     return advanced("arena->" + typeTag(type), std::to_string(offset / typeBytes(type)));
 }
 
-std::string Printer::pointer(const Argument& argument)
+std::string Printer::arrayPointer(int index) const
 {
-    switch (argument.kind) {
-    case Argument::Kind::Tensor:
-        return tensorPointer(static_cast<NodeId>(argument.value));
-    case Argument::Kind::Scratch:
-        return arenaPointer(argument.value, argument.type);
-    case Argument::Kind::Step:
-        return "step";
-    case Argument::Kind::Array:
-        break;
-    }
     if (!blueprint.options.externalWeights)
-        return m_arrayNames[argument.value];
-    return advanced(fmt::format("(const {} *)arena->weights", typeName(argument.type)),
-                    std::to_string(blueprint.arrays[argument.value].offset / typeBytes(argument.type)));
+        return m_arrayNames[index];
+    const StoredArray& array = blueprint.arrays[index];
+    return advanced(fmt::format("(const {} *)arena->weights", typeName(array.numbers->type)),
+                    std::to_string(array.offset / typeBytes(array.numbers->type)));
 }
 
 std::string Printer::tensorPointer(NodeId id)
 {
-    const Type type = tensorType(blueprint.program(), id);
     if (const auto array = blueprint.arrayOf.find(id); array != blueprint.arrayOf.end())
-        return pointer({Argument::Kind::Array, array->second, type});
-    return arenaPointer(blueprint.arena.tensors[id], type);
+        return arrayPointer(array->second);
+    return arenaPointer(blueprint.arena.tensors[id], tensorType(blueprint.program(), id));
 }
 
 std::string Printer::describeTensor(NodeId id) const
@@ -94,7 +93,7 @@ std::string Printer::describeTensor(NodeId id) const
     std::string shape = node.size() == 1 ? "1" : describe(withoutBatch(node.shape));
     if (blueprint.program().isFloat())
         return shape;
-    return shape + ", " + (node.isIndex ? "indices" : blueprint.program().steps[id].format.text());
+    return shape + ", " + (node.isIndex ? "indices" : blueprint.program().format(id).text());
 }
 
 std::string initializer(const Numbers& numbers)

@@ -22,8 +22,9 @@ public:
     std::string helpers() const { return prefix(m_helpers.text()); }
 
     const std::string& arrayName(int index) const { return m_arrayNames[index]; }
-    /// A pointer to it, in a function that has `arena`.
-    std::string pointer(const Argument& argument);
+    // Pointers, in a function that has `arena`.
+    std::string arenaPointer(std::int64_t offset, Type type);
+    std::string arrayPointer(int index) const;
     std::string tensorPointer(NodeId id);
     /// Those that the arena must offer to the code so far.
     std::set<Type> arenaTypes() const;
@@ -32,8 +33,6 @@ public:
     std::string describeTensor(NodeId id) const;
 
 private:
-    std::string arenaPointer(std::int64_t offset, Type type);
-
     Helpers m_helpers;
     std::vector<std::string> m_arrayNames;
     std::set<Type> m_arenaTypes;
@@ -51,6 +50,5 @@ struct PortText {
 };
 
 PortText printPorts(Printer& printer);
-std::string printRun(Printer& printer);
 
 } // namespace binpoint::c

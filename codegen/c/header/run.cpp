@@ -1,6 +1,8 @@
-#include "codegen/c/header/printer.h"
+#include "codegen/c/header/functions.h"
 
 #include "model/graph/describe.h"
+
+#include <utility>
 
 namespace binpoint::c {
 namespace {
@@ -14,28 +16,23 @@ std::string layerTable(const Printer& printer)
         const Node& node = blueprint.graph()[id];
         const Program& program = blueprint.program();
         rows.push_back(fmt::format("{{{}, \"{}\", {}, {}, {}, {}, {}}},", stringLiteral(node.name),
-                                   program.isFloat() ? "float" : program.steps[id].format.text(),
+                                   program.isFloat() ? "float" : program.format(id).text(),
                                    typeBytes(tensorType(program, id)), node.size(),
-                                   node.shape.empty() ? 1 : node.shape.back(), blueprint.homes[id].pitch,
+                                   node.shape.empty() ? 1 : node.shape.back(), blueprint.schedule.homes[id].pitch,
                                    blueprint.arena.tensors[id]));
     }
     return joined(rows, "\n");
 }
 
-void printLayer(Code& code, Printer& printer, NodeId id, int number)
+void printLayer(Code& code, Printer& printer, const Functions& functions, NodeId id, int number)
 {
     const Graph& graph = printer.blueprint.graph();
     const Node& node = graph[id];
-    const Call& invocation = printer.blueprint.calls[id];
+    const bool isIdle = printer.blueprint.schedule.kernels[id].isIdle();
     code.line("/* {}: {}, {}{} */", commentText(node.name), commentText(summary(node)), printer.describeTensor(id),
-              invocation.function < 0 && !node.is<op::Input>() ? ", already in place" : "");
-    if (invocation.function >= 0) {
-        std::vector<std::string> arguments;
-        for (const Argument& argument : invocation.arguments)
-            arguments.push_back(printer.pointer(argument));
-        const std::string& name = printer.blueprint.functions[invocation.function].name;
-        code.line("{};", call(printer.prefix.lower() + "_" + name, arguments, code.depth()));
-    }
+              isIdle && !node.is<op::Input>() ? ", already in place" : "");
+    if (!isIdle)
+        code.line("{};", functions.callFor(printer, id, code.depth()));
     if (node.is<op::StepOutput>())
         code.open("if (step == {})", graph.repeats(id) - 1);
     code.line("{}_DONE({}, {});", printer.prefix.upper(), number, node.loop >= 0 ? "step" : "0");
@@ -43,21 +40,26 @@ void printLayer(Code& code, Printer& printer, NodeId id, int number)
         code.close();
 }
 
-std::string runBody(Printer& printer)
+std::string runBody(Printer& printer, const Functions& functions)
 {
     const Graph& graph = printer.blueprint.graph();
+    std::vector<int> numbers(graph.size());
+    for (int number = 0; const NodeId id : graph.layers())
+        numbers[id] = number++;
+
     Code code;
-    int number = 0;
-    int loop = -1;
-    for (const NodeId id : graph.layers()) {
-        if (graph[id].loop != loop)
-            code.closeTo(0);
-        if (number > 0)
-            code.add("");
-        if (graph[id].loop != loop && graph[id].loop >= 0)
-            code.open("for (int step = 0; step < {}; ++step)", graph.repeats(id));
-        loop = graph[id].loop;
-        printLayer(code, printer, id, number++);
+    bool started = false;
+    for (const Stage& stage : printer.blueprint.schedule.stages) {
+        for (const NodeId id : stage.nodes) {
+            if (graph[id].is<op::Constant>())
+                continue;
+            if (std::exchange(started, true))
+                code.add("");
+            if (stage.steps && code.depth() == 0)
+                code.open("for (int step = 0; step < {}; ++step)", *stage.steps);
+            printLayer(code, printer, functions, id, numbers[id]);
+        }
+        code.closeTo(0);
     }
     return code.finish();
 }
@@ -78,13 +80,12 @@ std::string resetBody(Printer& printer)
 
 } // namespace
 
-std::string printRun(Printer& printer)
+std::string printRun(Printer& printer, const Functions& functions)
 {
-    const bool computes = !printer.blueprint.functions.empty();
     return printer.part("run", {{"layerTable", layerTable(printer)},
                                 {"reset", resetBody(printer)},
-                                {"run", runBody(printer)},
-                                {"computes", computes}});
+                                {"run", runBody(printer, functions)},
+                                {"computes", !functions.empty()}});
 }
 
 } // namespace binpoint::c

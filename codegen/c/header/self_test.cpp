@@ -27,7 +27,7 @@ Noise noiseFor(const Program& program, NodeId input)
         return {27, 0};
     if (program.isFloat())
         return {16, -32768, 32768};
-    return {32 - program.steps[input].format.bits, program.steps[input].format.lowest()};
+    return {32 - program.format(input).bits, program.format(input).lowest()};
 }
 
 /// Runs the passes, and shows `take` each output element with its index.
@@ -67,7 +67,7 @@ Values expectedSums(const Blueprint& blueprint)
     }
     if (!blueprint.options.externalWeights)
         for (const StoredArray& array : blueprint.arrays)
-            for (const char byte : array.numbers.bytes)
+            for (const char byte : array.numbers->bytes)
                 checksum += static_cast<std::uint8_t>(byte);
 
     const double tolerance = floatTolerance * size + 1e-5;
@@ -87,7 +87,7 @@ Dataset selfTestSamples(const Program& program)
         for (std::size_t input = 0; input < graph.inputs.size(); ++input) {
             const NodeId node = graph.inputs[input].node;
             const Noise noise = noiseFor(program, node);
-            const double step = program.isFloat() ? 1.0 / noise.floatDivisor : program.steps[node].format.step();
+            const double step = program.isFloat() ? 1.0 / noise.floatDivisor : program.format(node).step();
             for (int i = 0; i < graph[node].size(); ++i) {
                 seed = seed * 1664525 + 1013904223;
                 const std::int32_t whole = (static_cast<std::int32_t>(seed >> noise.shift) + noise.lowest) / divisor;

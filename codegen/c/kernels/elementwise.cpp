@@ -36,13 +36,13 @@ std::string combination(Kind kind, bool isFloat)
 
 int alignmentShift(const Layer& layer, int operand)
 {
-    const auto* alignment = layer.isFloat() ? nullptr : std::get_if<Alignment>(&layer.step().data);
+    const auto* alignment = layer.isFloat() ? nullptr : std::get_if<Alignment>(&layer.arithmetic().rule);
     if (!alignment)
         return 0;
     return operand == 0 ? alignment->shiftA : alignment->shiftB;
 }
 
-/// The step's width speaks of the combined value, and the aligned operands can be wider than that.
+/// The node's width speaks of the combined value, and the aligned operands can be wider than that.
 Type binaryType(const Layer& layer, Kind kind)
 {
     if (layer.isFloat())
@@ -96,37 +96,25 @@ std::string floatCurve(const Curve& curve)
     return fmt::format(fmt::runtime(formulas[curve.kind]), floatLiteral(curve.alpha), floatLiteral(curve.beta));
 }
 
-} // namespace
-
-std::int64_t elementwiseLead(const Layer& layer, int operand)
-{
-    const int growth = typeBytes(layer.type()) - typeBytes(layer.operandType(operand));
-    return std::int64_t{layer.node().size()} * std::max(growth, 0);
-}
-
-std::string lookUp(Kernel& kernel, const Table& table, const std::string& value, bool mayLieOutside)
+Numbers storedEntries(const Table& table)
 {
     std::vector<std::int32_t> entries = table.entries;
     // The last position may lie on the last entry, and its neighbour is read all the same.
     if (table.spacing > 0 && ((table.last - table.first) >> table.spacing) + 1 >= std::ssize(entries))
         entries.push_back(entries.back());
-    Numbers numbers = Numbers::narrowest(entries);
-    const std::string tag = typeTag(numbers.type);
-    const std::string name = kernel.constant("table", std::move(numbers));
-
-    const std::string inside =
-        mayLieOutside ? fmt::format("model_clamp({}, {}, {})", value, table.first, table.last) : "(int32_t)" + value;
-    const std::string position = linear({{inside}}, -std::int64_t{table.first});
-    if (table.spacing == 0)
-        return fmt::format("{}[{}]", name, position);
-    return fmt::format("model_look_up_{}({}, {}, {})", tag, name, position, table.spacing);
+    return Numbers::narrowest(entries);
 }
 
-Kernel binaryKernel(const Layer& layer, const op::Binary& binary)
+const Table* tableOf(const Layer& layer)
 {
+    return layer.isFloat() ? nullptr : std::get_if<Table>(&layer.arithmetic().rule);
+}
+
+KernelText writeBinary(const Layer& layer)
+{
+    const Kind kind = layer.node().as<op::Binary>()->kind;
     const Shape& shape = layer.node().shape;
-    const Type exact = binaryType(layer, binary.kind);
-    Kernel kernel{binaryNames[binary.kind]};
+    const Type exact = binaryType(layer, kind);
 
     Code code;
     const std::vector<std::string> index = openViews(
@@ -136,33 +124,29 @@ Kernel binaryKernel(const Layer& layer, const op::Binary& binary)
         const std::string element = fmt::format("{}[{}]", layer.operandName(operand), index[operand]);
         code.line("const {} {} = {};", typeName(exact), "uv"[operand],
                   aligned(element, exact, alignmentShift(layer, operand)));
-        if (layer.operand(operand).shape == shape)
-            kernel.leads[operand] = elementwiseLead(layer, operand);
     }
 
-    std::string value = combination(binary.kind, layer.isFloat());
-    if (binary.kind == Kind::Greater && !layer.isFloat())
+    std::string value = combination(kind, layer.isFloat());
+    if (kind == Kind::Greater && !layer.isFloat())
         value = fmt::format("({}){}", typeName(exact), value);
-    if (binary.kind == Kind::PRelu)
+    if (kind == Kind::PRelu)
         code.line("if (u < 0)\n    out[{0}] = {1};\nelse\n    out[{0}] = {2};", index[2],
                   result(layer, value, exact, 1), result(layer, "u", exact, 0));
     else
         code.line("out[{}] = {};", index[2], result(layer, value, exact));
-    kernel.body = code.finish();
-    return kernel;
+    return {code.finish()};
 }
 
-Kernel unaryKernel(const Layer& layer, const Curve& curve)
+KernelText writeUnary(const Layer& layer)
 {
-    Kernel kernel{curve.kind == Curve::Kind::Identity ? "limit" : "curve"};
+    const Curve& curve = layer.node().as<op::Unary>()->curve;
     Code code;
     const std::string i = code.loop("i", layer.node().size());
     const std::string element = fmt::format("in[{}]", i);
-    const Table* table = layer.isFloat() ? nullptr : std::get_if<Table>(&layer.step().data);
-    if (table) {
+    if (const Table* table = tableOf(layer)) {
         const QFormat input = formatOf(layer.operandType());
         const std::string value =
-            lookUp(kernel, *table, element, table->first > input.lowest() || table->last < input.highest());
+            lookUp(*table, element, table->first > input.lowest() || table->last < input.highest());
         code.line("out[{}] = {};", i,
                   limitsAreTheTypes(layer) ? fmt::format("({}){}", typeName(layer.type()), value)
                                            : limited(layer, value));
@@ -171,8 +155,47 @@ Kernel unaryKernel(const Layer& layer, const Curve& curve)
     } else {
         code.line("const float x = {};\nout[{}] = {};", element, i, floatCurve(curve));
     }
-    kernel.body = code.finish();
-    kernel.leads[0] = elementwiseLead(layer);
+    return {code.finish()};
+}
+
+} // namespace
+
+void addTable(Kernel& kernel, const Table& table)
+{
+    kernel.addConstant("table", storedEntries(table));
+}
+
+std::string lookUp(const Table& table, const std::string& value, bool mayLieOutside)
+{
+    const std::string inside =
+        mayLieOutside ? fmt::format("model_clamp({}, {}, {})", value, table.first, table.last) : "(int32_t)" + value;
+    const std::string position = linear({{inside}}, -std::int64_t{table.first});
+    if (table.spacing == 0)
+        return fmt::format("table[{}]", position);
+    return fmt::format("model_look_up_{}(table, {}, {})", typeTag(storedEntries(table).type), position, table.spacing);
+}
+
+Kernel binaryKernel(const Layer& layer, const op::Binary& binary)
+{
+    const int results = binary.kind == Kind::PRelu || binaryType(layer, binary.kind) == Type::I64 ? 2 : 1;
+    Kernel kernel(layer, binaryNames[binary.kind], "loops", {3 + results * resultStatements(layer)}, writeBinary);
+    for (const int operand : {0, 1}) {
+        if (layer.operand(operand).shape == layer.node().shape)
+            kernel.operands[operand] = elementwiseAccess(layer, operand);
+        else
+            kernel.code.statements += 2;
+    }
+    return kernel;
+}
+
+Kernel unaryKernel(const Layer& layer, const Curve& curve)
+{
+    const Table* table = tableOf(layer);
+    Kernel kernel(layer, curve.kind == Curve::Kind::Identity ? "limit" : "curve", table ? "table" : "loops",
+                  {table && table->spacing == 0 ? 2 : 4}, writeUnary);
+    kernel.operands[0] = elementwiseAccess(layer);
+    if (table)
+        addTable(kernel, *table);
     return kernel;
 }
 

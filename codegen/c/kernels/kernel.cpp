@@ -6,7 +6,7 @@ namespace binpoint::c {
 
 Type tensorType(const Program& program, NodeId id)
 {
-    return program.isFloat() ? Type::Float : typeOf(program.steps[id].format);
+    return program.isFloat() ? Type::Float : typeOf(program.format(id));
 }
 
 std::string Layer::operandName(int index) const
@@ -20,11 +20,28 @@ std::string Layer::operandName(int index) const
     return index == 0 ? "in" : "indices";
 }
 
-std::string Kernel::constant(const std::string& constantName, Numbers numbers, int alignment)
+int codeBytes(const CodeSize& size, Target target)
 {
-    if (std::ranges::find(constants, constantName, &Constant::name) == constants.end())
-        constants.push_back({constantName, std::move(numbers), alignment});
-    return constantName;
+    const CodeCosts& costs = factsOf(target).code;
+    return static_cast<int>(costs.perStatement * size.statements + costs.perLaneStatement * size.laneStatements +
+                            costs.perAssemblyByte * size.assemblyBytes);
+}
+
+Kernel::Kernel(const Layer& layer, std::string word, std::string how, CodeSize size, Writer writer)
+    : name(std::move(word)), method(std::move(how)), code(size), write(std::move(writer)),
+      operands(layer.node().inputs.size())
+{
+}
+
+void Kernel::addConstant(std::string constantName, Numbers numbers, int alignment)
+{
+    constants.push_back({std::move(constantName), std::make_shared<const Numbers>(std::move(numbers)), alignment});
+}
+
+Access elementwiseAccess(const Layer& layer, int operand)
+{
+    const int growth = typeBytes(layer.type()) - typeBytes(layer.operandType(operand));
+    return {Access::Pattern::Elements, std::int64_t{layer.node().size()} * std::max(growth, 0)};
 }
 
 } // namespace binpoint::c

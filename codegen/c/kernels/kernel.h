@@ -4,6 +4,8 @@
 #include "codegen/c/text/code.h"
 #include "codegen/options/export_options.h"
 
+#include <functional>
+
 namespace binpoint::c {
 
 /// The element type of a node's tensor.
@@ -25,16 +27,32 @@ struct Layer {
     const Node& operand(int index = 0) const { return graph()[node().inputs[index]]; }
     bool isFloat() const { return program.isFloat(); }
     /// Only in fixed point.
-    const Step& step() const { return program.steps[id]; }
+    const Arithmetic& arithmetic() const { return program.arithmetic[id]; }
     Type type() const { return tensorType(program, id); }
     Type operandType(int index = 0) const { return tensorType(program, node().inputs[index]); }
     /// What the kernel's body calls the operand: `a` and `b` in a Binary or MatMul, and otherwise mostly `in`.
     std::string operandName(int index) const;
 };
 
+/// How a kernel goes through one of its operands.
+struct Access {
+    enum class Pattern {
+        Unread,
+        Elements, ///< each just before it writes the result's at that index
+        Windows,  ///< pixel by pixel, as it writes the result's pixels
+        Lines,    ///< a line at a time, whole, before it writes that line
+        Copied,   ///< all of it into scratch, before it writes anything
+        Anywhere,
+    };
+
+    Pattern pattern = Pattern::Anywhere;
+    /// The result may overwrite the operand, if the result starts at least this many bytes before it.
+    std::optional<std::int64_t> lead;
+};
+
 struct Constant {
     std::string name; ///< in the kernel's body
-    Numbers numbers;
+    std::shared_ptr<const Numbers> numbers;
     int alignment = 1; ///< in bytes, where that is more than the type's own
 };
 
@@ -44,24 +62,46 @@ struct Scratch {
     int count = 0;
 };
 
-/// The C function that computes one layer. It knows nothing of where its data lies, so layers that differ only in
-/// their constants share one function.
-struct Kernel {
-    std::string name; ///< a word for the function's name, such as "conv"
-    /// Statements, or nothing if there is nothing to do. They see pointers to the operands, to the result `out`, to the
-    /// constants and to the scratch arrays, and in a loop its counter `step`. Helpers that they name are added.
+/// About how much code a kernel is. A target's CodeCosts make bytes of it.
+struct CodeSize {
+    int statements = 0;
+    int laneStatements = 0; ///< that work on several channels at once
+    int assemblyBytes = 0;
+};
+
+int codeBytes(const CodeSize& size, Target target);
+
+struct KernelText {
+    /// Statements. They see pointers to the operands that are read, to the result `out`, to the constants and to the
+    /// scratch arrays, and if the kernel asks for it the loop's counter `step`. Helpers that they name are added.
     std::string body;
-    std::vector<Constant> constants;
-    std::vector<Scratch> scratch;
     /// Definitions that the body needs besides the helpers. Equal texts are printed once.
     std::vector<std::string> support;
-    /// By operand: the result may overwrite it, if the result starts at least this many bytes before it.
-    std::map<int, std::int64_t> leads;
-    /// Machine code that the length of the text does not show, such as repeated assembly.
-    int hiddenCodeBytes = 0;
-
-    /// Adds a constant unless it is there already, and returns its name.
-    std::string constant(const std::string& constantName, Numbers numbers, int alignment = 1);
 };
+
+/// How one layer is computed: every fact that planning needs, and no text until `write` is called. A kernel knows
+/// nothing of where its data lies, so layers that differ only in their constants share one function.
+struct Kernel {
+    using Writer = std::function<KernelText(const Layer&)>;
+
+    std::string name;   ///< a word for the function's name, such as "conv"
+    std::string method; ///< for people, such as "tiles of 4 pixels by 2 channels"
+    CodeSize code;
+    Writer write; ///< unset where there is nothing to do
+    std::vector<Access> operands;
+    bool readsStep = false;
+    std::vector<Constant> constants;
+    std::vector<Scratch> scratch;
+
+    Kernel() = default;
+    /// It reads its operands anywhere, until it says otherwise.
+    Kernel(const Layer& layer, std::string word, std::string how, CodeSize size, Writer writer);
+
+    bool isIdle() const { return !write; }
+    void addConstant(std::string constantName, Numbers numbers, int alignment = 1);
+};
+
+/// Of a kernel that reads each element of the operand just before it writes the result's at that index.
+Access elementwiseAccess(const Layer& layer, int operand = 0);
 
 } // namespace binpoint::c

@@ -24,10 +24,27 @@ void copyWhole(Code& code, const Layer& layer, int operand)
     copy(code, layer, operand, all, all);
 }
 
-Kernel padKernel(const Layer& layer, const op::Pad& pad)
+/// What copy() is worth in a kernel's CodeSize.
+int copyStatements(const Layer& layer, int operand = 0)
 {
-    const std::string value = layer.isFloat() ? floatLiteral(pad.value)
-                                              : integerLiteral(std::get<Literals>(layer.step().data).values.front());
+    const auto loops = static_cast<int>(std::ranges::count_if(layer.node().shape, [](int size) { return size > 1; }));
+    return std::min(loops, 3) + (movesUnchanged(layer, operand) ? 1 : 1 + resultStatements(layer));
+}
+
+KernelText writeView(const Layer& layer)
+{
+    const StridedView view = stridedView(layer.graph(), layer.id).value();
+    Code code;
+    copy(code, layer, 0, view, plainView(view.shape));
+    return {code.finish()};
+}
+
+KernelText writePad(const Layer& layer)
+{
+    const op::Pad& pad = *layer.node().as<op::Pad>();
+    const std::string value = layer.isFloat()
+                                  ? floatLiteral(pad.value)
+                                  : integerLiteral(std::get<Literals>(layer.arithmetic().rule).values.front());
     StridedView inside = plainView(layer.node().shape);
     for (std::size_t axis = 0; axis < pad.before.size(); ++axis)
         inside.offset += pad.before[axis] * inside.strides[axis];
@@ -36,11 +53,12 @@ Kernel padKernel(const Layer& layer, const op::Pad& pad)
     code.line("out[{}] = {};", code.loop("i", layer.node().size()), value);
     code.closeTo(0);
     copy(code, layer, 0, plainView(layer.operand().shape), inside);
-    return {"pad", code.finish()};
+    return {code.finish()};
 }
 
-Kernel concatKernel(const Layer& layer, const op::Concat& concat)
+KernelText writeConcat(const Layer& layer)
 {
+    const op::Concat& concat = *layer.node().as<op::Concat>();
     Code code;
     StridedView place = plainView(layer.node().shape);
     for (int operand = 0; operand < std::ssize(layer.node().inputs); ++operand) {
@@ -51,7 +69,7 @@ Kernel concatKernel(const Layer& layer, const op::Concat& concat)
             copy(code, layer, operand, {shape, place.strides}, place);
         place.offset += shape[concat.axis] * place.strides[concat.axis];
     }
-    return {"concat", code.finish()};
+    return {code.finish()};
 }
 
 /// The whole number that an element of a Gather's indices stands for, as an int32_t.
@@ -59,15 +77,15 @@ std::string wholeNumber(const Layer& layer, const std::string& element)
 {
     if (layer.isFloat())
         return fmt::format("model_nearest({}, INT32_MIN, INT32_MAX)", element);
-    const int fraction = layer.program.steps[layer.node().inputs[1]].format.fraction;
+    const int fraction = layer.program.format(layer.node().inputs[1]).fraction;
     if (fraction == 0)
         return element;
-    return shifted(rounded("(int64_t)" + element, fraction), Type::I64, std::max(fraction, -17));
+    return shifted(rounded("(int64_t)" + element, fraction), Type::I64, std::max(fraction, Rescale::leastShift));
 }
 
-Kernel gatherKernel(const Layer& layer, const op::Gather& gather)
+KernelText writeGather(const Layer& layer)
 {
-    const AxisSplit split = splitAt(layer.operand().shape, {gather.axis});
+    const AxisSplit split = splitAt(layer.operand().shape, {layer.node().as<op::Gather>()->axis});
     const int count = layer.operand(1).size();
 
     Code code;
@@ -79,11 +97,10 @@ Kernel gatherKernel(const Layer& layer, const op::Gather& gather)
     const StridedView row = plainView({split.inner});
     copy(code, layer, 0, row, row, {linear({{outer, split.length}, {"index"}}), split.inner},
          {linear({{outer, count}, {k}}), split.inner});
-    return {"gather", code.finish()};
+    return {code.finish()};
 }
 
-/// A StepInput or a StepOutput.
-Kernel stepKernel(const Layer& layer)
+KernelText writeStep(const Layer& layer)
 {
     const Loop& loop = layer.graph().loops[layer.node().loop];
     const bool reads = layer.node().is<op::StepInput>();
@@ -97,10 +114,10 @@ Kernel stepKernel(const Layer& layer)
         copy(code, layer, 0, inSequence, oneStep, place);
     else
         copy(code, layer, 0, oneStep, inSequence, {"0"}, place);
-    return {reads ? "step_input" : "step_output", code.finish()};
+    return {code.finish()};
 }
 
-Kernel stateKernel(const Layer& layer)
+KernelText writeState(const Layer& layer)
 {
     Code code;
     if (layer.node().is<op::LoopState>()) {
@@ -111,7 +128,30 @@ Kernel stateKernel(const Layer& layer)
     } else {
         copyWhole(code, layer, 0);
     }
-    return {"state", code.finish()};
+    return {code.finish()};
+}
+
+KernelText writeInterpolate(const Layer& layer)
+{
+    const op::Interpolate& interpolate = *layer.node().as<op::Interpolate>();
+    const AxisSplit split = splitAt(layer.operand().shape, {interpolate.axis});
+    const int count = static_cast<int>(interpolate.positions.size());
+    const Type exact = exactType(layer);
+
+    Code code;
+    const std::string outer = code.loop("n", split.outer);
+    const std::string k = code.loop("k", count);
+    code.line("const int lower = (int)places[{}];", k);
+    code.line("const int upper = lower < {} ? lower + 1 : lower;", split.length - 1);
+    code.line("const {} weight = weights[{}];", typeName(exact), k);
+    const std::string c = code.loop("c", split.inner);
+    const auto index = [&](int length, const std::string& place) {
+        return linear({{linear({{outer, length}, {place}}), split.inner}, {c}});
+    };
+    code.line("const {} mix = in[{}] * ({} - weight) + in[{}] * weight;", typeName(exact), index(split.length, "lower"),
+              layer.isFloat() ? 1 : 1 << Interpolation::weightBits, index(split.length, "upper"));
+    code.line("out[{}] = {};", index(count, k), result(layer, "mix", exact));
+    return {code.finish()};
 }
 
 } // namespace
@@ -144,35 +184,58 @@ std::vector<std::string> openViews(Code& code, const Shape& shape, const std::ve
     return indices;
 }
 
-Kernel movingKernel(const Layer& layer)
+Kernel viewKernel(const Layer& layer)
 {
-    const Node& node = layer.node();
-    if (const auto* pad = node.as<op::Pad>())
-        return padKernel(layer, *pad);
-    if (const auto* concat = node.as<op::Concat>())
-        return concatKernel(layer, *concat);
-    if (const auto* gather = node.as<op::Gather>())
-        return gatherKernel(layer, *gather);
-    if (node.is<op::StepInput, op::StepOutput>())
-        return stepKernel(layer);
-    if (node.is<op::LoopState, op::CallState>())
-        return stateKernel(layer);
+    Kernel kernel(layer, layer.node().is<op::Transpose>() ? "transpose" : "copy", "loops", {copyStatements(layer)},
+                  writeView);
+    if (layer.node().is<op::Reshape>())
+        kernel.operands[0] = elementwiseAccess(layer);
+    return kernel;
+}
 
-    const StridedView view = stridedView(layer.graph(), layer.id).value();
-    Code code;
-    copy(code, layer, 0, view, plainView(view.shape));
-    Kernel kernel{node.is<op::Transpose>() ? "transpose" : "copy", code.finish()};
-    if (node.is<op::Reshape>())
-        kernel.leads[0] = elementwiseLead(layer);
+Kernel padKernel(const Layer& layer)
+{
+    return {layer, "pad", "loops", {2 + copyStatements(layer)}, writePad};
+}
+
+Kernel concatKernel(const Layer& layer)
+{
+    Kernel kernel(layer, "concat", "loops", {}, nullptr);
+    for (int operand = 0; operand < std::ssize(kernel.operands); ++operand) {
+        if (layer.operandsInPlace[operand] && movesUnchanged(layer, operand)) {
+            kernel.operands[operand].pattern = Access::Pattern::Unread;
+            continue;
+        }
+        kernel.code.statements += copyStatements(layer, operand);
+        kernel.write = writeConcat;
+    }
+    return kernel;
+}
+
+Kernel gatherKernel(const Layer& layer)
+{
+    return {layer, "gather", "loops", {5 + copyStatements(layer)}, writeGather};
+}
+
+Kernel stepKernel(const Layer& layer)
+{
+    Kernel kernel(layer, layer.node().is<op::StepInput>() ? "step_input" : "step_output", "loops",
+                  {copyStatements(layer)}, writeStep);
+    kernel.readsStep = true;
+    return kernel;
+}
+
+Kernel stateKernel(const Layer& layer)
+{
+    const auto operands = static_cast<int>(layer.node().inputs.size());
+    Kernel kernel(layer, "state", "loops", {operands * copyStatements(layer)}, writeState);
+    kernel.readsStep = layer.node().is<op::LoopState>();
     return kernel;
 }
 
 Kernel interpolateKernel(const Layer& layer, const op::Interpolate& interpolate)
 {
-    const AxisSplit split = splitAt(layer.operand().shape, {interpolate.axis});
-    const int count = static_cast<int>(interpolate.positions.size());
-    const Type exact = exactType(layer);
-    Kernel kernel{"interpolate"};
+    Kernel kernel(layer, "interpolate", "loops", {8 + resultStatements(layer)}, writeInterpolate);
     if (layer.isFloat()) {
         std::vector<std::int32_t> lower;
         std::vector<float> weights;
@@ -180,28 +243,13 @@ Kernel interpolateKernel(const Layer& layer, const op::Interpolate& interpolate)
             lower.push_back(static_cast<std::int32_t>(position));
             weights.push_back(position - std::floor(position));
         }
-        kernel.constant("places", Numbers::narrowest(lower));
-        kernel.constant("weights", Numbers::of(weights));
+        kernel.addConstant("places", Numbers::narrowest(lower));
+        kernel.addConstant("weights", Numbers::of(weights));
     } else {
-        const auto& interpolation = std::get<Interpolation>(layer.step().data);
-        kernel.constant("places", Numbers::narrowest(interpolation.lower));
-        kernel.constant("weights", Numbers::narrowest(interpolation.weights));
+        const auto& interpolation = std::get<Interpolation>(layer.arithmetic().rule);
+        kernel.addConstant("places", Numbers::narrowest(interpolation.lower));
+        kernel.addConstant("weights", Numbers::narrowest(interpolation.weights));
     }
-
-    Code code;
-    const std::string outer = code.loop("n", split.outer);
-    const std::string k = code.loop("k", count);
-    code.line("const int lower = (int)places[{}];", k);
-    code.line("const int upper = lower < {} ? lower + 1 : lower;", split.length - 1);
-    code.line("const {} weight = weights[{}];", typeName(exact), k);
-    const std::string c = code.loop("c", split.inner);
-    const auto index = [&](int length, const std::string& place) {
-        return linear({{linear({{outer, length}, {place}}), split.inner}, {c}});
-    };
-    code.line("const {} mix = in[{}] * ({} - weight) + in[{}] * weight;", typeName(exact), index(split.length, "lower"),
-              layer.isFloat() ? 1 : 1 << Interpolation::weightBits, index(split.length, "upper"));
-    code.line("out[{}] = {};", index(count, k), result(layer, "mix", exact));
-    kernel.body = code.finish();
     return kernel;
 }
 

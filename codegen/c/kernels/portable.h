@@ -6,7 +6,6 @@
 
 namespace binpoint::c {
 
-/// Any node but an Input or a Constant.
 Kernel portableKernel(const Layer& layer);
 
 Kernel weightedKernel(const Layer& layer);
@@ -20,20 +19,28 @@ Kernel normalizeKernel(const Layer& layer, const op::Normalize& normalize);
 Kernel binaryKernel(const Layer& layer, const op::Binary& binary);
 Kernel unaryKernel(const Layer& layer, const Curve& curve);
 
-/// The nodes that only move elements.
-Kernel movingKernel(const Layer& layer);
+/// A Reshape, Transpose, Slice or Broadcast.
+Kernel viewKernel(const Layer& layer);
+Kernel padKernel(const Layer& layer);
+Kernel concatKernel(const Layer& layer);
+Kernel gatherKernel(const Layer& layer);
+/// A StepInput or a StepOutput.
+Kernel stepKernel(const Layer& layer);
+/// A LoopState or a CallState.
+Kernel stateKernel(const Layer& layer);
 Kernel interpolateKernel(const Layer& layer, const op::Interpolate& interpolate);
 
 /// Opens loops over a shape, and returns each view's index. The views' own shapes are not read.
 std::vector<std::string> openViews(Code& code, const Shape& shape, const std::vector<StridedView>& views);
 
-/// The lead of a kernel that reads each element of the operand just before it writes the result's at that index.
-std::int64_t elementwiseLead(const Layer& layer, int operand = 0);
-
+/// The constant `table`, which lookUp() reads.
+void addTable(Kernel& kernel, const Table& table);
 /// An int32_t for table(value).
-std::string lookUp(Kernel& kernel, const Table& table, const std::string& value, bool mayLieOutside = true);
+std::string lookUp(const Table& table, const std::string& value, bool mayLieOutside = true);
 
+/// The constant `reciprocals`, if the layer is a fixed-point average whose count varies.
+void addReciprocals(Kernel& kernel, const Layer& layer);
 /// What a fixed-point average multiplies its sum by. Without a count, it goes by the variable `count`.
-std::string reciprocal(Kernel& kernel, const Layer& layer, std::optional<int> count);
+std::string reciprocal(const Layer& layer, std::optional<int> count);
 
 } // namespace binpoint::c

@@ -10,8 +10,7 @@ namespace {
 constexpr int channelsAtOnce = 4;
 
 /// Computes the output channels from `first` up to `end`, `lanes` at a time.
-void writeChannels(Code& code, Kernel& kernel, const Weighted& weighted, const WindowLoops& window, int first, int end,
-                   int lanes)
+void writeChannels(Code& code, const Weighted& weighted, const WindowLoops& window, int first, int end, int lanes)
 {
     const std::string exact = typeName(weighted.exact);
     const auto sum = [lanes](int lane) { return lanes == 1 ? "sum" : fmt::format("sum{}", lane); };
@@ -28,7 +27,7 @@ void writeChannels(Code& code, Kernel& kernel, const Weighted& weighted, const W
         group = weighted.groupOutputs() == 1 ? "o" : fmt::format("o / {}", weighted.groupOutputs());
     code.line("const {} *x = {};", arenaTypeName(weighted.layer.operandType()),
               advanced("in", linear({{tap.pixel, weighted.inputs}, {group, weighted.groupInputs()}})));
-    code.line("const {} *w = {};", typeName(kernel.constants.front().numbers.type),
+    code.line("const {} *w = {};", typeName(weighted.layer.isFloat() ? Type::Float : weighted.weightType()),
               advanced("weights", linear({{"o", weighted.depth}, {tap.index, weighted.groupInputs()}})));
     const std::string c = code.loop("c", weighted.groupInputs());
     // A product of two 16-bit numbers fits 32 bits, even where their sum does not.
@@ -43,42 +42,35 @@ void writeChannels(Code& code, Kernel& kernel, const Weighted& weighted, const W
     code.closeTo(depth);
 
     for (int lane = 0; lane < lanes; ++lane)
-        code.line("y[{}] = {};", channel(lane), weighted.result(kernel, sum(lane), channel(lane)));
+        code.line("y[{}] = {};", channel(lane), weighted.result(sum(lane), channel(lane)));
     code.close();
 }
 
-} // namespace
+/// How many of the first output channels are computed channelsAtOnce at a time.
+int channelsTogether(const Weighted& weighted)
+{
+    const bool inStep = weighted.groups == 1 || weighted.isDepthwise() || weighted.groupOutputs() % channelsAtOnce == 0;
+    return inStep && weighted.layer.optimize == Optimize::Speed ? weighted.outputs - weighted.outputs % channelsAtOnce
+                                                                : 0;
+}
 
-Kernel weightedKernel(const Layer& layer)
+KernelText writeWeighted(const Layer& layer)
 {
     const Weighted weighted(layer);
     const WindowLoops window(layer);
-    Kernel kernel{weighted.name()};
-    if (layer.isFloat()) {
-        kernel.constant("weights", Numbers::of(layer.node().weights()->kernel.values));
-        kernel.constant("bias", Numbers::of(layer.node().weights()->bias));
-    } else {
-        kernel.constant("weights", Numbers::of(weighted.weightType(), weighted.integers().kernel));
-        kernel.constant("bias", Numbers::of(weighted.exact, weighted.bias));
-    }
-
-    const bool inStep = weighted.groups == 1 || weighted.isDepthwise() || weighted.groupOutputs() % channelsAtOnce == 0;
-    const int together =
-        inStep && layer.optimize == Optimize::Speed ? weighted.outputs - weighted.outputs % channelsAtOnce : 0;
+    const int together = channelsTogether(weighted);
 
     Code code;
     const std::string pixel = window.openOutputs(code);
     code.line("{} *y = {};", typeName(layer.type()), advanced("out", linear({{pixel, layer.outputPitch}})));
     if (together > 0)
-        writeChannels(code, kernel, weighted, window, 0, together, channelsAtOnce);
+        writeChannels(code, weighted, window, 0, together, channelsAtOnce);
     if (together < weighted.outputs)
-        writeChannels(code, kernel, weighted, window, together, weighted.outputs, 1);
-    kernel.body = code.finish();
-    kernel.leads[0] = window.lead();
-    return kernel;
+        writeChannels(code, weighted, window, together, weighted.outputs, 1);
+    return {code.finish()};
 }
 
-Kernel matMulKernel(const Layer& layer)
+KernelText writeMatMul(const Layer& layer)
 {
     const Node& node = layer.node();
     const int rows = node.shape[node.rank() - 2];
@@ -97,7 +89,37 @@ Kernel matMulKernel(const Layer& layer)
               linear({{row, depth}, {k}}), linear({{linear({{matrix, depth}, {k}}), columns}, {column}}));
     code.closeTo(outside);
     code.line("out[{}] = {};", linear({{row, columns}, {column}}), result(layer, "sum", exact));
-    return {"matmul", code.finish()};
+    return {code.finish()};
+}
+
+} // namespace
+
+Kernel weightedKernel(const Layer& layer)
+{
+    const Weighted weighted(layer);
+    const WindowLoops window(layer);
+    const int together = channelsTogether(weighted);
+    int statements = 0;
+    for (const int lanes : {together > 0 ? channelsAtOnce : 0, together < weighted.outputs ? 1 : 0})
+        statements += lanes == 0 ? 0 : window.statements() + 4 + lanes * (1 + resultStatements(layer));
+
+    Kernel kernel(layer, weighted.name(), together > 0 ? "loops over 4 channels at once" : "loops", {statements},
+                  writeWeighted);
+    kernel.operands[0] = window.access();
+    if (layer.isFloat()) {
+        kernel.addConstant("weights", Numbers::of(layer.node().weights()->kernel.values));
+        kernel.addConstant("bias", Numbers::of(layer.node().weights()->bias));
+    } else {
+        kernel.addConstant("weights", Numbers::of(weighted.weightType(), weighted.integers().kernel));
+        kernel.addConstant("bias", Numbers::of(weighted.exact, weighted.bias));
+    }
+    weighted.addResultConstants(kernel);
+    return kernel;
+}
+
+Kernel matMulKernel(const Layer& layer)
+{
+    return {layer, "matmul", "loops", {7 + resultStatements(layer)}, writeMatMul};
 }
 
 } // namespace binpoint::c

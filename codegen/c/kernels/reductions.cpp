@@ -29,12 +29,12 @@ void addToReduction(Code& code, ReduceKind kind, const std::string& index)
     code.line("sum += in[{}];", index);
 }
 
-std::string reduced(Kernel& kernel, const Layer& layer, ReduceKind kind, std::optional<int> count)
+std::string reduced(const Layer& layer, ReduceKind kind, std::optional<int> count)
 {
     if (kind == ReduceKind::Mean && layer.isFloat())
         return count ? "sum / " + floatLiteral(static_cast<float>(*count)) : "sum / (float)count";
     if (kind == ReduceKind::Mean)
-        return result(layer, "sum * " + reciprocal(kernel, layer, count), exactType(layer));
+        return result(layer, "sum * " + reciprocal(layer, count), exactType(layer));
     return kind == ReduceKind::Sum ? result(layer, "sum", exactType(layer)) : moved(layer, "best");
 }
 
@@ -50,33 +50,20 @@ Values openLines(Code& code, const Layer& layer, AxisRange axes)
     return {{"length", split.length}, {"at", linear({{"i", split.inner}})}, {"type", typeName(layer.operandType())}};
 }
 
-/// Lines are read whole before their elements are replaced, which is safe in place where they do not interleave.
-void allowLinesInPlace(Kernel& kernel, const Layer& layer, AxisRange axes)
+/// Lines can be replaced in place where they do not interleave.
+Access lineAccess(const Layer& layer, AxisRange axes)
 {
-    if (splitAt(layer.node().shape, axes).inner == 1)
-        kernel.leads[0] = elementwiseLead(layer);
+    const bool interleave = splitAt(layer.node().shape, axes).inner > 1;
+    return {Access::Pattern::Lines, interleave ? std::nullopt : elementwiseAccess(layer).lead};
 }
 
-} // namespace
-
-std::string reciprocal(Kernel& kernel, const Layer& layer, std::optional<int> count)
-{
-    const auto& reciprocals = std::get<Average>(layer.step().data).reciprocals;
-    if (count)
-        return std::to_string(reciprocals.at(*count));
-    std::vector<std::int32_t> byCount(reciprocals.rbegin()->first + 1);
-    for (const auto& [elements, value] : reciprocals)
-        byCount[elements] = value;
-    return kernel.constant("reciprocals", Numbers::narrowest(byCount)) + "[count]";
-}
-
-Kernel poolKernel(const Layer& layer, const op::Pool& pool)
+KernelText writePool(const Layer& layer)
 {
     const WindowLoops window(layer);
     const int channels = layer.node().shape.back();
-    const ReduceKind kind = pool.kind == op::Pool::Kind::Max ? ReduceKind::Max : ReduceKind::Mean;
+    const ReduceKind kind =
+        layer.node().as<op::Pool>()->kind == op::Pool::Kind::Max ? ReduceKind::Max : ReduceKind::Mean;
     const bool counts = kind == ReduceKind::Mean && window.hasPadding();
-    Kernel kernel{kind == ReduceKind::Max ? "max_pool" : "average_pool"};
 
     Code code;
     const std::string pixel = window.openOutputs(code);
@@ -90,17 +77,14 @@ Kernel poolKernel(const Layer& layer, const op::Pool& pool)
         code.add("++count;");
     code.closeTo(outside);
     code.line("out[{}] = {};", linear({{pixel, channels}, {c}}),
-              reduced(kernel, layer, kind, counts ? std::nullopt : std::optional(window.taps())));
-    kernel.body = code.finish();
-    kernel.leads[0] = window.lead();
-    return kernel;
+              reduced(layer, kind, counts ? std::nullopt : std::optional(window.taps())));
+    return {code.finish()};
 }
 
-Kernel reduceKernel(const Layer& layer, const op::Reduce& reduce)
+KernelText writeReduce(const Layer& layer)
 {
-    constexpr EnumNames<ReduceKind, 4> names{{"sum", "mean", "max", "min"}};
+    const op::Reduce& reduce = *layer.node().as<op::Reduce>();
     const AxisSplit split = splitAt(layer.operand().shape, reduce.axes);
-    Kernel kernel{names[reduce.kind]};
 
     Code code;
     const std::string outer = code.loop("n", split.outer);
@@ -110,15 +94,13 @@ Kernel reduceKernel(const Layer& layer, const op::Reduce& reduce)
     const std::string line = linear({{outer, split.length}, {code.loop("i", split.length)}});
     addToReduction(code, reduce.kind, linear({{line, split.inner}, {inner}}));
     code.closeTo(outside);
-    code.line("out[{}] = {};", linear({{outer, split.inner}, {inner}}),
-              reduced(kernel, layer, reduce.kind, split.length));
-    kernel.body = code.finish();
-    return kernel;
+    code.line("out[{}] = {};", linear({{outer, split.inner}, {inner}}), reduced(layer, reduce.kind, split.length));
+    return {code.finish()};
 }
 
-Kernel softmaxKernel(const Layer& layer, const op::Softmax& softmax)
+KernelText writeSoftmax(const Layer& layer)
 {
-    Kernel kernel{"softmax"};
+    const op::Softmax& softmax = *layer.node().as<op::Softmax>();
     Code code;
     Values values = openLines(code, layer, softmax.axes);
     if (!layer.isFloat()) {
@@ -128,19 +110,17 @@ Kernel softmaxKernel(const Layer& layer, const op::Softmax& softmax)
                                          ? fmt::format("model_narrow((int64_t)largest - {})", element)
                                          : "largest - " + element;
         values["sum"] = longSum ? "uint64_t" : "uint32_t";
-        values["power"] = lookUp(kernel, std::get<Table>(layer.step().data), distance);
+        values["power"] = lookUp(std::get<Table>(layer.arithmetic().rule), distance);
         values["exact"] = typeName(exactType(layer));
         values["result"] = result(layer, "share", exactType(layer));
     }
     code.add(fragment("kernels.c", layer.isFloat() ? "float_softmax" : "softmax", values));
-    kernel.body = code.finish();
-    allowLinesInPlace(kernel, layer, softmax.axes);
-    return kernel;
+    return {code.finish()};
 }
 
-Kernel normalizeKernel(const Layer& layer, const op::Normalize& normalize)
+KernelText writeNormalize(const Layer& layer)
 {
-    Kernel kernel{"normalize"};
+    const op::Normalize& normalize = *layer.node().as<op::Normalize>();
     Code code;
     Values values = openLines(code, layer, normalize.axes);
     const std::string element = fmt::format("x[{}]", values["at"].text);
@@ -150,19 +130,68 @@ Kernel normalizeKernel(const Layer& layer, const op::Normalize& normalize)
         values["epsilon"] = floatLiteral(normalize.epsilon);
         values["deviation"] = element + lessMean;
     } else {
-        const auto& normalizer = std::get<Normalizer>(layer.step().data);
+        const auto& normalizer = std::get<Normalizer>(layer.arithmetic().rule);
         const std::string guarded = linear({{"(int64_t)" + element, std::int64_t{1} << normalizer.guardBits}});
         values["guarded"] = guarded;
         values["deviation"] = guarded + lessMean;
         values["half"] = splitAt(layer.node().shape, normalize.axes).length / 2;
         values["epsilon"] = normalizer.epsilon;
         values["gain"] = normalizer.gain;
-        values["shift"] = layer.step().shifts.front();
+        values["shift"] = layer.arithmetic().rescales.whole().shift;
         values["result"] = limited(layer, "model_narrow((d * factor + half) >> shift)");
     }
     code.add(fragment("kernels.c", layer.isFloat() ? "float_normalize" : "normalize", values));
-    kernel.body = code.finish();
-    allowLinesInPlace(kernel, layer, normalize.axes);
+    return {code.finish()};
+}
+
+} // namespace
+
+void addReciprocals(Kernel& kernel, const Layer& layer)
+{
+    const auto* average = layer.isFloat() ? nullptr : std::get_if<Average>(&layer.arithmetic().rule);
+    if (!average || !layer.node().is<op::Pool>() || !WindowLoops(layer).hasPadding())
+        return;
+    std::vector<std::int32_t> byCount(average->reciprocals.rbegin()->first + 1);
+    for (const auto& [elements, value] : average->reciprocals)
+        byCount[elements] = value;
+    kernel.addConstant("reciprocals", Numbers::narrowest(byCount));
+}
+
+std::string reciprocal(const Layer& layer, std::optional<int> count)
+{
+    return count ? std::to_string(std::get<Average>(layer.arithmetic().rule).reciprocals.at(*count))
+                 : "reciprocals[count]";
+}
+
+Kernel poolKernel(const Layer& layer, const op::Pool& pool)
+{
+    const WindowLoops window(layer);
+    Kernel kernel(layer, pool.kind == op::Pool::Kind::Max ? "max_pool" : "average_pool", "loops",
+                  {window.statements() + 3 + resultStatements(layer)}, writePool);
+    kernel.operands[0] = window.access();
+    addReciprocals(kernel, layer);
+    return kernel;
+}
+
+Kernel reduceKernel(const Layer& layer, const op::Reduce& reduce)
+{
+    constexpr EnumNames<ReduceKind, 4> names{{"sum", "mean", "max", "min"}};
+    return {layer, names[reduce.kind], "loops", {5 + resultStatements(layer)}, writeReduce};
+}
+
+Kernel softmaxKernel(const Layer& layer, const op::Softmax& softmax)
+{
+    Kernel kernel(layer, "softmax", "loops", {16}, writeSoftmax);
+    kernel.operands[0] = lineAccess(layer, softmax.axes);
+    if (!layer.isFloat())
+        addTable(kernel, std::get<Table>(layer.arithmetic().rule));
+    return kernel;
+}
+
+Kernel normalizeKernel(const Layer& layer, const op::Normalize& normalize)
+{
+    Kernel kernel(layer, "normalize", "loops", {layer.isFloat() ? 14 : 32}, writeNormalize);
+    kernel.operands[0] = lineAccess(layer, normalize.axes);
     return kernel;
 }
 

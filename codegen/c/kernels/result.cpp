@@ -14,9 +14,10 @@ std::string limitedFloat(const Clamp& clamp, std::string value, std::string ceil
     return ceiling.empty() ? value : fmt::format("model_at_most({}, {})", value, ceiling);
 }
 
-int shiftIndexOf(const Layer& layer, int operand)
+const Rescale& picked(const Layer& layer, int pick)
 {
-    return layer.node().is<op::Concat, op::LoopState>() ? operand : 0;
+    const Rescales& rescales = layer.arithmetic().rescales;
+    return rescales.by == Rescales::By::Sign ? rescales.ofSign(pick == 1) : rescales.ofOperand(pick);
 }
 
 } // namespace
@@ -25,7 +26,7 @@ Type exactType(const Layer& layer)
 {
     if (layer.isFloat())
         return Type::Float;
-    return layer.step().accumulatorBits == 32 ? Type::I32 : Type::I64;
+    return layer.arithmetic().accumulatorBits == 32 ? Type::I32 : Type::I64;
 }
 
 std::string rounded(const std::string& value, int shift)
@@ -45,8 +46,9 @@ std::string shifted(const std::string& value, Type exact, int shift)
 
 bool limitsAreTheTypes(const Layer& layer)
 {
-    const Step& step = layer.step();
-    return step.low == step.format.lowest() && step.high == std::vector(step.high.size(), step.format.highest());
+    const Arithmetic& arithmetic = layer.arithmetic();
+    return arithmetic.low == arithmetic.format.lowest() &&
+           arithmetic.high == std::vector(arithmetic.high.size(), arithmetic.format.highest());
 }
 
 std::string limited(const Layer& layer, const std::string& value, std::string ceiling)
@@ -56,24 +58,29 @@ std::string limited(const Layer& layer, const std::string& value, std::string ce
     if (limitsAreTheTypes(layer))
         return layer.type() == Type::I32 ? value : fmt::format("model_saturate_{}({})", typeTag(layer.type()), value);
     if (ceiling.empty())
-        ceiling = integerLiteral(layer.step().high.front());
-    return fmt::format("({})model_clamp({}, {}, {})", typeName(layer.type()), value, integerLiteral(layer.step().low),
-                       ceiling);
+        ceiling = integerLiteral(layer.arithmetic().high.front());
+    return fmt::format("({})model_clamp({}, {}, {})", typeName(layer.type()), value,
+                       integerLiteral(layer.arithmetic().low), ceiling);
 }
 
-std::string result(const Layer& layer, const std::string& value, Type exact, int shiftIndex)
+std::string result(const Layer& layer, const std::string& value, Type exact, int pick)
 {
     if (layer.isFloat())
         return limited(layer, value);
-    const int shift = layer.step().shifts[shiftIndex];
+    const int shift = picked(layer, pick).shift;
     return limited(layer, shifted(rounded(value, shift), exact, shift));
+}
+
+int resultStatements(const Layer& layer)
+{
+    return exactType(layer) == Type::I64 ? 5 : 2;
 }
 
 bool movesUnchanged(const Layer& layer, int operand)
 {
     if (layer.isFloat())
         return !layer.node().clamp.active();
-    return layer.operandType(operand) == layer.type() && layer.step().shifts[shiftIndexOf(layer, operand)] == 0 &&
+    return layer.operandType(operand) == layer.type() && picked(layer, operand).changesNothing() &&
            limitsAreTheTypes(layer);
 }
 
@@ -83,7 +90,7 @@ std::string moved(const Layer& layer, const std::string& element, int operand)
         return element;
     const Type exact = exactType(layer);
     const std::string value = layer.isFloat() ? element : fmt::format("({}){}", typeName(exact), element);
-    return result(layer, value, exact, shiftIndexOf(layer, operand));
+    return result(layer, value, exact, operand);
 }
 
 } // namespace binpoint::c

@@ -19,8 +19,10 @@ bool limitsAreTheTypes(const Layer& layer);
 /// The value, an int32_t or a float, within the layer's limits and of its type. The ceiling may be an expression.
 std::string limited(const Layer& layer, const std::string& value, std::string ceiling = {});
 
-/// The element for an exact value, by one of the step's shifts.
-std::string result(const Layer& layer, const std::string& value, Type exact, int shiftIndex = 0);
+/// The element for an exact value. `pick` is the operand, or for PRelu 1 on the negative side.
+std::string result(const Layer& layer, const std::string& value, Type exact, int pick = 0);
+/// How many statements that is worth in a kernel's CodeSize.
+int resultStatements(const Layer& layer);
 
 /// Whether the operand's elements are the result's as they are.
 bool movesUnchanged(const Layer& layer, int operand);

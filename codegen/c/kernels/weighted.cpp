@@ -45,8 +45,7 @@ Weighted::Weighted(const Layer& convOrDense)
         return;
     bias = integers().bias;
     for (int channel = 0; channel < outputs; ++channel)
-        if (const int shift = layer.step().shifts[channel]; shift > 0)
-            bias[channel] += std::int64_t{1} << (shift - 1);
+        bias[channel] += layer.arithmetic().rescales.ofChannel(channel).half();
     if (exact == Type::I32 && !fitsWords(*this))
         exact = Type::I64;
 }
@@ -58,38 +57,40 @@ std::string Weighted::name() const
     return isDepthwise() ? "depthwise" : "conv";
 }
 
-std::string Weighted::shifts(Kernel& kernel) const
+bool Weighted::hasShifts() const
 {
-    const std::vector<int>& all = layer.step().shifts;
-    return allEqual(all) ? "" : kernel.constant("shifts", Numbers::of(Type::I8, all));
+    return !layer.isFloat() && !layer.arithmetic().rescales.common();
 }
 
-std::string Weighted::ceilings(Kernel& kernel) const
+bool Weighted::hasCeilings() const
 {
-    if (layer.isFloat()) {
-        const std::vector<float>& high = layer.node().clamp.high;
-        return allEqual(high) ? "" : kernel.constant("ceilings", Numbers::of(high));
-    }
-    const std::vector<std::int32_t>& high = layer.step().high;
-    return allEqual(high) ? "" : kernel.constant("ceilings", Numbers::of(layer.type(), high));
+    return layer.isFloat() ? !allEqual(layer.node().clamp.high) : !allEqual(layer.arithmetic().high);
 }
 
-std::string Weighted::result(Kernel& kernel, const std::string& sum, const std::string& channel) const
+void Weighted::addResultConstants(Kernel& kernel) const
+{
+    if (hasShifts())
+        kernel.addConstant("shifts", Numbers::of(Type::I8, layer.arithmetic().rescales.shifts()));
+    if (hasCeilings())
+        kernel.addConstant("ceilings", layer.isFloat() ? Numbers::of(layer.node().clamp.high)
+                                                       : Numbers::of(layer.type(), layer.arithmetic().high));
+}
+
+std::string Weighted::result(const std::string& sum, const std::string& channel) const
 {
     std::string value = sum;
     if (!layer.isFloat()) {
-        const std::string table = shifts(kernel);
-        if (table.empty())
-            value = shifted(sum, exact, layer.step().shifts.front());
+        const Rescales& rescales = layer.arithmetic().rescales;
+        if (const Rescale* common = rescales.common())
+            value = shifted(sum, exact, common->shift);
         else if (exact == Type::I64)
-            value = fmt::format("model_shift_wide({}, {}[{}])", sum, table, channel);
-        else if (std::ranges::min(layer.step().shifts) < 0)
-            value = fmt::format("model_shift({}, {}[{}])", sum, table, channel);
+            value = fmt::format("model_shift_wide({}, shifts[{}])", sum, channel);
+        else if (rescales.shiftsLeft())
+            value = fmt::format("model_shift({}, shifts[{}])", sum, channel);
         else
-            value = fmt::format("{} >> {}[{}]", sum, table, channel);
+            value = fmt::format("{} >> shifts[{}]", sum, channel);
     }
-    const std::string table = ceilings(kernel);
-    return limited(layer, value, table.empty() ? "" : fmt::format("{}[{}]", table, channel));
+    return limited(layer, value, hasCeilings() ? fmt::format("ceilings[{}]", channel) : "");
 }
 
 } // namespace binpoint::c

@@ -21,17 +21,19 @@ struct Weighted {
     int groupInputs() const { return inputs / groups; }
     int groupOutputs() const { return outputs / groups; }
     bool isDepthwise() const { return groups > 1 && groups == inputs && groups == outputs; }
-    const IntegerWeights& integers() const { return std::get<IntegerWeights>(layer.step().data); }
+    const IntegerWeights& integers() const { return std::get<IntegerWeights>(layer.arithmetic().rule); }
     Type weightType() const { return integers().bits == 8 ? Type::I8 : Type::I16; }
     /// "conv", "depthwise" or "dense"
     std::string name() const;
 
-    // These add a constant to the kernel and return its name, or return nothing where all channels have one value.
-    std::string shifts(Kernel& kernel) const;
-    std::string ceilings(Kernel& kernel) const;
+    // Whether the channels differ in these, so that they are constants of the kernel.
+    bool hasShifts() const;
+    bool hasCeilings() const;
+    /// Adds the constants `shifts` and `ceilings`, where it has them.
+    void addResultConstants(Kernel& kernel) const;
 
     /// The element for a sum that includes the bias.
-    std::string result(Kernel& kernel, const std::string& sum, const std::string& channel) const;
+    std::string result(const std::string& sum, const std::string& channel) const;
 };
 
 } // namespace binpoint::c

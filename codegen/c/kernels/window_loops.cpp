@@ -182,7 +182,15 @@ std::vector<int> WindowLoops::tapDistances() const
     return distances;
 }
 
-std::int64_t WindowLoops::lead(int gathered) const
+int WindowLoops::statements() const
+{
+    int count = 1;
+    for (const Axis& axis : m_axes)
+        count += !axis.isPadded() ? 2 : axis.hasRanges() ? 5 : 6;
+    return count;
+}
+
+Access WindowLoops::access(int gathered) const
 {
     const auto firstRead = [this](int pixel) {
         std::int64_t input = 0;
@@ -203,7 +211,7 @@ std::int64_t WindowLoops::lead(int gathered) const
         const int written = gathered == 0 ? pixel + 1 : pixel - pixel % gathered;
         lead = std::max(lead, written * m_outputPixelBytes - unread);
     }
-    return lead;
+    return {Access::Pattern::Windows, lead};
 }
 
 } // namespace binpoint::c

@@ -36,9 +36,11 @@ public:
     /// Pixels from the first tap to each tap.
     std::vector<int> tapDistances() const;
 
-    /// The kernel's lead over its input. It copies what `gathered` output pixels need before it writes any of them;
-    /// with 0, it may still read a pixel's taps after it has written part of that pixel.
-    std::int64_t lead(int gathered = 0) const;
+    /// Of a kernel that copies what `gathered` output pixels need before it writes any of them. With 0, it may still
+    /// read a pixel's taps after it has written part of that pixel.
+    Access access(int gathered = 0) const;
+    /// What the loops are worth in a kernel's CodeSize.
+    int statements() const;
 
 private:
     struct Axis {

@@ -7,36 +7,27 @@
 namespace binpoint::c {
 namespace {
 
-// Time has two moments for each node, so that a tensor can outlast a node without meeting the next.
-int during(NodeId id)
-{
-    return 2 * id;
-}
-
-int after(NodeId id)
-{
-    return 2 * id + 1;
-}
-
 /// Turns tensors and scratch arrays into blocks with lifetimes.
 class Lifetimes {
 public:
-    Lifetimes(const Program& program, const std::vector<Home>& homes) : m_graph(*program.graph), m_homes(homes)
+    Lifetimes(const Program& program, const Schedule& schedule)
+        : m_graph(*program.graph), m_homes(schedule.homes), m_order(schedule.order()), m_place(m_order.size()),
+          m_stageOf(m_order.size()), m_blockOf(m_order.size(), -1)
     {
-        m_blockOf.assign(m_graph.size(), -1);
-        for (NodeId id = 0; id < m_graph.size(); ++id) {
-            const bool continuesLoop = id > 0 && m_graph[id].loop >= 0 && m_graph[id].loop == m_graph[id - 1].loop;
-            m_loopStart.push_back(continuesLoop ? m_loopStart.back() : id);
-            m_loopLast.push_back(continuesLoop ? m_loopLast.back() : m_graph.loopEnd(id) - 1);
-            if (homes[id].owner == id && !m_graph[id].is<op::Constant>())
+        for (int place = 0; place < std::ssize(m_order); ++place)
+            m_place[m_order[place]] = place;
+        for (const Stage& stage : schedule.stages)
+            for (const NodeId id : stage.nodes)
+                m_stageOf[id] = &stage;
+        for (const NodeId id : m_order)
+            if (m_homes[id].owner == id && !m_graph[id].is<op::Constant>())
                 m_blockOf[id] = add(id, m_graph[id].size(), tensorType(program, id), false);
-        }
-        for (NodeId id = 0; id < m_graph.size(); ++id)
+        for (const NodeId id : m_order)
             addWrite(id);
-        for (NodeId id = 0; id < m_graph.size(); ++id)
+        for (const NodeId id : m_order)
             addReads(id);
         for (const Port& output : m_graph.outputs)
-            keep(output.node, after(m_graph.size() - 1));
+            keep(output.node, after(m_order.back()));
     }
 
     /// Returns the new block.
@@ -59,8 +50,8 @@ public:
             const int block = blockOf(operands[operand]);
             if (block < 0 || block == m_blockOf[id] || blocks[block].last != during(id))
                 continue;
-            const auto lead = kernel.leads.find(operand);
-            leads[block] = std::max(leads[block], lead == kernel.leads.end() ? result.bytes : lead->second);
+            const std::optional<std::int64_t> lead = kernel.isIdle() ? std::nullopt : kernel.operands[operand].lead;
+            leads[block] = std::max(leads[block], lead.value_or(result.bytes));
         }
         for (const auto& [block, lead] : leads)
             if (lead < result.bytes)
@@ -69,11 +60,17 @@ public:
 
     /// -1 for a Constant.
     int blockOf(NodeId id) const { return m_blockOf[m_homes[id].owner]; }
+    NodeId firstUser(const Block& block) const { return m_order[(block.first + 1) / 2]; }
+    NodeId lastUser(const Block& block) const { return m_order[block.last / 2]; }
 
     std::vector<Block> blocks;
     std::vector<ArenaBuffer> buffers; ///< by block
 
 private:
+    // Time has two moments for each node, so that a tensor can outlast a node without meeting the next.
+    int during(NodeId id) const { return 2 * m_place[id]; }
+    int after(NodeId id) const { return 2 * m_place[id] + 1; }
+
     void keep(NodeId id, int moment)
     {
         if (const int block = blockOf(id); block >= 0) {
@@ -84,8 +81,8 @@ private:
 
     void keepThroughLoop(NodeId id, NodeId inLoop)
     {
-        keep(id, during(m_loopStart[inLoop]) - 1);
-        keep(id, after(m_loopLast[inLoop]));
+        keep(id, during(m_stageOf[inLoop]->nodes.front()) - 1);
+        keep(id, after(m_stageOf[inLoop]->nodes.back()));
     }
 
     void addWrite(NodeId id)
@@ -100,7 +97,7 @@ private:
             keepThroughLoop(node.inputs.back(), id);
         } else if (node.is<op::CallState>()) {
             keep(node.inputs.back(), -1);
-            keep(node.inputs.back(), after(m_graph.size() - 1));
+            keep(node.inputs.back(), after(m_order.back()));
         }
     }
 
@@ -109,29 +106,30 @@ private:
         for (const NodeId operand : m_graph[id].inputs) {
             keep(operand, during(id));
             const int block = blockOf(operand);
-            if (m_graph[id].loop >= 0 && block >= 0 && blocks[block].first < during(m_loopStart[id]))
+            const Stage& stage = *m_stageOf[id];
+            if (stage.steps && block >= 0 && blocks[block].first < during(stage.nodes.front()))
                 keepThroughLoop(operand, id);
         }
     }
 
     const Graph& m_graph;
     const std::vector<Home>& m_homes;
-    std::vector<int> m_blockOf; ///< by node that owns its memory
-    std::vector<NodeId> m_loopStart;
-    std::vector<NodeId> m_loopLast;
+    std::vector<NodeId> m_order;
+    std::vector<int> m_place;            ///< by node, in that order
+    std::vector<const Stage*> m_stageOf; ///< by node
+    std::vector<int> m_blockOf;          ///< by node that owns its memory
 };
 
 } // namespace
 
-Arena planArena(const Program& program, const std::vector<Home>& homes, const std::vector<Kernel>& kernels,
-                int reserved)
+Arena planArena(const Program& program, const Schedule& schedule, int reserved)
 {
     const int nodes = program.graph->size();
-    Lifetimes lifetimes(program, homes);
+    Lifetimes lifetimes(program, schedule);
     std::vector<std::vector<int>> scratchBlocks(nodes);
     for (NodeId id = 0; id < nodes; ++id) {
-        lifetimes.addOverwrites(id, kernels[id]);
-        for (const Scratch& scratch : kernels[id].scratch)
+        lifetimes.addOverwrites(id, schedule.kernels[id]);
+        for (const Scratch& scratch : schedule.kernels[id].scratch)
             scratchBlocks[id].push_back(lifetimes.add(id, scratch.count, scratch.type, true));
     }
     const std::vector<Block>& blocks = lifetimes.blocks;
@@ -142,7 +140,7 @@ Arena planArena(const Program& program, const std::vector<Home>& homes, const st
     Arena arena{roundedUp(reserved + placement.bytes, 8), {}, {}, lifetimes.buffers};
     for (NodeId id = 0; id < nodes; ++id) {
         const int block = lifetimes.blockOf(id);
-        arena.tensors.push_back(block < 0 ? -1 : reserved + placement.offsets[block] + homes[id].offset);
+        arena.tensors.push_back(block < 0 ? -1 : reserved + placement.offsets[block] + schedule.homes[id].offset);
         arena.scratch.emplace_back();
         for (const int scratch : scratchBlocks[id])
             arena.scratch.back().push_back(reserved + placement.offsets[scratch]);
@@ -151,8 +149,8 @@ Arena planArena(const Program& program, const std::vector<Home>& homes, const st
         ArenaBuffer& buffer = arena.buffers[block];
         buffer.offset = static_cast<int>(reserved + placement.offsets[block]);
         buffer.bytes = static_cast<int>(blocks[block].bytes);
-        buffer.firstUse = (blocks[block].first + 1) / 2;
-        buffer.lastUse = blocks[block].last / 2;
+        buffer.firstUse = lifetimes.firstUser(blocks[block]);
+        buffer.lastUse = lifetimes.lastUser(blocks[block]);
     }
     return arena;
 }

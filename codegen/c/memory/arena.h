@@ -1,8 +1,7 @@
 #pragma once
 
 #include "codegen/c/footprint.h"
-#include "codegen/c/kernels/kernel.h"
-#include "codegen/c/memory/sharing.h"
+#include "codegen/c/schedule/schedule.h"
 
 namespace binpoint::c {
 
@@ -14,8 +13,6 @@ struct Arena {
 };
 
 /// Places every tensor and scratch array behind the first `reserved` bytes, and checks the result.
-/// Homes and kernels go by node.
-Arena planArena(const Program& program, const std::vector<Home>& homes, const std::vector<Kernel>& kernels,
-                int reserved);
+Arena planArena(const Program& program, const Schedule& schedule, int reserved);
 
 } // namespace binpoint::c

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codegen/c/text/c_type.h"
 #include <cstdint>
 #include <vector>
 
@@ -32,10 +33,5 @@ Placement place(const std::vector<Block>& blocks);
 
 /// Whether every block is aligned, lies inside the placement's bytes, and overlaps no other unless it may.
 bool isSound(const std::vector<Block>& blocks, const Placement& placement);
-
-inline std::int64_t roundedUp(std::int64_t value, std::int64_t multiple)
-{
-    return (value + multiple - 1) / multiple * multiple;
-}
 
 } // namespace binpoint::c

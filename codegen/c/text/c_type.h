@@ -1,7 +1,8 @@
 #pragma once
 
-#include "model/quant/qformat.h"
+#include "model/program/qformat.h"
 
+#include <concepts>
 #include <span>
 #include <vector>
 
@@ -16,6 +17,12 @@ std::string arenaTypeName(Type type);
 /// "u8": the end of a helper's name, and the arena's member of that type.
 std::string typeTag(Type type);
 int typeBytes(Type type);
+
+template <std::integral T>
+T roundedUp(T value, std::type_identity_t<T> multiple)
+{
+    return (value + multiple - 1) / multiple * multiple;
+}
 
 Type typeOf(const QFormat& format);
 /// The format of an integer type of up to 32 bits, without fraction bits.

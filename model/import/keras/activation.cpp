@@ -1,6 +1,6 @@
 #include "model/import/keras/activation.h"
 
-#include "model/graph/layers.h"
+#include "model/compose/layers.h"
 #include "model/import/array_functions.h"
 #include "model/import/keras/layer_table.h"
 #include "model/import/supported.h"

@@ -1,4 +1,4 @@
-#include "model/graph/layers.h"
+#include "model/compose/layers.h"
 #include "model/graph/shape_rules.h"
 #include "model/import/array_functions.h"
 #include "model/import/keras/activation.h"

@@ -1,4 +1,4 @@
-#include "model/graph/layers.h"
+#include "model/compose/layers.h"
 #include "model/import/array_functions.h"
 #include "model/import/einsum.h"
 #include "model/import/keras/layer_table.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/base/error.h"
-#include "model/graph/builder.h"
+#include "model/compose/builder.h"
 #include "model/import/onnx/onnx_file.h"
 
 #include <functional>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/graph/builder.h"
+#include "model/compose/builder.h"
 #include "model/import/tflite/tflite_file.h"
 
 #include <map>

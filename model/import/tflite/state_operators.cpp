@@ -1,4 +1,4 @@
-#include "model/graph/recurrent.h"
+#include "model/compose/recurrent.h"
 #include "model/import/array_functions.h"
 #include "model/import/tflite/operator_call.h"
 

@@ -1,6 +1,6 @@
 #include "model/quant/profiles/nnom.h"
 
-#include "model/quant/rounding.h"
+#include "model/program/rounding.h"
 
 namespace binpoint::nnom {
 

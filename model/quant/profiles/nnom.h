@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/program/program.h"
 #include "model/quant/profiles/profile.h"
-#include "model/quant/program.h"
 
 #include <span>
 
@@ -15,8 +15,9 @@ inline constexpr int tableFraction = 4;
 
 std::unique_ptr<ProfileRules> makeRules();
 
-/// Turns natively lowered steps into NNoM's: 8-bit biases, its tables, and merges that align to the coarser operand.
-void adaptSteps(Program& program, const Calibration& calibration, const Settings& settings);
+/// Turns natively lowered arithmetic into NNoM's: 8-bit biases, its tables, and merges that align to the coarser
+/// operand.
+void adaptArithmetic(Program& program, const Calibration& calibration, const Settings& settings);
 
 /// NNoM's dense layer takes one row, and gives the wrong biases to units past the last whole band of four.
 bool runsAsConvolution(const Node& dense);

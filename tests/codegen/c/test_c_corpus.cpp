@@ -178,9 +178,8 @@ private slots:
         for (const Choices& choices : {usual, wide, harsh}) {
             const Program program = lower(calibration, makePlan(calibration, choices), choices.settings);
             if (choices == harsh)
-                QVERIFY(std::ranges::any_of(program.steps, [](const Step& step) {
-                    return std::ranges::any_of(step.shifts, [](int shift) { return shift < 0; });
-                }));
+                QVERIFY(std::ranges::any_of(
+                    program.arithmetic, [](const Arithmetic& arithmetic) { return arithmetic.rescales.shiftsLeft(); }));
             if (isThorough() || ++m_turn % 2 == 0)
                 QCOMPARE(faultOf(program, {}, sanitized, &samples), "");
             if (isThorough() || m_turn % 2 == 1)
@@ -193,4 +192,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(TestCCorpus)
+#include "model/calibrate/calibrate.h"
 #include "test_c_corpus.moc"

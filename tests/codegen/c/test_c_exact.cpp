@@ -1,5 +1,7 @@
 #include "tests/codegen/c/firmware.h"
 
+#include <QRegularExpression>
+
 using namespace binpoint;
 using namespace binpoint::test;
 
@@ -45,10 +47,10 @@ void addVectorBuilds()
 void addBuilds()
 {
     QTest::addColumn<Build>("build");
-    for (const Target target :
-         {Target::Portable, Target::CortexM0, Target::CortexM4, Target::CortexM55, Target::Simd}) {
-        const bool onHost = target == Target::Portable || target == Target::Simd;
-        const std::string name = targetNames[target];
+    for (const TargetFacts& facts : targetTable) {
+        const Target target = facts.target;
+        const bool onHost = !facts.core;
+        const std::string name(facts.name);
         QTest::addRow("%s sanitized", name.c_str())
             << Build{target, true, false, {"-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"}};
         for (const char* level : {"-O0", "-Os", "-O2"})
@@ -140,6 +142,49 @@ private slots:
         for (const unsigned end = m_seed + seedsPerBuild(); m_seed < end; ++m_seed) {
             const QString fault = faultOf(randomProgram(m_seed), variedOptions(build.target, m_seed), build.settings());
             QVERIFY2(fault.isEmpty(), qPrintable(QString("seed %1: %2").arg(m_seed).arg(fault)));
+        }
+    }
+
+    /// Flags that vendors' projects set, and that make a compiler add code to functions or keep a register from them.
+    void assemblySurvivesFirmwareFlags_data()
+    {
+        QTest::addColumn<Build>("build");
+        for (const TargetFacts& facts : targetTable) {
+            if (!facts.core)
+                continue;
+            const std::string name(facts.name);
+            QTest::addRow("%s stack protector", name.c_str())
+                << Build{facts.target, false, false, {"-fstack-protector-all", "-mpure-code"}};
+        }
+    }
+    void assemblySurvivesFirmwareFlags()
+    {
+        QFETCH(Build, build);
+        QCOMPARE(faultOf(quantized(smallClassifier()), {.target = build.target}, build.settings()), "");
+    }
+
+    void assemblyKeepsToWhatFlagsForbid()
+    {
+        const Program program = quantized(smallClassifier());
+        for (const TargetFacts& facts : targetTable) {
+            if (!facts.core)
+                continue;
+            const Firmware firmware;
+            firmware.add(exportFiles(program, {.target = facts.target, .split = true}));
+            const auto disassembled = [&](const c::Command& flags) {
+                c::Command command{"arm-none-eabi-gcc", "-mthumb", "-O2", "-c", "model.c"};
+                for (const QString& flag : QString::fromUtf8(facts.core->flags).split(' '))
+                    command.push_back(flag.toStdString());
+                firmware.execute(command + flags);
+                return firmware.execute({"arm-none-eabi-objdump", "-dr", "model.o"});
+            };
+            const QString covered = disassembled({"-fprofile-arcs"});
+            QVERIFY(covered.contains("<model_multiply"));
+            for (const QString& function : covered.split("\n\n"))
+                if (function.section('\n', 0, 0).contains("<model_multiply"))
+                    QVERIFY2(!function.contains("R_ARM") && !function.contains("[pc"), qPrintable(function));
+            QVERIFY(!disassembled({"-ffixed-r9", "-DMODEL_NO_ASSEMBLY"}).contains(QRegularExpression("\\b(r9|sb)\\b")));
+            QVERIFY(!disassembled({"-mpure-code"}).contains("[pc"));
         }
     }
 

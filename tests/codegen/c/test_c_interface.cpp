@@ -1,6 +1,6 @@
 #include "codegen/c/footprint.h"
 #include "codegen/c/header/raw_input.h"
-#include "model/graph/recurrent.h"
+#include "model/compose/recurrent.h"
 #include "tests/codegen/c/firmware.h"
 
 #include <QStandardPaths>
@@ -116,7 +116,7 @@ private slots:
             printf("%ld", wrong);)"),
                  "0");
         const InputTransform transform = inputTransform(preprocessing, *program.graph, 0);
-        QVERIFY2(c::affineInput(transform, program.steps[0].format, c::Type::U8), "pixels take the quick way");
+        QVERIFY2(c::affineInput(transform, program.format(0), c::Type::U8), "pixels take the quick way");
     }
 
     void fixedPointNeedsFloatsOnlyForItsFloatFunctions()

@@ -46,7 +46,12 @@ Program inFloat(Graph graph)
 
 bool isFree(const c::Blueprint& blueprint, const char* layer)
 {
-    return blueprint.calls[*blueprint.graph().find(layer)].function < 0;
+    return blueprint.schedule.kernels[*blueprint.graph().find(layer)].isIdle();
+}
+
+qsizetype functionCount(const Program& program, const ExportOptions& options)
+{
+    return QByteArray::fromStdString(exportFiles(program, options).front().bytes).count("MODEL_KERNEL void");
 }
 
 } // namespace
@@ -114,8 +119,8 @@ private slots:
         Graph graph = std::move(builder).finish();
         graph.inputs[0].channelAxis = graph.outputs[0].channelAxis = 1;
         const Program program = quantized(std::move(graph));
-        QCOMPARE(c::makeBlueprint(program, {}).functions.size(), 3U);
-        QCOMPARE(c::makeBlueprint(program, {.layout = Layout::Hwc}).functions.size(), 1U);
+        QCOMPARE(functionCount(program, {}), 3);
+        QCOMPARE(functionCount(program, {.layout = Layout::Hwc}), 1);
         const Dataset samples = randomSamples(*program.graph, 2, 5);
         QCOMPARE(faultOf(verify(program, {.layout = Layout::Hwc}, &samples)), "");
     }
@@ -123,7 +128,7 @@ private slots:
     void equalKernelsAndConstantsAreStoredOnce()
     {
         const Program program = inFloat(chain(3, true));
-        QCOMPARE(c::makeBlueprint(program, {}).functions.size(), 1U);
+        QCOMPARE(functionCount(program, {}), 1);
         QCOMPARE(footprint(program, {}).constantBytes, (std::vector<std::int64_t>{0, (576 + 8) * 4, 0, 0}));
     }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/graph/layers.h"
-#include "model/graph/recurrent.h"
+#include "model/compose/layers.h"
+#include "model/compose/recurrent.h"
 #include "model/passes/passes.h"
 
 #include <functional>

@@ -51,7 +51,7 @@ QString outputDigest(const Program& program, const Dataset& samples)
     const std::vector<Array> outputs = run(program, samples);
     for (std::size_t index = 0; index < outputs.size(); ++index)
         for (const float value : outputs[index].values)
-            bytes += static_cast<char>(program.steps[program.graph->outputs[index].node].format.quantize(value));
+            bytes += static_cast<char>(program.format(program.graph->outputs[index].node).quantize(value));
     return digest(bytes);
 }
 
@@ -255,4 +255,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(TestNnom)
+#include "model/calibrate/calibrate.h"
 #include "test_nnom.moc"

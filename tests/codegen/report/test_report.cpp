@@ -1,6 +1,6 @@
 #include "codegen/report/report.h"
 #include "model/base/units.h"
-#include "model/graph/builder.h"
+#include "model/compose/builder.h"
 #include "model/layout/diagram.h"
 #include "model/passes/passes.h"
 #include "tests/support/random_graph.h"

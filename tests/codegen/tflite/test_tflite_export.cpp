@@ -1,6 +1,6 @@
 #include "codegen/export.h"
 #include "model/base/limits.h"
-#include "model/graph/layers.h"
+#include "model/compose/layers.h"
 #include "model/import/model.h"
 #include "model/import/tflite/tflite_file.h"
 #include "model/passes/passes.h"
@@ -257,4 +257,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(TestTfliteExport)
+#include "model/calibrate/calibrate.h"
 #include "test_tflite_export.moc"

@@ -2,7 +2,7 @@
 #include "codegen/c/text/fragment.h"
 #include "codegen/verify/chip_log.h"
 #include "codegen/verify/machine.h"
-#include "model/graph/recurrent.h"
+#include "model/compose/recurrent.h"
 #include "tests/codegen/c/firmware.h"
 
 using namespace binpoint;

@@ -1,6 +1,6 @@
 #include "model/analysis/diagnosis.h"
+#include "model/compose/builder.h"
 #include "model/data/subsets.h"
-#include "model/graph/builder.h"
 #include "model/passes/passes.h"
 #include "model/quant/lower.h"
 #include "model/sim/run.h"
@@ -33,10 +33,9 @@ MemoryUse simpleMeter(const Program& program)
 {
     MemoryUse use;
     for (const NodeId id : program.graph->layers()) {
-        if (const auto* weights = std::get_if<IntegerWeights>(&program.steps[id].data))
+        if (const auto* weights = std::get_if<IntegerWeights>(&program.arithmetic[id].rule))
             use.flashBytes += std::ssize(weights->kernel) * weights->bits / 8;
-        use.ramBytes =
-            std::max<std::int64_t>(use.ramBytes, (*program.graph)[id].size() * program.steps[id].format.bits / 8);
+        use.ramBytes = std::max<std::int64_t>(use.ramBytes, (*program.graph)[id].size() * program.format(id).bits / 8);
     }
     return use;
 }
@@ -164,4 +163,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(TestAnalysis)
+#include "model/calibrate/calibrate.h"
 #include "test_analysis.moc"

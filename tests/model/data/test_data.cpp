@@ -1,8 +1,8 @@
 #include "model/base/zip_archive.h"
+#include "model/compose/layers.h"
 #include "model/data/number_type.h"
 #include "model/data/output_file.h"
 #include "model/data/preprocessing.h"
-#include "model/graph/layers.h"
 #include "tests/support/paths.h"
 #include "tests/support/refusal.h"
 

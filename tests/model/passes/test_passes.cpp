@@ -1,5 +1,5 @@
+#include "model/compose/layers.h"
 #include "model/graph/describe.h"
-#include "model/graph/layers.h"
 #include "model/passes/passes.h"
 #include "model/sim/run.h"
 #include "tests/support/random_graph.h"

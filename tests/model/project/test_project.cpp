@@ -48,7 +48,7 @@ class TestProject : public QObject {
 
     bool exportsTheSame(const Project& project) const
     {
-        return fixedProgram(project).steps == fixedProgram(m_project).steps;
+        return fixedProgram(project).arithmetic == fixedProgram(m_project).arithmetic;
     }
 
 private slots:
@@ -210,4 +210,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(TestProject)
+#include "model/calibrate/calibrate.h"
 #include "test_project.moc"

@@ -1,8 +1,8 @@
 #include "model/analysis/comparison.h"
-#include "model/graph/builder.h"
+#include "model/calibrate/equalize.h"
+#include "model/compose/builder.h"
 #include "model/passes/passes.h"
 #include "model/project/side_file.h"
-#include "model/quant/auto/equalize.h"
 #include "model/sim/run.h"
 #include "tests/support/example.h"
 #include "tests/support/random_graph.h"
@@ -167,4 +167,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(TestCalibration)
+#include "model/calibrate/calibrate.h"
 #include "test_calibration.moc"

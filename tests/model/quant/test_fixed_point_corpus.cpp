@@ -50,4 +50,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(TestFixedPointCorpus)
+#include "model/calibrate/calibrate.h"
 #include "test_fixed_point_corpus.moc"

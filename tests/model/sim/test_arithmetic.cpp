@@ -1,8 +1,8 @@
-#include "model/graph/builder.h"
+#include "model/compose/builder.h"
 #include "model/passes/passes.h"
+#include "model/program/rounding.h"
 #include "model/quant/integer_weights.h"
 #include "model/quant/lower.h"
-#include "model/quant/rounding.h"
 #include "model/sim/kernels.h"
 #include "model/sim/run.h"
 #include "tests/support/random_graph.h"
@@ -62,23 +62,23 @@ private:
 double stepsFromFloat(const Program& program, FixedSimulator& simulator, NodeId id)
 {
     Graph graph = *program.graph;
-    const Step& step = program.steps[id];
-    if (const auto* weights = std::get_if<IntegerWeights>(&step.data))
+    const Arithmetic& arithmetic = program.arithmetic[id];
+    if (const auto* weights = std::get_if<IntegerWeights>(&arithmetic.rule))
         graph[id].setWeights(
-            realWeights(*weights, graph[id].weights()->kernel.shape, program.steps[graph[id].inputs[0]].format));
+            realWeights(*weights, graph[id].weights()->kernel.shape, program.format(graph[id].inputs[0])));
     std::vector<Reals> operands;
     std::vector<const float*> pointers;
     for (const NodeId input : graph[id].inputs) {
         Reals& reals = operands.emplace_back();
         for (const std::int32_t value : simulator.values(input))
-            reals.push_back(static_cast<float>(value * program.steps[input].format.step()));
+            reals.push_back(static_cast<float>(value * program.format(input).step()));
         pointers.push_back(reals.data());
     }
     Reals expected(graph[id].size());
     floatKernel(graph, id)(pointers, expected);
     double worst = 0;
     for (std::size_t i = 0; i < expected.size(); ++i)
-        worst = std::max<double>(worst, std::abs(step.format.quantize(expected[i]) - simulator.values(id)[i]));
+        worst = std::max<double>(worst, std::abs(arithmetic.format.quantize(expected[i]) - simulator.values(id)[i]));
     return worst;
 }
 
@@ -163,14 +163,14 @@ private slots:
         const Program program =
             bench.program(bench.builder.dense(0, {{{3, 2}, {0, 0, 1e-30F, 0, 1, 1}}, {1.25F, -5, 0}}), {{"y", "Q3.4"}});
         QCOMPARE(bench.integers(program), (Integers{20, -80, 48}));
-        QCOMPARE(program.steps.back().accumulatorBits, 32);
+        QCOMPARE(program.arithmetic.back().accumulatorBits, 32);
     }
 
     void aTensorOfZerosGetsAnOrdinaryFormat()
     {
         Bench bench({{0, 0}});
         const Program program = bench.program(bench.builder.dense(0, {{{1, 2}, {0, 0}}}), {});
-        QCOMPARE(program.steps.back().format.text(), "Q0.7");
+        QCOMPARE(program.arithmetic.back().format.text(), "Q0.7");
         QCOMPARE(bench.integers(program), Integers{0});
     }
 
@@ -180,7 +180,7 @@ private slots:
             Bench bench({Reals(depth, -1)});
             const Program program = bench.program(bench.builder.dense(0, {{{1, depth}, Reals(depth, 0.9F)}}),
                                                   {{"a", "Q0.15"}, {"y", "Q2.13"}}, "Q0.15");
-            QCOMPARE(program.steps.back().accumulatorBits, depth == 2 ? 32 : 64);
+            QCOMPARE(program.arithmetic.back().accumulatorBits, depth == 2 ? 32 : 64);
             QCOMPARE(bench.integers(program), Integers{depth == 2 ? -14745 : -22118});
         }
     }
@@ -203,8 +203,8 @@ private slots:
         Bench bench({{0.1F, -0.2F}, {50, 3}});
         const NodeId scaled = bench.builder.dense(0, {{{2, 2}, {1, 0, 0, 1}}});
         const Program program = bench.program(bench.builder.concat({bench.builder.sum(0, 1), scaled}, 1), {});
-        QCOMPARE(program.steps[0].format.text(), "Q-2.9");
-        QCOMPARE(program.steps[1].format.text(), "UQ6.2");
+        QCOMPARE(program.format(0).text(), "Q-2.9");
+        QCOMPARE(program.format(1).text(), "UQ6.2");
         QCOMPARE(bench.integers(program), (Integers{100, 6, 0, 0}));
     }
 
@@ -219,10 +219,10 @@ private slots:
             simulator.run([&](NodeId id, std::span<std::int32_t>) {
                 const Node& node = graph[id];
                 const bool interpolates = node.is<op::Unary, op::Softmax, op::Normalize, op::Interpolate>();
-                const auto isNarrow = [&](NodeId tensor) { return program.steps[tensor].format.bits == 8; };
+                const auto isNarrow = [&](NodeId tensor) { return program.format(tensor).bits == 8; };
                 // Tables and reciprocals are precise to a step of an ordinary 8-bit format, not of a wildly fine one.
                 const bool approximate = (interpolates && !isNarrow(node.inputs[0])) ||
-                                         program.steps[id].format.fraction > (interpolates ? 11 : 20);
+                                         program.format(id).fraction > (interpolates ? 11 : 20);
                 if (node.inputs.empty() || node.is<op::StepInput, op::StepOutput, op::LoopState, op::CallState>() ||
                     approximate || (node.is<op::Binary>() && node.as<op::Binary>()->kind == op::Binary::Kind::Divide))
                     return;
@@ -249,4 +249,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(TestArithmetic)
+#include "model/calibrate/calibrate.h"
 #include "test_arithmetic.moc"

@@ -1,4 +1,4 @@
-#include "model/graph/recurrent.h"
+#include "model/compose/recurrent.h"
 #include "model/import/onnx/operators.h"
 
 #include <QString>

@@ -1,4 +1,4 @@
-#include "model/graph/layers.h"
+#include "model/compose/layers.h"
 #include "model/import/onnx/operators.h"
 
 #include <algorithm>

@@ -1,0 +1,18 @@
+#include "model/calibrate/calibrate.h"
+
+#include "model/calibrate/measure.h"
+#include "model/calibrate/refine.h"
+
+namespace binpoint {
+
+Calibration calibrate(std::shared_ptr<const Graph> graph, const Dataset& samples, const Choices& choices,
+                      const Progress& progress)
+{
+    if (samples.count < 1)
+        refuse("calibration needs at least one sample");
+    if (choices.settings.method == Method::Auto)
+        return calibrateWithRefinements(graph, samples, choices, progress);
+    return {graph, samples.count, measureTensors(graph, samples, progress.part(0, 1, "Measuring tensors"))};
+}
+
+} // namespace binpoint

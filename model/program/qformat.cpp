@@ -1,0 +1,74 @@
+#include "model/program/qformat.h"
+
+#include "model/base/error.h"
+#include "model/program/rounding.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace binpoint {
+namespace {
+
+bool takeLetter(std::string_view& text, char capital)
+{
+    const bool found = !text.empty() && std::toupper(static_cast<unsigned char>(text[0])) == capital;
+    text.remove_prefix(found ? 1 : 0);
+    return found;
+}
+
+bool takeNumber(std::string_view& text, std::int16_t& number)
+{
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    text.remove_prefix(end - text.data());
+    return error == std::errc{};
+}
+
+} // namespace
+
+QFormat QFormat::parse(std::string_view text)
+{
+    std::string_view rest = text.substr(0, text.find_last_not_of(' ') + 1);
+    rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
+    const bool isSigned = !takeLetter(rest, 'U');
+    std::int16_t integer = 0;
+    std::int16_t fraction = 0;
+    if (!takeLetter(rest, 'Q') || !takeNumber(rest, integer) || !takeLetter(rest, '.') || !takeNumber(rest, fraction) ||
+        !rest.empty())
+        refuse("'{}' is not a format; write Qm.n (signed) or UQm.n (unsigned), such as Q3.4 or UQ3.5", text);
+    const int bits = integer + fraction + (isSigned ? 1 : 0);
+    if (bits != 8 && bits != 16)
+        refuse("{} has {} bits{}, but a format must have 8 or 16, such as {} or {}", text, bits,
+               isSigned ? " with its sign" : "", QFormat{8, fraction + 8 - bits, isSigned}.text(),
+               QFormat{16, fraction + 16 - bits, isSigned}.text());
+    if (fraction < minFraction || fraction > maxFraction)
+        refuse("{} is out of range: a format has between {} and {} fraction bits", text, minFraction, maxFraction);
+    return {bits, fraction, isSigned};
+}
+
+std::string QFormat::text() const
+{
+    return *this == index() ? "int32" : fmt::format("{}Q{}.{}", isSigned ? "" : "U", integerBits(), fraction);
+}
+
+double QFormat::step() const
+{
+    return std::ldexp(1.0, -fraction);
+}
+
+std::int32_t QFormat::quantize(double real) const
+{
+    return Quantizer(*this)(real);
+}
+
+QFormat withPointMoved(QFormat format, int places)
+{
+    format.fraction = std::clamp(format.fraction - places, QFormat::minFraction, QFormat::maxFraction);
+    return format;
+}
+
+QFormat withBits(QFormat format, int bits)
+{
+    return withPointMoved({bits, format.fraction, format.isSigned}, format.bits - bits);
+}
+
+} // namespace binpoint

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+namespace binpoint {
+
+/// How an exact integer becomes one of the result's format. rounding.h applies it.
+struct Rescale {
+    /// Past these, every format saturates or gets 0.
+    static constexpr int leastShift = -17;
+    static constexpr int mostShift = 62;
+
+    int shift = 0; ///< to the right
+
+    /// From an integer with so many fraction bits to one with so many.
+    static Rescale between(int from, int to) { return {std::clamp(from - to, leastShift, mostShift)}; }
+
+    /// What is added before the shift, so that it rounds.
+    std::int64_t half() const { return shift > 0 ? std::int64_t{1} << (shift - 1) : 0; }
+    bool changesNothing() const { return shift == 0; }
+    bool operator==(const Rescale&) const = default;
+};
+
+/// A node's rescales, and what picks among them. Asking by anything else is a std::logic_error, unless there is only
+/// the one for the whole node.
+struct Rescales {
+    enum class By {
+        Node,
+        Channel, ///< Conv and Dense
+        Operand, ///< Concat and LoopState
+        Sign,    ///< PRelu: of its first operand, with the negative side second
+    };
+
+    By by = By::Node;
+    std::vector<Rescale> each;
+
+    const Rescale& whole() const { return pick(By::Node, 0); }
+    const Rescale& ofChannel(int channel) const { return pick(By::Channel, channel); }
+    const Rescale& ofOperand(int operand) const { return pick(By::Operand, operand); }
+    const Rescale& ofSign(bool negative) const { return pick(By::Sign, negative ? 1 : 0); }
+
+    /// Null unless all are equal.
+    const Rescale* common() const;
+    std::vector<int> shifts() const;
+    bool shiftsLeft() const;
+
+    bool operator==(const Rescales&) const = default;
+
+private:
+    const Rescale& pick(By wanted, int index) const;
+};
+
+} // namespace binpoint
