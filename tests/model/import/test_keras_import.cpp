@@ -189,6 +189,14 @@ private slots:
         QCOMPARE(means[0].values, (std::vector<float>{-1, 3, 4'000'000, 0}));
     }
 
+    void aHiddenScoreLeavesTheOthersExact()
+    {
+        const Model model =
+            importDescription(oneCall("float32", "Softmax", R"("axis": [1, 2])", R"("mask": ["x", 0, 0])"));
+        const Array shares{{1, 2, 2}, {0, 0.26894142F, 0.73105858F, 0}};
+        QVERIFY(relativeError(run({model.graph}, {1, {{-1e8F, 1, 2, 0}}}), {shares}) < 1e-6);
+    }
+
     void namesInnerLayersAndRepeatedCalls()
     {
         const Model model = importRunnableModel(dataPath("nested-order-keras3/model.keras"));
