@@ -1,5 +1,6 @@
 #include "model/calibrate/calibrate.h"
 
+#include "model/calibrate/fit_to_samples.h"
 #include "model/calibrate/measure.h"
 #include "model/calibrate/refine.h"
 
@@ -10,9 +11,10 @@ Calibration calibrate(std::shared_ptr<const Graph> graph, const Dataset& samples
 {
     if (samples.count < 1)
         refuse("calibration needs at least one sample");
+    graph = fittedToSamples(graph, samples, progress.part(0, 0.05, "Measuring tensors"));
     if (choices.settings.method == Method::Auto)
-        return calibrateWithRefinements(graph, samples, choices, progress);
-    return {graph, samples.count, measureTensors(graph, samples, progress.part(0, 1, "Measuring tensors"))};
+        return calibrateWithRefinements(graph, samples, choices, progress.part(0.05, 1));
+    return {graph, samples.count, measureTensors(graph, samples, progress.part(0.05, 1, "Measuring tensors"))};
 }
 
 } // namespace binpoint

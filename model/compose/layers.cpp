@@ -29,6 +29,31 @@ int borderElement(int position, int length, Border border)
     return std::clamp(position, 0, length - 1);
 }
 
+constexpr float largestFloat = std::numeric_limits<float>::max();
+
+/// Whether the node has just had a mask added that is minus infinity, or becomes that beside a second one.
+bool mayBeInfinite(const Builder& builder, NodeId id, int steps = 6)
+{
+    const Node& node = builder[id];
+    if (const auto* constant = node.as<op::Constant>())
+        return std::ranges::min(*constant->values) < -largestFloat / 2;
+    return steps > 0 && (node.is<op::Binary>() || keepsValues(node)) &&
+           std::ranges::any_of(node.inputs, [&](NodeId input) { return mayBeInfinite(builder, input, steps - 1); });
+}
+
+/// A choice multiplies by 0 what it does not want, which would make NaN of an infinity.
+NodeId withoutInfinity(Builder& builder, NodeId x)
+{
+    if (!builder.isConstant(x))
+        return mayBeInfinite(builder, x) ? builder.binary(op::Binary::Kind::Maximum, x, builder.scalar(-largestFloat))
+                                         : x;
+    Array array = builder.array(x);
+    if (std::ranges::none_of(array.values, [](float value) { return std::isinf(value); }))
+        return x;
+    std::ranges::for_each(array.values, [](float& value) { value = std::clamp(value, -largestFloat, largestFloat); });
+    return builder.constant(std::move(array));
+}
+
 } // namespace
 
 NodeId toChannelsLast(Builder& builder, NodeId x)
@@ -94,14 +119,20 @@ NodeId batchNorm(Builder& builder, NodeId x, const BatchStatistics& statistics)
         refuse("the mean, variance, scale and offset differ in length");
     Array gain{statistics.shape, std::vector<float>(count)};
     Array shift = gain;
+    Array centre = gain;
+    // A mean this far from 0, once scaled, would drown the result in its rounding unless it is taken off first.
+    constexpr double farthestMean = 1024;
     for (std::size_t i = 0; i < count; ++i) {
         const double scale = statistics.scale.empty() ? 1 : statistics.scale[i];
         const double factor = scale / std::sqrt(static_cast<double>(statistics.variance[i]) + statistics.epsilon);
         gain.values[i] = static_cast<float>(factor);
-        shift.values[i] =
-            static_cast<float>((statistics.offset.empty() ? 0 : statistics.offset[i]) - factor * statistics.mean[i]);
+        centre.values[i] = std::abs(factor * statistics.mean[i]) > farthestMean ? statistics.mean[i] : 0;
+        shift.values[i] = static_cast<float>((statistics.offset.empty() ? 0 : statistics.offset[i]) -
+                                             factor * (statistics.mean[i] - centre.values[i]));
     }
     const NodeId first = builder.nextId();
+    if (std::ranges::count(centre.values, 0.0F) != std::ssize(centre.values))
+        x = builder.difference(x, builder.constant(std::move(centre)));
     const NodeId scaled = builder.product(x, builder.constant(std::move(gain)));
     const NodeId result = builder.sum(scaled, builder.constant(std::move(shift)));
     builder.markInner(first);
@@ -158,7 +189,8 @@ NodeId opposite(Builder& builder, NodeId truth)
 
 NodeId select(Builder& builder, NodeId condition, NodeId chosen, NodeId other)
 {
-    const NodeId kept = builder.product(condition, chosen);
+    other = withoutInfinity(builder, other);
+    const NodeId kept = builder.product(condition, withoutInfinity(builder, chosen));
     return builder.sum(kept, builder.product(opposite(builder, condition), other));
 }
 

@@ -40,7 +40,8 @@ NodeId logSoftmax(Builder& builder, NodeId x, int axis);
 /// 1 where the truth is 0, and 0 where it is 1.
 NodeId opposite(Builder& builder, NodeId truth);
 
-/// `chosen` where the condition is 1, and `other` where it is 0.
+/// `chosen` where the condition is 1, and `other` where it is 0. An infinite constant, as in a mask, counts as the
+/// largest float.
 NodeId select(Builder& builder, NodeId condition, NodeId chosen, NodeId other);
 
 enum class Border { Reflect, Symmetric, Edge, Wrap };

@@ -1,5 +1,6 @@
+#include "model/passes/drop_dead_channels.h"
+
 #include "model/graph/channels.h"
-#include "model/passes/each_pass.h"
 #include "model/passes/editor.h"
 
 #include <algorithm>
@@ -8,12 +9,16 @@
 namespace binpoint::passes {
 namespace {
 
-/// Of the strongest channel's effect. It is far below what float32 resolves.
-constexpr double negligible = 1e-9;
+/// Of the strongest channel's effect.
+constexpr double withered = 1e-9;
+/// Of the reader's largest result: about float32's rounding.
+constexpr double negligible = 1e-7;
+/// No format reaches further than this beyond the range that was measured.
+constexpr double headroom = 4;
 /// Kernels take channels in fours, so a count that was a multiple of four stays one.
 constexpr int channelMultiple = 4;
 
-/// A channel as a constant, and a measure of how far it can stray from that.
+/// A channel as a constant, and a bound on how far it can stray from that.
 struct Channel {
     double value = 0;
     double reach = 1;
@@ -67,17 +72,49 @@ std::vector<Channel> passThrough(const Node& node, const std::vector<Channel>& i
     return outputs;
 }
 
-std::vector<bool> liveChannels(const Node& reader, const std::vector<Channel>& channels)
+/// The channels that reach the chain's last node, if no element that enters its first is larger than `reach`.
+std::vector<Channel> channelsAlong(const Editor& editor, const std::vector<NodeId>& chain, double reach)
+{
+    std::vector<Channel> channels(editor[chain[0]].weights()->kernel.shape.back(), {0, reach});
+    for (std::size_t i = 0; i + 1 < chain.size(); ++i)
+        if (editor[chain[i]].weights())
+            channels = passThrough(editor[chain[i]], channels);
+    return channels;
+}
+
+/// For each channel, the most that its straying adds to a result of the reader through one weight.
+std::vector<double> effectsOn(const Node& reader, const std::vector<Channel>& channels)
 {
     std::vector<double> effects(channels.size());
     forEachWeight(reader, [&](int index, int, int input) {
         effects[input] = std::max(effects[input], std::abs(reader.weights()->kernel.values[index]) *
                                                       reachInto(reader, channels[input]));
     });
-    const double threshold = negligible * std::ranges::max(effects);
+    return effects;
+}
+
+std::vector<bool> unwitheredChannels(const Editor& editor, const std::vector<NodeId>& chain)
+{
+    const std::vector<double> effects = effectsOn(editor[chain.back()], channelsAlong(editor, chain, 1));
+    const double threshold = withered * std::ranges::max(effects);
     std::vector<bool> live;
     for (const double effect : effects)
         live.push_back(effect >= threshold);
+    return live;
+}
+
+std::vector<bool> liveChannels(const Editor& editor, const std::vector<NodeId>& chain,
+                               const std::vector<Extent>& extents)
+{
+    const Node& reader = editor[chain.back()];
+    const Shape& kernel = reader.weights()->kernel.shape;
+    const auto taps = static_cast<double>(elementCount({kernel.begin() + 1, kernel.end() - 1}));
+    const double entering = extents[editor[chain[0]].inputs[0]].largest;
+    const std::vector<double> effects =
+        effectsOn(reader, channelsAlong(editor, chain, headroom * (entering > 0 ? entering : 1)));
+    std::vector<bool> live = unwitheredChannels(editor, chain);
+    for (std::size_t i = 0; i < live.size(); ++i)
+        live[i] = live[i] || effects[i] * taps > negligible * extents[chain.back()].largest;
     if (live.size() % channelMultiple == 0)
         while (std::ranges::count(live, true) % channelMultiple != 0)
             *std::find(live.begin(), live.end(), false) = true;
@@ -119,36 +156,51 @@ void dropInputs(Node& node, const std::vector<bool>& live, int count, const std:
     node.setWeights(std::move(weights));
 }
 
-bool dropAlong(Editor& editor, std::vector<NodeId> chain)
+bool dropAlong(Editor& editor, std::vector<NodeId> chain, const std::vector<Extent>& extents)
 {
-    Node& reader = editor[chain.back()];
-    chain.pop_back();
-    std::vector<Channel> channels(editor[chain[0]].weights()->kernel.shape.back());
-    for (const NodeId id : chain)
-        if (editor[id].weights())
-            channels = passThrough(editor[id], channels);
-    const std::vector<bool> live = liveChannels(reader, channels);
+    const std::vector<bool> live = liveChannels(editor, chain, extents);
     const auto count = static_cast<int>(std::ranges::count(live, true));
     if (count == std::ssize(live))
         return false;
+    const std::vector<Channel> channels = channelsAlong(editor, chain, 1);
+    Node& reader = editor[chain.back()];
+    chain.pop_back();
     for (const NodeId id : chain)
         dropOutputs(editor[id], live, count);
     dropInputs(reader, live, count, channels);
     return true;
 }
 
+std::vector<std::vector<NodeId>> chainsOf(const Graph& graph, const Editor& editor)
+{
+    std::vector<std::vector<NodeId>> chains;
+    for (const NodeId id : graph.layers())
+        if (mixesChannels(graph[id]) && graph[id].loop < 0)
+            if (std::vector<NodeId> chain = chainFrom(editor, id); !chain.empty())
+                chains.push_back(std::move(chain));
+    return chains;
+}
+
 } // namespace
 
-void dropDeadChannels(Graph& graph)
+bool hasWitheredChannels(const Graph& graph)
+{
+    Graph copy = graph;
+    const Editor editor(copy);
+    return std::ranges::any_of(chainsOf(graph, editor), [&](const std::vector<NodeId>& chain) {
+        return std::ranges::count(unwitheredChannels(editor, chain), false) > 0;
+    });
+}
+
+void dropDeadChannels(Graph& graph, const std::vector<Extent>& extents)
 {
     Editor editor(graph);
+    const std::vector<std::vector<NodeId>> chains = chainsOf(graph, editor);
     // Dropping a layer's inputs can leave one of its outputs dead, and the other way round.
     for (bool dropped = true; dropped;) {
         dropped = false;
-        for (const NodeId id : graph.layers())
-            if (mixesChannels(graph[id]) && graph[id].loop < 0)
-                if (std::vector<NodeId> chain = chainFrom(editor, id); !chain.empty())
-                    dropped = dropAlong(editor, std::move(chain)) || dropped;
+        for (const std::vector<NodeId>& chain : chains)
+            dropped = dropAlong(editor, chain, extents) || dropped;
     }
 }
 

@@ -29,9 +29,6 @@ void fuseClamps(Graph& graph);
 /// Makes padding before a convolution, and cropping after it, part of its window.
 void fuseWindows(Graph& graph);
 
-/// Removes channels whose weights have withered so far that float32 cannot notice them.
-void dropDeadChannels(Graph& graph);
-
 /// Gives every output a computed node of its own.
 void separateOutputs(Graph& graph);
 

@@ -1,6 +1,7 @@
 #include "model/graph/channels.h"
 #include "model/passes/each_pass.h"
 #include "model/passes/editor.h"
+#include "model/passes/masks.h"
 
 #include <algorithm>
 #include <cmath>
@@ -29,6 +30,23 @@ std::optional<ChannelOperation> channelOperation(const Editor& editor, NodeId id
     return ChannelOperation{multiplies, std::move(*values)};
 }
 
+/// Whether float32 still holds each channel's weights once they are scaled. The factors repeat along the channels.
+bool survivesScaling(const Node& node, const std::vector<float>& factors, bool scalesOutputs)
+{
+    std::vector<float> largest(factors.size());
+    forEachWeight(node, [&](int index, int output, int input) {
+        float& entry = largest[(scalesOutputs ? output : input) % factors.size()];
+        entry = std::max(entry, std::abs(node.weights()->kernel.values[index]));
+    });
+    for (std::size_t i = 0; i < factors.size(); ++i) {
+        const float scaled = largest[i] * factors[i];
+        const bool underflows = factors[i] != 0 && std::isnormal(largest[i]) && !std::isnormal(scaled);
+        if (underflows || std::isinf(scaled) || (scalesOutputs && std::isinf(node.weights()->bias[i] * factors[i])))
+            return false;
+    }
+    return true;
+}
+
 void foldIntoProducer(Editor& editor, NodeId id, const ChannelOperation& operation)
 {
     NodeId producer = editor[id].inputs[0];
@@ -40,7 +58,7 @@ void foldIntoProducer(Editor& editor, NodeId id, const ChannelOperation& operati
     std::vector<float> values = operation.values;
     if (const std::optional<float> scalar = editor.scalar(editor[id].inputs[1]))
         values.assign(node.shape.back(), *scalar);
-    if (std::ssize(values) != node.shape.back())
+    if (std::ssize(values) != node.shape.back() || (operation.multiplies && !survivesScaling(node, values, true)))
         return;
     if (operation.multiplies) {
         scaleOutputChannels(node, values);
@@ -73,6 +91,13 @@ bool followsInput(const Editor& editor, NodeId id)
     return editor[id].is<op::Input>();
 }
 
+/// An offset this large cancels a mean as large, which left in would multiply the products' rounding errors.
+bool isFarOffset(float offset)
+{
+    constexpr float farthest = 1024;
+    return std::abs(offset) > farthest;
+}
+
 void foldIntoReader(Editor& editor, NodeId id, const ChannelOperation& operation)
 {
     std::optional<NodeId> reader = editor.soleReader(id);
@@ -83,9 +108,11 @@ void foldIntoReader(Editor& editor, NodeId id, const ChannelOperation& operation
         return;
     Node& node = editor[*reader];
     if (operation.multiplies) {
+        if (!survivesScaling(node, operation.values, false))
+            return;
         scaleInputChannels(node, operation.values);
     } else {
-        if (readsPadding(node) || followsInput(editor, id))
+        if (readsPadding(node) || followsInput(editor, id) || std::ranges::any_of(operation.values, isFarOffset))
             return;
         Weights weights = *node.weights();
         std::vector<double> bias(weights.bias.begin(), weights.bias.end());
@@ -125,9 +152,13 @@ void foldScales(Graph& graph)
             if (const auto operation = channelOperation(editor, id))
                 fold(editor, id, *operation);
     };
-    const std::vector<NodeId> layers = graph.layers();
+    // A mask stays out of the weights, where calibration could not limit it.
+    const std::vector<bool> masked = maskPaths(graph, maskConstants(graph));
+    std::vector<NodeId> layers = graph.layers();
+    std::erase_if(layers, [&](NodeId id) { return masked[id]; });
     forEachOperation(layers, foldIntoProducer);
     forEachOperation({layers.rbegin(), layers.rend()}, foldIntoReader);
+    std::erase_if(layers, [&](NodeId id) { return masked[editor.soleReader(id).value_or(id)]; });
     forEachOperation(layers, joinScaleAndOffset);
 }
 

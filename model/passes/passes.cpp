@@ -43,7 +43,7 @@ void refuseUnsoundValues(const Graph& graph)
 
 } // namespace
 
-Graph deploy(Graph graph, const DeployOptions& options)
+Graph deploy(Graph graph)
 {
     using namespace passes;
     if (graph.inputs.empty() || graph.outputs.empty())
@@ -65,9 +65,6 @@ Graph deploy(Graph graph, const DeployOptions& options)
     apply(fuseWindows);
     apply(foldScales);
     apply(fuseClamps);
-    // It judges the folded weights, and needs the clamps to know what a dead channel outputs.
-    if (options.dropDeadChannels)
-        apply(dropDeadChannels);
     apply(separateOutputs);
     refuseUnsoundValues(graph);
     nameNodes(graph, imported);

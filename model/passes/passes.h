@@ -4,12 +4,8 @@
 
 namespace binpoint {
 
-struct DeployOptions {
-    bool dropDeadChannels = true;
-};
-
-/// Turns an imported graph into the one that is quantized and exported. It computes the same outputs.
-/// Refuses weights and constants that are not finite, by layer.
-Graph deploy(Graph graph, const DeployOptions& options = {});
+/// Turns an imported graph into the one that is quantized and exported. It computes the same outputs, within
+/// rounding, for any input. Refuses weights and constants that are not finite, by layer.
+Graph deploy(Graph graph);
 
 } // namespace binpoint

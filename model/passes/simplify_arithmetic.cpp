@@ -2,6 +2,7 @@
 #include "model/passes/editor.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace binpoint::passes {
 namespace {
@@ -36,17 +37,10 @@ void simplifyScalar(Editor& editor, NodeId id, float value)
         editor.remove(id, x);
 }
 
-/// An attention mask is minus infinity or nearly so, which no format holds. A far smaller offset masks as well.
-void limitMask(Editor& editor, NodeId id)
+/// Dividing by 0 counts, so that the infinite factor gets the layer refused.
+bool hasReciprocal(float value)
 {
-    constexpr float masking = -1e4F;
-    constexpr float enough = -256;
-    const std::optional<NodeId> reader = editor.soleReader(id);
-    if (!editor.isBinary(id, Kind::Add) || !reader || !editor[*reader].is<op::Softmax>() ||
-        std::ranges::min(*editor.constant(editor[id].inputs[1])) > masking)
-        return;
-    replaceConstant(editor, id, Kind::Add, [](float value) { return value <= masking ? enough : value; });
-    editor[id].inner = true;
+    return value == 0 || std::isnormal(1 / value);
 }
 
 } // namespace
@@ -66,9 +60,8 @@ void simplifyArithmetic(Graph& graph)
             continue;
         if (kind == Kind::Subtract)
             replaceConstant(editor, id, Kind::Add, [](float value) { return -value; });
-        if (kind == Kind::Divide)
+        if (kind == Kind::Divide && std::ranges::all_of(*editor.constant(graph[id].inputs[1]), hasReciprocal))
             replaceConstant(editor, id, Kind::Multiply, [](float value) { return 1 / value; });
-        limitMask(editor, id);
         const std::optional<float> value = editor.scalar(graph[id].inputs[1]);
         if (value && graph[graph[id].inputs[0]].shape == graph[id].shape)
             simplifyScalar(editor, id, *value);

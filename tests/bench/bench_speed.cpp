@@ -7,6 +7,7 @@
 #include "codegen/verify/verify.h"
 #include "model/base/limits.h"
 #include "model/calibrate/calibrate.h"
+#include "model/calibrate/refine.h"
 #include "model/import/importer.h"
 #include "model/passes/passes.h"
 #include "model/quant/lower.h"
@@ -52,11 +53,12 @@ std::pair<Program, Dataset> prepare(const Case& benchmark)
 {
     const Path folder = test::corpusPath("mlperf-tiny") / benchmark.model;
     const Path file = folder / "model.onnx";
-    const auto graph = std::make_shared<const Graph>(
-        deploy(importOnnx(file, readFile(file, limits::modelBytes), {}).graph, {benchmark.dropDeadChannels}));
+    const auto graph =
+        std::make_shared<const Graph>(deploy(importOnnx(file, readFile(file, limits::modelBytes), {}).graph));
     const Dataset samples = loadDataset({{folder / "calib.npy"}}, *graph);
     const Choices choices;
-    const Calibration calibration = calibrate(graph, samples, choices);
+    const Calibration calibration = benchmark.dropDeadChannels ? calibrate(graph, samples, choices)
+                                                               : calibrateWithRefinements(graph, samples, choices, {});
     const std::span<const float> first = samples.sample(0, 0);
     return {lower(calibration, makePlan(calibration, choices), choices.settings), {1, {{first.begin(), first.end()}}}};
 }

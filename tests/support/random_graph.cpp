@@ -70,6 +70,20 @@ public:
         return std::move(m_builder).finish();
     }
 
+    Graph runExtreme() &&
+    {
+        using Layer = NodeId (Grower::*)(NodeId);
+        constexpr std::array<Layer, 5> layers{&Grower::scaledFar, &Grower::dividedByTiny, &Grower::lopsided,
+                                              &Grower::masked, &Grower::masked};
+        NodeId x = firstTensor();
+        for (int i = m_dice.between(1, 2); i > 0; --i) {
+            m_builder.setLayer("layer" + std::to_string(i));
+            x = (this->*layers[m_dice.between(0, layers.size() - 1)])(x);
+        }
+        m_builder.output("y", x);
+        return std::move(m_builder).finish();
+    }
+
 private:
     int channels(NodeId x) const { return m_builder.shape(x).back(); }
     int someChannels() { return m_dice.oneIn(2) ? 4 * m_dice.between(1, 5) : m_dice.between(1, 11); }
@@ -254,6 +268,58 @@ private:
         return m_dice.oneIn(2) ? result.sequence : m_builder.reshape(result.last, {1, 1, units});
     }
 
+    NodeId timesTwoToThe(NodeId x, int exponent)
+    {
+        return m_builder.product(x, m_builder.scalar(std::ldexp(1.0F, exponent)));
+    }
+
+    /// Every tensor fits float32, but the weights times a neighbouring scale need not.
+    NodeId scaledFar(NodeId x)
+    {
+        const int sign = m_dice.oneIn(2) ? 1 : -1;
+        const int inWeights = sign * m_dice.between(40, 90);
+        const int after = sign * m_dice.between(40, 90);
+        x = m_builder.clamp(timesTwoToThe(x, -sign * 100), -0x1p120F);
+        x = m_builder.dense(x, {m_dice.array({someChannels(), channels(x)}, std::ldexp(1.0F, inWeights))});
+        return timesTwoToThe(timesTwoToThe(x, after), sign * 100 - inWeights - after);
+    }
+
+    /// The divisor has no reciprocal in float32.
+    NodeId dividedByTiny(NodeId x)
+    {
+        return timesTwoToThe(
+            m_builder.binary(op::Binary::Kind::Divide, timesTwoToThe(x, -100), m_builder.scalar(0x1p-135F)), -35);
+    }
+
+    /// One hidden channel has tiny weights. It is alive if the input that it reads is as large as they are small.
+    NodeId lopsided(NodeId x)
+    {
+        const int count = channels(x);
+        const NodeId large =
+            m_dice.oneIn(2) ? timesTwoToThe(m_builder.slice(x, -1, 0, 1), 40) : m_builder.slice(x, -1, 0, 1);
+        Weights first{m_dice.array({3, count + 1})};
+        for (int i = 0; i < std::ssize(first.kernel.values); ++i)
+            first.kernel.values[i] *= i % (count + 1) == 0 || i <= count ? 0x1p-40F : 1;
+        return dense(m_builder.clamp(m_builder.dense(m_builder.concat({large, x}, -1), first), 0));
+    }
+
+    /// Hidden scores may lead by far, and a row may be hidden wholly.
+    NodeId masked(NodeId x)
+    {
+        constexpr std::array depths{-1e9F, -1e30F, std::numeric_limits<float>::lowest()};
+        const NodeId depth = m_builder.scalar(depths[m_dice.between(0, depths.size() - 1)]);
+        const NodeId signs = m_dice.oneIn(2) ? m_builder.constant(m_dice.array({channels(x)})) : x;
+        const NodeId keep = m_builder.binary(op::Binary::Kind::Greater, signs, m_builder.scalar(-0.3F));
+        const NodeId hidden = opposite(m_builder, keep);
+        NodeId scores = sibling(x);
+        if (m_dice.oneIn(2))
+            scores =
+                select(m_builder, keep, m_builder.sum(scores, timesTwoToThe(hidden, m_dice.between(0, 12))), depth);
+        else
+            scores = m_builder.sum(scores, m_builder.product(hidden, depth));
+        return m_builder.softmax(m_dice.oneIn(3) ? timesTwoToThe(scores, -2) : scores, -1);
+    }
+
     Dice m_dice;
     Builder m_builder;
 };
@@ -263,6 +329,11 @@ private:
 Graph randomGraph(unsigned seed)
 {
     return Grower(seed).run();
+}
+
+Graph randomExtremeGraph(unsigned seed)
+{
+    return Grower(seed).runExtreme();
 }
 
 Dataset randomSamples(const Graph& graph, int count, unsigned seed)

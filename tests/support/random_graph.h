@@ -8,6 +8,9 @@ namespace binpoint::test {
 /// A small graph as an importer would leave it, with odd sizes and any of the graph's operations.
 Graph randomGraph(unsigned seed);
 
+/// The like, with layers whose scales span float32's range, and with masks.
+Graph randomExtremeGraph(unsigned seed);
+
 /// Values of about unit size for each input, and valid indices for index inputs.
 Dataset randomSamples(const Graph& graph, int count, unsigned seed);
 

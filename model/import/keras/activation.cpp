@@ -183,14 +183,8 @@ AxisRange neighbouringAxes(const std::vector<int>& axes)
 
 NodeId maskedSoftmax(Builder& builder, NodeId x, const std::vector<int>& axes, std::optional<NodeId> mask)
 {
-    if (mask) {
-        // Keras puts -1e9 there, which would leave a fixed-point format no bit for the rest. Here they lie 16 below the
-        // least score, whatever that is, as exp(-16) is lost in a float's rounding.
-        const NodeId first = builder.nextId();
-        const NodeId least = builder.reduce(op::Reduce::Kind::Min, x, axes, true);
-        x = select(builder, *mask, x, builder.sum(least, builder.scalar(-16)));
-        builder.markInner(first);
-    }
+    if (mask)
+        x = select(builder, *mask, x, builder.scalar(-1e9F));
     return builder.add(op::Softmax{neighbouringAxes(axes)}, {x});
 }
 

@@ -54,14 +54,15 @@ bool Conversion::isConstant(const Value& value) const
     return value.literal || (!value.sequence && builder.isConstant(value.node));
 }
 
-void Conversion::notice(const std::string& text)
+void Conversion::notice(const std::string& text, Problem::Severity severity)
 {
     if (std::ranges::count(notices, text, &Problem::text) == 0)
-        notices.push_back({Problem::Severity::Notice, {}, text});
+        notices.push_back({severity, {}, text});
 }
 
 Call::Call(Conversion& conversion, const FileNode& node, std::vector<std::optional<Value>> operands)
-    : conversion(conversion), builder(conversion.builder), node(node), m_operands(std::move(operands))
+    : conversion(conversion), builder(conversion.builder), node(node), m_operands(std::move(operands)),
+      m_wasRead(m_operands.size())
 {
 }
 
@@ -69,7 +70,25 @@ const Value& Call::value(int index) const
 {
     if (!has(index))
         refuse("it lacks its input number {}", index + 1);
+    m_wasRead[index] = true;
     return *m_operands[index];
+}
+
+void Call::disregard(int index) const
+{
+    if (has(index))
+        m_wasRead[index] = true;
+}
+
+void Call::checkAllWasRead() const
+{
+    for (const auto& [name, attribute] : node.attributes)
+        if (!attribute.wasRead)
+            refuse("{} with the option '{}' is not supported on such inputs; export the model without it", node.op,
+                   name);
+    for (int i = 0; i < operandCount(); ++i)
+        if (has(i) && !m_wasRead[i])
+            refuse("{} with an input number {} ('{}') is not supported", node.op, i + 1, node.inputs[i]);
 }
 
 std::optional<NodeId> Call::optionalOperand(int index)
@@ -132,15 +151,6 @@ Shape alongAxis(int length, int axis, int rank)
     Shape shape(rank, 1);
     shape[resolveAxis(axis, rank)] = length;
     return shape;
-}
-
-NodeId hiddenScores(Builder& builder, NodeId scores, NodeId keep)
-{
-    constexpr float drop = 256;
-    const NodeId lowered =
-        builder.sum(scores, builder.product(builder.difference(keep, builder.scalar(1)), builder.scalar(drop)));
-    builder.setInner(lowered);
-    return lowered;
 }
 
 NodeId alongLastAxis(Builder& builder, NodeId x, int axis, const std::function<NodeId(NodeId)>& work)

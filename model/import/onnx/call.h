@@ -16,8 +16,6 @@ struct Value {
     std::shared_ptr<const std::vector<Value>> sequence;
     std::optional<ElementType> type; ///< where an operator leaves it open, its first operand's
 
-    /// What a softmax should take in its place, where that suits fixed point better.
-    std::optional<NodeId> forSoftmax;
     /// The node holds the reals that a QuantizeLinear would round with this scale and zero point.
     std::shared_ptr<const std::pair<Array, Array>> grid;
 
@@ -54,7 +52,7 @@ public:
     Shape shape(const Value& value) const;
     bool isConstant(const Value& value) const;
     /// Once for the whole model.
-    void notice(const std::string& text);
+    void notice(const std::string& text, Problem::Severity severity = Problem::Severity::Notice);
 
 private:
     std::map<std::shared_ptr<const Array>, NodeId> m_literalNodes;
@@ -75,6 +73,7 @@ public:
     /// Whether anything reads that output.
     bool wants(int output) const { return output < std::ssize(node.outputs) && !node.outputs[output].empty(); }
 
+    /// Notes the operand as read, as do all that follow.
     const Value& value(int index) const;
     NodeId operand(int index) { return conversion.node(value(index)); }
     std::optional<NodeId> optionalOperand(int index);
@@ -94,8 +93,14 @@ public:
     /// The attribute "axis", as an axis of the first operand.
     int axis(std::optional<int> fallback) const { return resolveAxis(node.integer("axis", fallback), rank(0)); }
 
+    /// Declares that the operand, if it is there, cannot change this node's results.
+    void disregard(int index) const;
+    /// Refuses, by name, any attribute or operand that was neither read nor disregarded.
+    void checkAllWasRead() const;
+
 private:
     std::vector<std::optional<Value>> m_operands;
+    mutable std::vector<bool> m_wasRead;
 };
 
 /// Refuses a shape that is negative or past the limits, before anything is allocated for it.
@@ -106,10 +111,6 @@ int checkedExtent(std::int64_t length);
 
 /// Lays a list of values, one per channel, along an axis so that it broadcasts against a tensor of that rank.
 Shape alongAxis(int length, int axis, int rank);
-
-/// Attention scores, lowered where `keep` is 0 just enough for a softmax to ignore them. Files use minus infinity or a
-/// number such as -1e9 for that, and no fixed-point format holds both that and the scores.
-NodeId hiddenScores(Builder& builder, NodeId scores, NodeId keep);
 
 /// Runs the work on x with the axis moved to the end, and moves it back.
 NodeId alongLastAxis(Builder& builder, NodeId x, int axis, const std::function<NodeId(NodeId)>& work);

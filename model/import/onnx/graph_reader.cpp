@@ -3,9 +3,13 @@
 #include "model/base/context.h"
 #include "model/base/limits.h"
 #include "model/import/array_functions.h"
+#include "model/import/onnx/element_types.h"
 #include "model/import/onnx/operators.h"
 
+#include <QScopeGuard>
+
 #include <algorithm>
+#include <utility>
 
 namespace binpoint::onnx_import {
 namespace {
@@ -17,15 +21,22 @@ const FileGraph& graphIn(const FileNode& node, const std::string& attribute)
     return *node.attribute(attribute).graph;
 }
 
-/// In a function, attributes may stand for those of its caller.
-FileNode withAttributesOf(const FileNode& caller, FileNode node)
+/// Anywhere in a function, attributes may stand for those of its caller.
+FileGraph withArguments(FileGraph graph, const std::map<std::string, Attribute>& arguments)
 {
-    std::erase_if(node.attributes,
-                  [&](auto& entry) { return !entry.second.reference.empty() && !caller.has(entry.second.reference); });
-    for (auto& [name, attribute] : node.attributes)
-        if (!attribute.reference.empty())
-            attribute = caller.attribute(attribute.reference);
-    return node;
+    for (FileNode& node : graph.nodes) {
+        std::erase_if(node.attributes, [&](auto& entry) {
+            return !entry.second.reference.empty() && !arguments.contains(entry.second.reference);
+        });
+        for (auto& [name, attribute] : node.attributes) {
+            if (!attribute.reference.empty())
+                attribute = arguments.at(attribute.reference);
+            else if (attribute.graph)
+                attribute.graph = std::make_shared<const FileGraph>(withArguments(*attribute.graph, arguments));
+            attribute.wasRead = false;
+        }
+    }
+    return graph;
 }
 
 /// The values of all rounds, along a new first axis.
@@ -111,7 +122,7 @@ void GraphReader::read(const FileNode& node, Scope& scope, int depth)
 {
     if (depth > limits::nesting)
         refuse("its graphs are nested more than {} deep, which is the limit", limits::nesting);
-    if (node.op != "If" && node.op != "Loop" && !m_file.functions.contains(node.op))
+    if (node.op != "If" && node.op != "Loop" && !m_file.functionOf(node))
         operatorFor(node);
     if (!std::ranges::all_of(namesRead(node), [&](auto& name) { return scope[name].has_value(); })) {
         for (const std::string& name : node.outputs)
@@ -123,6 +134,7 @@ void GraphReader::read(const FileNode& node, Scope& scope, int depth)
         operands.push_back(name.empty() || scope[name]->isAbsent() ? std::nullopt : scope[name]);
     Call call(m_conversion, node, std::move(operands));
     std::vector<Value> results = convert(call, scope, depth);
+    call.checkAllWasRead();
     for (int i = 0; i < std::ssize(node.outputs); ++i) {
         if (!call.wants(i))
             continue;
@@ -137,29 +149,32 @@ void GraphReader::read(const FileNode& node, Scope& scope, int depth)
 std::vector<Value> GraphReader::convert(Call& call, const Scope& scope, int depth)
 {
     const FileNode& node = call.node;
-    if (m_file.functions.contains(node.op))
-        return callFunction(call, depth);
+    if (const FileFunction* function = m_file.functionOf(node))
+        return callFunction(*function, call, depth);
     if (node.op == "Loop")
         return unrollLoop(call, scope, depth);
     if (node.op == "If") {
-        const FileGraph& branch = graphIn(node, holds(m_conversion, call.value(0)) ? "then_branch" : "else_branch");
+        const bool isTrue = holds(m_conversion, call.value(0));
+        const FileGraph& branch = graphIn(node, isTrue ? "then_branch" : "else_branch");
+        node.disregard(isTrue ? "else_branch" : "then_branch");
         return run(branch, Scope(branch, &scope), depth);
     }
     const NodeId firstNew = m_conversion.builder.nextId();
     std::vector<Value> results = operatorFor(node).convert(call).values;
+    call.checkAllWasRead(); // before the types are looked at, which would count as reading
+    applyElementTypes(call, results);
     count(results, firstNew);
     return results;
 }
 
-std::vector<Value> GraphReader::run(const FileGraph& graph, Scope scope, int depth, const FileNode* caller)
+std::vector<Value> GraphReader::run(const FileGraph& graph, Scope scope, int depth)
 {
     m_nodesRead += std::ssize(graph.nodes) + 1;
     if (m_nodesRead > limits::nodes)
         refuse("unrolled, the model has more than {} nodes, which is the limit", limits::nodes);
     for (const FileNode& node : withoutUnusedOutputs(graph))
         if (isNeeded(node))
-            concerning("inside it, " + node.op,
-                       [&] { read(caller ? withAttributesOf(*caller, node) : node, scope, depth + 1); });
+            concerning("inside it, " + node.op, [&] { read(node, scope, depth + 1); });
     std::vector<Value> results;
     for (const std::string& name : graph.outputs) {
         if (!scope[name] || scope[name]->isAbsent())
@@ -169,13 +184,18 @@ std::vector<Value> GraphReader::run(const FileGraph& graph, Scope scope, int dep
     return results;
 }
 
-std::vector<Value> GraphReader::callFunction(const Call& call, int depth)
+std::vector<Value> GraphReader::callFunction(const FileFunction& function, const Call& call, int depth)
 {
-    const FileGraph& function = m_file.functions.at(call.node.op);
-    Scope scope(function);
-    for (int i = 0; i < std::ssize(function.inputs); ++i)
-        scope.define(function.inputs[i].name, call.has(i) ? call.value(i) : Value{});
-    return run(function, std::move(scope), depth, &call.node);
+    std::map<std::string, Attribute> arguments = function.defaults;
+    for (const auto& [name, attribute] : call.node.attributes)
+        arguments[name] = call.node.attribute(name);
+    const FileGraph body = withArguments(function.body, arguments);
+    Scope scope(body);
+    for (int i = 0; i < std::ssize(body.inputs); ++i)
+        scope.define(body.inputs[i].name, call.has(i) ? call.value(i) : Value{});
+    const int outer = std::exchange(m_conversion.opset, function.opset > 0 ? function.opset : m_conversion.opset);
+    const auto restore = qScopeGuard([&] { m_conversion.opset = outer; });
+    return run(body, std::move(scope), depth);
 }
 
 /// The body takes the round's number, the condition and the carried values. It gives the condition, the carried

@@ -45,8 +45,8 @@ public:
 
 private:
     std::vector<Value> convert(Call& call, const Scope& scope, int depth);
-    std::vector<Value> run(const FileGraph& graph, Scope scope, int depth, const FileNode* caller = nullptr);
-    std::vector<Value> callFunction(const Call& call, int depth);
+    std::vector<Value> run(const FileGraph& graph, Scope scope, int depth);
+    std::vector<Value> callFunction(const FileFunction& function, const Call& call, int depth);
     std::vector<Value> unrollLoop(Call& call, const Scope& scope, int depth);
     void count(const std::vector<Value>& results, NodeId firstNew);
 

@@ -40,7 +40,8 @@ struct Attribute {
     std::vector<std::string> texts;
     std::optional<Tensor> tensor;
     std::shared_ptr<const FileGraph> graph;
-    std::string reference; ///< in a function: the caller's attribute that this one stands for
+    std::string reference;        ///< in a function: the caller's attribute that this one stands for
+    mutable bool wasRead = false; ///< one that is left unread gets its node refused
 };
 
 /// Saturates, since ONNX writes INT64_MAX for "to the end".
@@ -52,14 +53,19 @@ struct FileNode {
     std::vector<std::string> inputs;
     std::vector<std::string> outputs;
     std::map<std::string, Attribute> attributes;
+    std::string overload; ///< tells functions of one name apart
 
     bool has(const std::string& attribute) const { return attributes.contains(attribute); }
-    /// These refuse an attribute that is missing and has no fallback.
+    /// These note the attribute as read. They refuse one of another kind, or that is missing and has no fallback.
     const Attribute& attribute(const std::string& attribute) const;
     int integer(const std::string& attribute, std::optional<int> fallback = {}) const;
     float real(const std::string& attribute, std::optional<float> fallback = {}) const;
     std::string text(const std::string& attribute, const std::string& fallback) const;
     std::vector<int> integers(const std::string& attribute, std::vector<int> fallback = {}) const;
+    /// A text that has to be one of the choices. The first is the default.
+    std::string choice(const std::string& attribute, const std::vector<std::string>& choices) const;
+    /// Declares that the attribute, if it is there, cannot change this node's results.
+    void disregard(const std::string& attribute) const;
 };
 
 struct FileInput {
@@ -76,12 +82,21 @@ struct FileGraph {
     std::vector<std::string> outputs;
 };
 
+struct FileFunction {
+    FileGraph body;
+    std::map<std::string, Attribute> defaults;
+    int opset = 0; ///< 0 if it names none of ONNX's own
+};
+
 struct File {
     int opset = 0;
     std::string producer;
     FileGraph graph;
-    std::map<std::string, FileGraph> functions; ///< by FileNode::op
+    std::map<std::pair<std::string, std::string>, FileFunction> functions; ///< by FileNode's op and overload
     std::vector<Path> externalFiles;
+
+    /// Null unless the node calls one.
+    const FileFunction* functionOf(const FileNode& node) const;
 };
 
 /// Refuses bytes that are no ONNX model, and external data that is missing or lies outside the folder.

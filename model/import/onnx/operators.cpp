@@ -25,11 +25,6 @@ const Table& table()
     return rows;
 }
 
-bool lists(std::string_view words, const std::string& word)
-{
-    return fmt::format(" {} ", words).find(" " + word + " ") != std::string::npos;
-}
-
 std::string adviceOn(const std::string& op)
 {
     if (lists("ArgMax ArgMin Hardmax TopK NonMaxSuppression ai.onnx.ml.ZipMap", op))
@@ -50,6 +45,11 @@ std::string adviceOn(const std::string& op)
 
 } // namespace
 
+bool lists(std::string_view words, const std::string& word)
+{
+    return fmt::format(" {} ", words).find(" " + word + " ") != std::string::npos;
+}
+
 const Operator& operatorFor(const FileNode& node)
 {
     const auto found = table().find(node.op);
@@ -58,7 +58,9 @@ const Operator& operatorFor(const FileNode& node)
     const Operator& row = found->second;
     std::vector<std::string> unknown;
     for (const auto& [name, attribute] : node.attributes)
-        if (!lists(row.attributes, name))
+        if (lists(row.attributes, "[" + name + "]"))
+            node.disregard(name);
+        else if (!lists(row.attributes, name))
             unknown.push_back(name);
     if (!unknown.empty())
         refuse("{} with the option '{}' is not supported; export the model without it", node.op,

@@ -14,10 +14,14 @@ namespace {
 
 using Proto = onnx::TensorProto;
 using Kind = ElementType::Kind;
+using Wire = google::protobuf::internal::WireFormatLite;
 
 // Newer than the protobuf classes that we build against.
 constexpr int uint4Code = 21;
 constexpr int int4Code = 22;
+constexpr int nodeOverloadField = 8;
+constexpr int functionDefaultsField = 11;
+constexpr int functionOverloadField = 13;
 
 bool isOwnDomain(const std::string& domain)
 {
@@ -111,7 +115,6 @@ void checkNodeCount(std::int64_t count)
 /// Counts the main graph's nodes without parsing them, since a parsed node can take a hundred times its bytes.
 void skimNodes(std::string_view bytes)
 {
-    using Wire = google::protobuf::internal::WireFormatLite;
     const auto tagOf = [](int field) { return Wire::MakeTag(field, Wire::WIRETYPE_LENGTH_DELIMITED); };
     google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
                                                   static_cast<int>(bytes.size()));
@@ -121,6 +124,37 @@ void skimNodes(std::string_view bytes)
     stream.ReadLengthAndPushLimit();
     for (int count = 0; Wire::SkipField(&stream, tag = stream.ReadTag());)
         checkNodeCount(count += tag == tagOf(onnx::GraphProto::kNodeFieldNumber));
+}
+
+/// The texts or messages under a field's number, whether or not our classes know that field.
+std::vector<std::string> fieldsOf(const google::protobuf::MessageLite& message, int field)
+{
+    const std::string bytes = message.SerializeAsString();
+    google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                                                  static_cast<int>(bytes.size()));
+    std::vector<std::string> found;
+    for (bool goesOn = true; goesOn;) {
+        const std::uint32_t tag = stream.ReadTag();
+        goesOn = tag == Wire::MakeTag(field, Wire::WIRETYPE_LENGTH_DELIMITED)
+                     ? Wire::ReadBytes(&stream, &found.emplace_back())
+                     : Wire::SkipField(&stream, tag);
+    }
+    return found;
+}
+
+std::string textField(const google::protobuf::MessageLite& message, int field)
+{
+    const std::vector<std::string> texts = fieldsOf(message, field);
+    return texts.empty() ? "" : texts.back();
+}
+
+int ownOpset(const google::protobuf::RepeatedPtrField<onnx::OperatorSetIdProto>& opsets)
+{
+    int version = 0;
+    for (const auto& opset : opsets)
+        if (isOwnDomain(opset.domain()))
+            version = toInt(static_cast<double>(opset.version()));
+    return version;
 }
 
 class Parser {
@@ -142,12 +176,20 @@ public:
         return graph;
     }
 
-    FileGraph function(const onnx::FunctionProto& proto)
+    FileFunction function(const onnx::FunctionProto& proto)
     {
-        FileGraph graph{.nodes = nodes(proto.node()), .outputs = {proto.output().begin(), proto.output().end()}};
+        FileFunction function{
+            .body = {.nodes = nodes(proto.node()), .outputs = {proto.output().begin(), proto.output().end()}},
+            .opset = ownOpset(proto.opset_import())};
         for (const std::string& name : proto.input())
-            graph.inputs.push_back({name});
-        return graph;
+            function.body.inputs.push_back({name});
+        for (const std::string& bytes : fieldsOf(proto, functionDefaultsField)) {
+            onnx::AttributeProto entry;
+            if (!entry.ParseFromString(bytes))
+                refuse("a default of the function '{}' is damaged", proto.name());
+            function.defaults[entry.name()] = attribute(entry);
+        }
+        return function;
     }
 
     std::vector<Path> externalFiles() const { return m_external.files(); }
@@ -164,6 +206,8 @@ private:
                              {proto.output().begin(), proto.output().end()}});
             for (const onnx::AttributeProto& entry : proto.attribute())
                 nodes.back().attributes[entry.name()] = attribute(entry);
+            if (proto.op_type() != "Constant") // which would only copy its weights
+                nodes.back().overload = textField(proto, nodeOverloadField);
         }
         return nodes;
     }
@@ -247,11 +291,10 @@ File parseFile(std::string_view bytes, const Path& folder)
     File file{.producer = proto.producer_name(), .graph = parser.graph(proto.graph())};
     if (proto.opset_import_size() == 0)
         refuse("the ONNX model names no opset, so the file is cut short or damaged");
-    for (const auto& opset : proto.opset_import())
-        if (isOwnDomain(opset.domain()))
-            file.opset = toInt(static_cast<double>(opset.version()));
+    file.opset = ownOpset(proto.opset_import());
     for (const onnx::FunctionProto& function : proto.functions())
-        file.functions[qualified(function.domain(), function.name())] = parser.function(function);
+        file.functions[{qualified(function.domain(), function.name()), textField(function, functionOverloadField)}] =
+            parser.function(function);
     file.externalFiles = parser.externalFiles();
     return file;
 }

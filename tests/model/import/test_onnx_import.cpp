@@ -2,6 +2,8 @@
 #include "model/data/number_type.h"
 #include "model/import/model.h"
 #include "model/sim/run.h"
+#include "tests/support/model_cases.h"
+#include "tests/support/paths.h"
 #include "tests/support/refusal.h"
 
 #include <QTemporaryDir>
@@ -223,17 +225,92 @@ private slots:
         VERIFY_CONTAINS(problemsOf(model), "quantized already");
     }
 
-    void maskedScoresStayWithinReachOfFixedPoint()
+    void hiddenScoresGetNothingWhateverTheirSize()
     {
         const Model model = imported(parsed(R"(g (float[1,3] x, bool[1,3] hidden) => (float y) <float zero = {0}> {
             never = Log(zero)
             scores = Where(hidden, never, x)
             y = Softmax(scores)
         })"));
-        QVERIFY(isClose(outputFor(model, {{1, 9, 1}, {0, 1, 0}}), {0.5, 0, 0.5}));
-        for (const Node& node : model.graph->nodes)
-            if (const auto* constant = node.as<op::Constant>())
-                QVERIFY(std::ranges::min(*constant->values) > -1000);
+        QCOMPARE(outputFor(model, {{1, 1e30F, 1}, {0, 1, 0}}), Values({0.5, 0, 0.5}));
+    }
+
+    void aChoiceDropsAnAddedMinusInfinity()
+    {
+        const Model model = imported(parsed(R"(g (float[1,3] x, bool[1,3] keep) => (float y)
+            <float[3] seen = {1, 1, 0}, float far = {-1000000000.0}> {
+            mask = Log(seen)
+            causal = Add(x, mask)
+            scores = Where(keep, causal, far)
+            y = Softmax(scores)
+        })"));
+        QCOMPARE(outputFor(model, {{1, 2, 3}, {1, 0, 0}}), Values({1, 0, 0}));
+    }
+
+    void matchesOnnxRuntime_data()
+    {
+        QTest::addColumn<QString>("name");
+        for (const char* name :
+             {"onnx-function-default", "onnx-function-overload", "onnx-function-reference", "onnx-pad-wrap",
+              "onnx-softmax-mask", "onnx-softmax-masked-row", "live-channel-dropped", "mask-too-weak"})
+            QTest::newRow(name) << name;
+    }
+
+    void matchesOnnxRuntime()
+    {
+        QFETCH(QString, name);
+        const Path file = test::sourcePath("tests/data/faults") / name.toStdString() / "graph.onnx";
+        const auto graph = importRunnableModel(file).graph;
+        QVERIFY(test::relativeError(run({graph}, test::caseInputs(file, *graph)), test::caseOutputs(file)) < 1e-5);
+    }
+
+    void nothingIsIgnored_data()
+    {
+        QTest::addColumn<QString>("nodes");
+        QTest::addColumn<QString>("message");
+        const auto row = [](const char* nodes, const char* message) { QTest::newRow(nodes) << nodes << message; };
+        row("y = Relu(x, x)", "Relu with an input number 2 ('x')");
+        row("y = Clip<min = 0.0>(x, half)", "Clip with the option 'min'");
+        row("y = Elu<alpha: float = @slope>(x)", "in no function");
+        row("y = Gelu<approximate = 1>(x)", "'approximate' is not one text");
+        row(R"(y = Gelu<approximate = "sigmoid">(x))", "no approximate 'sigmoid'");
+        row(R"(y = Resize<nearest_mode = "up">(x, , scales))", "no nearest_mode 'up'");
+        row(R"(y = Transpose<perm = ["a"]>(x))", "no list of numbers");
+        row("y = Conv<kernel_shape = [2]>(x, w)", "its kernel_shape is 2");
+        row("y = RNN<hidden_size = 3>(x, w, r)", "its hidden_size is 3");
+        row("y, z = Split<axis = 2, num_outputs = 3>(x)", "its num_outputs is 3");
+        row("y, a, b, c, d = BatchNormalization(x, one, one, one, one)", "training mode");
+        row("y = Where(x, x, x)", "Where takes booleans");
+        row("y = Not(x)", "Not takes booleans");
+        row("y = ReduceMean(n)", "cuts off fractions");
+        row("y = ReduceL2(n)", "cuts off fractions");
+        row(R"(y = Resize<mode = "linear">(n, , scales))", "cuts off fractions");
+        row("y = Add(n, n)", "wraps around");
+        row("f = Relu(x) y = IsNaN(f)", "taken as false");
+        row(R"(y = Resize<mode = "linear", coordinate_transformation_mode = "align_corners">(x, , scales))",
+            "align_corners puts the corners on a length of 4.5");
+    }
+
+    void nothingIsIgnored()
+    {
+        QFETCH(QString, nodes);
+        QFETCH(QString, message);
+        const std::string head = R"(g (float[1,1,3] x, uint8[1,1,3] n) => (float y) <float half = {0.5},
+            float[1] one = {1}, float[3] scales = {1, 1, 1.5}, float[1,1,3] w = {1, 2, 3}, float[1,1,1] r = {1}>)";
+        VERIFY_CONTAINS(problemsOf(imported(parsed(head + "{" + nodes.toStdString() + "}", 13))), qPrintable(message));
+    }
+
+    void constantIntegersAreCutAndWrapped()
+    {
+        const Model model = imported(parsed(R"(g (float[2] x) => (float y) <int32[2] i = {-3, -4}, uint8[1] u = {200}> {
+            mean = ReduceMean(i)
+            twice = Add(u, u)
+            a = Cast<to = 1>(mean)
+            b = Cast<to = 1>(twice)
+            both = Concat<axis = 0>(a, b)
+            y = Mul(x, both)
+        })"));
+        QCOMPARE(outputFor(model, {{1, 1}}), Values({-3, 144}));
     }
 
     void indicesMayBeCastAndWrappedAsKerasDoes()
@@ -260,6 +337,7 @@ private slots:
         })");
         model.set_producer_name("pytorch");
         QVERIFY(isClose(outputFor(imported(model), {{0, 3, 6}}), {0, 2, 4, 6}));
+        QVERIFY(imported(model).problems.empty());
     }
 
     /// ONNX's test data from before opset 18 has none of these.

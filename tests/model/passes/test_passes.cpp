@@ -1,7 +1,11 @@
+#include "model/calibrate/calibrate.h"
+#include "model/calibrate/fit_to_samples.h"
 #include "model/compose/layers.h"
 #include "model/graph/describe.h"
 #include "model/passes/passes.h"
+#include "model/quant/lower.h"
 #include "model/sim/run.h"
+#include "tests/support/model_cases.h"
 #include "tests/support/random_graph.h"
 
 #include <QTest>
@@ -33,10 +37,24 @@ double difference(const Graph& a, const Graph& b, unsigned seed = 1)
             return unbounded;
         for (std::size_t i = 0; i < expected[output].values.size(); ++i) {
             largest = std::max<double>(largest, std::abs(expected[output].values[i]));
-            worst = std::max<double>(worst, std::abs(expected[output].values[i] - actual[output].values[i]));
+            const double error = std::abs(expected[output].values[i] - actual[output].values[i]);
+            worst = std::max<double>(worst, std::isnan(error) ? unbounded : error);
         }
     }
     return worst / largest;
+}
+
+Graph fitted(const Graph& imported)
+{
+    return *fittedToSamples(std::make_shared<const Graph>(deploy(imported)), test::randomSamples(imported, 16, 99));
+}
+
+/// Of the default plan, against the graph as it was imported.
+double fixedPointSqnr(const Graph& imported, const Dataset& samples)
+{
+    const Calibration calibration = calibrate(std::make_shared<const Graph>(deploy(imported)), samples, {});
+    return test::sqnrOf(run(lower(calibration, makePlan(calibration, {}), {}), samples),
+                        run({std::make_shared<const Graph>(imported)}, samples));
 }
 
 Graph finished(Builder& builder, NodeId output)
@@ -82,6 +100,84 @@ private slots:
             const Graph graph = test::randomGraph(seed);
             QVERIFY2(difference(graph, deploy(graph), seed) < 1e-4, qPrintable(QString::number(seed)));
         }
+    }
+
+    void extremeScalesAndMasksKeepTheirResults()
+    {
+        for (unsigned seed = 0; seed < 300; ++seed) {
+            const Graph graph = test::randomExtremeGraph(seed);
+            QVERIFY2(difference(graph, deploy(graph), seed) < 1e-4, qPrintable(QString::number(seed)));
+            QVERIFY2(difference(graph, fitted(graph), seed) < 1e-4, qPrintable(QString::number(seed)));
+        }
+    }
+
+    void maskedModelsQuantizeWell_data()
+    {
+        QTest::addColumn<QString>("form");
+        QTest::addColumn<float>("depth");
+        for (const char* form : {"added", "subtracted", "chosen", "constant", "input"})
+            for (const float depth : {-1e4F, -1e9F, std::numeric_limits<float>::lowest()})
+                QTest::addRow("%s %g", form, depth) << form << depth;
+        QTest::newRow("chosen -inf") << "chosen" << -unbounded;
+        QTest::newRow("constant -inf") << "constant" << -unbounded;
+    }
+
+    void maskedModelsQuantizeWell()
+    {
+        QFETCH(QString, form);
+        QFETCH(float, depth);
+        Builder builder;
+        NodeId scores = builder.dense(builder.input("x", {1, 8}), {ramp({6, 8}, 1)});
+        const NodeId keep = builder.input("keep", {1, 6});
+        if (form == "added")
+            scores = builder.sum(scores, builder.product(opposite(builder, keep), builder.scalar(depth)));
+        else if (form == "subtracted")
+            scores = builder.difference(scores, builder.product(builder.scalar(-depth), opposite(builder, keep)));
+        else if (form == "chosen")
+            scores = select(builder, keep, scores, builder.scalar(depth));
+        else
+            scores = builder.sum(scores, form == "input" ? keep : builder.constant({{6}, {0, 0, 0, 0, depth, depth}}));
+        const Graph imported = finished(builder, builder.softmax(scores, -1));
+
+        // Every seventh row is hidden wholly, but for a mild mask in an input, whose depth then stays in the scores.
+        const int fewestKept = form == "input" && depth == -1e4F ? 1 : 0;
+        Dataset samples = test::randomSamples(imported, 70, 1);
+        for (int i = 0; i < std::ssize(samples.inputs[1]); ++i) {
+            const float isKept = i % 6 < std::max(fewestKept, i / 6 % 7) ? 1 : 0;
+            samples.inputs[1][i] = form == "input" ? (1 - isKept) * depth : isKept;
+        }
+        const double sqnr = fixedPointSqnr(imported, samples);
+        QVERIFY2(sqnr > 20, qPrintable(QString::number(sqnr)));
+    }
+
+    void aLargeFactorOnScoresIsNoMask()
+    {
+        Builder builder;
+        const NodeId scores = builder.product(builder.input("x", {1, 2}), builder.scalar(1e5F));
+        const Graph graph = fitted(finished(builder, builder.softmax(scores, -1)));
+        const float share = run({std::make_shared<const Graph>(graph)}, {1, {{1e-5F, 0}}})[0].values[0];
+        QVERIFY(std::abs(share - 1 / (1 + std::exp(-1.0F))) < 1e-5);
+    }
+
+    void aCurveThatOnlyLooksLikeSwishIsLeftAlone()
+    {
+        for (const bool isCapped : {true, false}) {
+            Builder builder;
+            const NodeId x = builder.input("x", {1, 9});
+            const NodeId share = builder.unary(x, {Curve::Kind::Sigmoid});
+            const NodeId factor =
+                isCapped ? builder.clamp(x, -unbounded, 1e35F) : builder.sum(x, builder.scalar(1e-6F));
+            QVERIFY(!deployed(finished(builder, builder.product(factor, share))).contains("Swish"));
+        }
+    }
+
+    void aFarMeanIsTakenOffBeforeItIsScaled()
+    {
+        Builder builder;
+        const NodeId x = builder.clamp(builder.input("x", {1, 1}), 0);
+        const NodeId normal = batchNorm(builder, x, {{1}, {1e7F}, {9}});
+        const Graph graph = deploy(finished(builder, builder.dense(normal, {{{1, 1}, {0.7F}}})));
+        QCOMPARE(run({std::make_shared<const Graph>(graph)}, {1, {{1e7F + 3}}})[0].values[0], 0.7F);
     }
 
     void channelsFirstNetworkLosesItsTransposes()
@@ -152,9 +248,9 @@ private slots:
         Builder builder;
         const Graph imported = finished(
             builder, builder.dense(builder.clamp(builder.dense(builder.input("x", {1, 4}), first), 0), {ramp({2, 3})}));
-        QCOMPARE(macs(deploy(imported)), 2 * 4 + 2 * 2);
-        QCOMPARE(macs(deploy(imported, {.dropDeadChannels = false})), 3 * 4 + 2 * 3);
-        QVERIFY(difference(imported, deploy(imported)) < 1e-6);
+        QCOMPARE(macs(deploy(imported)), 3 * 4 + 2 * 3);
+        QCOMPARE(macs(fitted(imported)), 2 * 4 + 2 * 2);
+        QVERIFY(difference(imported, fitted(imported)) < 1e-6);
     }
 
     void weightsThatAreNotNumbersAreRefusedByLayer()

@@ -36,7 +36,8 @@ NodeId selu(Call& call)
 NodeId gelu(Call& call)
 {
     return call.builder.unary(
-        call.operand(0), {call.node.text("approximate", "none") == "tanh" ? CurveKind::GeluTanh : CurveKind::Gelu});
+        call.operand(0),
+        {call.node.choice("approximate", {"none", "tanh"}) == "tanh" ? CurveKind::GeluTanh : CurveKind::Gelu});
 }
 
 /// alpha * f(x / alpha)
@@ -87,6 +88,8 @@ NodeId shrink(Call& call)
     const NodeId x = call.operand(0);
     const float threshold = call.node.real("lambd", 0.5F);
     const NodeId bias = builder.scalar(call.node.real("bias", 0.0F));
+    if (threshold < 0)
+        refuse("Shrink with a negative lambd is not supported");
     const NodeId isAbove = builder.binary(BinaryKind::Greater, x, builder.scalar(threshold));
     const NodeId isBelow = builder.binary(BinaryKind::Greater, builder.scalar(-threshold), x);
     const NodeId above = builder.product(isAbove, builder.difference(x, bias));
@@ -114,7 +117,7 @@ NodeId softmax(Call& call)
         const NodeId rows = call.builder.reshape(call.operand(0), {split.outer, split.length * split.inner});
         return call.builder.reshape(function(rows, 1), shape);
     }
-    return function(isPlain && call.value(0).forSoftmax ? *call.value(0).forSoftmax : call.operand(0), axis);
+    return function(call.operand(0), axis);
 }
 
 } // namespace

@@ -45,9 +45,6 @@ Value foldPair(const Call& call, const std::function<double(double, double)>& fu
 
 NodeId arithmetic(Call& call, BinaryKind kind)
 {
-    if (const ElementType type = call.type(0); type.isInteger() && type.bits < 32 && !call.allConstant())
-        refuse("{} on {}-bit integers wraps around, which is not supported; cast them to float first", call.node.op,
-               type.bits);
     const NodeId first = call.operand(0);
     return call.builder.binary(kind, first, secondOperand(call));
 }
@@ -130,7 +127,7 @@ NodeId mean(Call& call)
 
 Operator comparison(std::string_view name, Relation relation)
 {
-    return {name, "axis broadcast", [relation](Call& call) {
+    return {name, "axis [broadcast]", [relation](Call& call) {
                 const NodeId first = call.operand(0);
                 return Value::of(compare(call.builder, relation, first, secondOperand(call)), ElementType::boolean());
             }};
@@ -141,17 +138,6 @@ NodeId sign(Call& call)
     const NodeId zero = call.builder.scalar(0);
     const NodeId positive = compare(call.builder, Relation::Greater, call.operand(0), zero);
     return call.builder.difference(positive, compare(call.builder, Relation::Less, call.operand(0), zero));
-}
-
-/// A choice multiplies by 0 what it does not want, which would make NaN of an infinity.
-NodeId finite(Call& call, int index)
-{
-    if (!call.isConstant(index))
-        return call.operand(index);
-    constexpr float largest = std::numeric_limits<float>::max();
-    Array array = call.constant(index);
-    std::ranges::for_each(array.values, [&](float& value) { value = std::clamp(value, -largest, largest); });
-    return call.builder.constant(std::move(array));
 }
 
 Value where(Call& call)
@@ -172,18 +158,8 @@ Value where(Call& call)
             return Value::of(builder.broadcast(call.operand(zeros == 0 ? 1 : 2), shape), call.type(1));
     }
     const NodeId condition = call.operand(0);
-    const NodeId chosen = finite(call, 1);
-    const NodeId other = finite(call, 2);
-    Value result = Value::of(select(builder, condition, chosen, other), call.type(1));
-    const auto hides = [&](int index) {
-        constexpr float mildestMask = -1e4F; // BERT's
-        return call.isConstant(index) && std::ranges::max(call.constant(index).values) <= mildestMask;
-    };
-    if (hides(1) || hides(2))
-        result.forSoftmax = builder.broadcast(hides(2) ? hiddenScores(builder, chosen, condition)
-                                                       : hiddenScores(builder, other, opposite(builder, condition)),
-                                              shape);
-    return result;
+    const NodeId chosen = call.operand(1);
+    return Value::of(select(builder, condition, chosen, call.operand(2)), call.type(1));
 }
 
 } // namespace
@@ -191,20 +167,20 @@ Value where(Call& call)
 Operators arithmeticOperators()
 {
     return {
-        {"Add", "axis broadcast", [](Call& call) { return arithmetic(call, BinaryKind::Add); }},
-        {"And", "axis broadcast", [](Call& call) { return arithmetic(call, BinaryKind::Minimum); }},
-        {"Div", "axis broadcast", divide},
+        {"Add", "axis [broadcast]", [](Call& call) { return arithmetic(call, BinaryKind::Add); }},
+        {"And", "axis [broadcast]", [](Call& call) { return arithmetic(call, BinaryKind::Minimum); }},
+        {"Div", "axis [broadcast]", divide},
         {"Max", "", [](Call& call) { return overAll(call, BinaryKind::Maximum); }},
         {"Mean", "", mean},
         {"Min", "", [](Call& call) { return overAll(call, BinaryKind::Minimum); }},
         {"Mod", "fmod", modulo},
-        {"Mul", "axis broadcast", [](Call& call) { return arithmetic(call, BinaryKind::Multiply); }},
+        {"Mul", "axis [broadcast]", [](Call& call) { return arithmetic(call, BinaryKind::Multiply); }},
         {"Neg", "", [](Call& call) { return negated(call.builder, call.operand(0)); }},
         {"Not", "", [](Call& call) { return opposite(call.builder, call.operand(0)); }},
-        {"Or", "axis broadcast", [](Call& call) { return arithmetic(call, BinaryKind::Maximum); }},
-        {"Pow", "broadcast", power},
+        {"Or", "axis [broadcast]", [](Call& call) { return arithmetic(call, BinaryKind::Maximum); }},
+        {"Pow", "[broadcast]", power},
         {"Sign", "", sign},
-        {"Sub", "axis broadcast", [](Call& call) { return arithmetic(call, BinaryKind::Subtract); }},
+        {"Sub", "axis [broadcast]", [](Call& call) { return arithmetic(call, BinaryKind::Subtract); }},
         {"Sum", "", [](Call& call) { return overAll(call, BinaryKind::Add); }},
         {"Where", "", where},
         comparison("Equal", Relation::Equal),

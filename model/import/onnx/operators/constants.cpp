@@ -1,3 +1,4 @@
+#include "model/import/onnx/element_types.h"
 #include "model/import/onnx/operators.h"
 
 #include <algorithm>
@@ -11,7 +12,8 @@ Value constant(Call& call)
 {
     if (call.node.attributes.size() != 1)
         refuse("it has to hold exactly one value");
-    const auto& [name, attribute] = *call.node.attributes.begin();
+    const std::string& name = call.node.attributes.begin()->first;
+    const Attribute& attribute = call.node.attribute(name);
     if (attribute.tensor)
         return Value::of(*attribute.tensor);
     Array array{{static_cast<int>(attribute.numbers.size())}, {attribute.numbers.begin(), attribute.numbers.end()}};
@@ -72,25 +74,23 @@ Operator rounding(std::string_view name, float (*function)(float))
     return {name, "", [function](Call& call) { return mapped(call, function); }};
 }
 
-/// Samples and weights are refused unless they are finite, so only a constant can hold anything else.
+/// Fixed point has no such values, so a computed tensor is taken to have none.
 Value isNotFinite(Call& call)
 {
-    if (!call.isConstant(0))
+    const bool findsNegative = call.node.integer("detect_negative", 1) != 0;
+    const bool findsPositive = call.node.integer("detect_positive", 1) != 0;
+    if (!call.isConstant(0)) {
+        if (!call.builder[call.operand(0)].is<op::Input>()) // samples are refused unless they are finite
+            call.conversion.notice(fmt::format("{} of a computed tensor is taken as false, so it guards against "
+                                               "nothing, such as a row that a mask hides wholly",
+                                               call.node.op),
+                                   Problem::Severity::Warning);
         return filled(call.shape(0), 0, ElementType::boolean());
+    }
     const auto matches = [&](float x) -> float {
-        if (call.node.op == "IsNaN")
-            return std::isnan(x);
-        return std::isinf(x) && call.node.integer(x < 0 ? "detect_negative" : "detect_positive", 1) != 0;
+        return call.node.op == "IsNaN" ? std::isnan(x) : std::isinf(x) && (x < 0 ? findsNegative : findsPositive);
     };
     return mapped(call, matches, ElementType::boolean());
-}
-
-float wrapped(float value, ElementType type)
-{
-    if (type.bits >= 32)
-        return std::trunc(value);
-    const float span = std::ldexp(1.0F, type.bits);
-    return std::trunc(value) - std::floor((std::trunc(value) - type.lowest()) / span) * span;
 }
 
 /// Keras takes indices as floats and casts them. Index inputs hold whole numbers, so nothing has to be cut off.
@@ -102,6 +102,12 @@ void requireIndexInput(Call& call)
     if (!call.builder[source].is<op::Input>())
         refuse("a cast of computed reals to integers is not supported; export the model without it");
     call.conversion.truncatedInputs.push_back(source);
+}
+
+/// The largest and least integers mean "to the end" in a slice, and have lost the digits that wrapping would leave.
+bool isEndMark(float value, ElementType to)
+{
+    return to.bits >= 32 && std::abs(value) >= 0x1p31F;
 }
 
 Value cast(Call& call, ElementType to)
@@ -122,12 +128,15 @@ Value cast(Call& call, ElementType to)
     }
     if (to.isInteger() && call.isConstant(0))
         return mapped(
-            call, [&](float x) { return wrapped(x, to); }, to);
+            call, [&](float x) { return isEndMark(x, to) ? x : asInteger(x, to); }, to);
     if (to.isInteger() && from.kind == Kind::Real)
         requireIndexInput(call);
     if (to.isInteger() && from.isInteger() && to.bits < 32 &&
         (to.lowest() > from.lowest() || to.highest() < from.highest()))
         refuse("a cast to narrower integers wraps around, which is not supported; export the model without it");
+    if (to.kind == Kind::Unsigned && from.kind == Kind::Signed)
+        call.conversion.notice("a cast to unsigned integers keeps a negative value, and does not wrap it around",
+                               Problem::Severity::Warning);
     Value same = call.value(0);
     same.type = to;
     return same;
@@ -137,6 +146,7 @@ Results dropout(Call& call)
 {
     if (call.has(2) && call.scalar(2) != 0 && (!call.has(1) || call.scalar(1) != 0))
         refuse("Dropout is in training mode; export the model for inference");
+    call.disregard(1);
     if (!call.wants(1))
         return call.value(0);
     return std::vector{call.value(0), filled(call.shape(0), 1, ElementType::boolean())};
@@ -147,12 +157,12 @@ Results dropout(Call& call)
 Operators constantOperators()
 {
     return {
-        {"Cast", "to saturate round_mode",
+        {"Cast", "to [saturate] [round_mode]",
          [](Call& call) { return cast(call, ElementType::fromCode(call.node.integer("to"))); }},
-        {"CastLike", "saturate round_mode", [](Call& call) { return cast(call, call.type(1)); }},
+        {"CastLike", "[saturate] [round_mode]", [](Call& call) { return cast(call, call.type(1)); }},
         {"Constant", "value value_float value_floats value_int value_ints", constant},
         {"ConstantOfShape", "value", constantOfShape},
-        {"Dropout", "is_test ratio seed", dropout},
+        {"Dropout", "[is_test] [ratio] [seed]", dropout},
         {"Identity", "", [](Call& call) { return call.value(0); }},
         {"IsInf", "detect_negative detect_positive", isNotFinite},
         {"IsNaN", "", isNotFinite},

@@ -1,3 +1,4 @@
+#include "model/compose/layers.h"
 #include "model/import/einsum.h"
 #include "model/import/onnx/operators.h"
 
@@ -27,7 +28,8 @@ NodeId gemm(Call& call)
     else
         product = builder.matMul(left, matrix(1, "transB"));
     product = scaled(builder, product, call.node.real("alpha", 1.0F));
-    return call.has(2) ? builder.sum(product, scaled(builder, call.operand(2), call.node.real("beta", 1.0F))) : product;
+    const float beta = call.node.real("beta", 1.0F);
+    return call.has(2) ? builder.sum(product, scaled(builder, call.operand(2), beta)) : product;
 }
 
 NodeId matMul(Call& call)
@@ -75,8 +77,11 @@ NodeId headsOf(Call& call, int index, int wantedHeads = 0)
     Builder& builder = call.builder;
     NodeId x = call.operand(index);
     Shape shape = call.shape(index);
+    const std::string headCount = index == 0 ? "q_num_heads" : "kv_num_heads";
+    if (shape.size() == 4)
+        call.node.disregard(headCount);
     if (shape.size() == 3) {
-        const int heads = std::max(call.node.integer(index == 0 ? "q_num_heads" : "kv_num_heads"), 1);
+        const int heads = std::max(call.node.integer(headCount), 1);
         x = builder.transpose(builder.reshape(x, {shape[0], shape[1], heads, shape[2] / heads}), {0, 2, 1, 3});
         shape = builder.shape(x);
     }
@@ -92,18 +97,19 @@ NodeId headsOf(Call& call, int index, int wantedHeads = 0)
 NodeId maskedScores(Call& call, NodeId scores)
 {
     Builder& builder = call.builder;
-    if (call.node.integer("is_causal", 0) != 0) {
-        const Shape shape = builder.shape(scores);
-        Array past{{shape[2], shape[3]}};
-        for (int i = 0; i < shape[2] * shape[3]; ++i)
-            past.values.push_back(i % shape[3] <= i / shape[3] ? 1 : 0);
-        scores = hiddenScores(builder, scores, builder.constant(std::move(past)));
+    if (call.has(3)) {
+        const NodeId mask = call.operand(3);
+        scores = call.type(3).kind == ElementType::Kind::Boolean
+                     ? select(builder, mask, scores, builder.scalar(-unbounded))
+                     : builder.sum(scores, mask);
     }
-    if (!call.has(3))
+    if (call.node.integer("is_causal", 0) == 0)
         return scores;
-    const NodeId mask = call.operand(3);
-    return call.type(3).kind == ElementType::Kind::Boolean ? hiddenScores(builder, scores, mask)
-                                                           : builder.sum(scores, mask);
+    const Shape shape = builder.shape(scores);
+    Array future{{shape[2], shape[3]}};
+    for (int i = 0; i < shape[2] * shape[3]; ++i)
+        future.values.push_back(i % shape[3] <= i / shape[3] ? 0 : -unbounded);
+    return builder.sum(scores, builder.constant(std::move(future)));
 }
 
 NodeId attention(Call& call)
@@ -128,11 +134,11 @@ NodeId attention(Call& call)
 Operators matrixOperators()
 {
     return {
-        {"Attention", "is_causal kv_num_heads q_num_heads qk_matmul_output_mode scale softcap softmax_precision",
+        {"Attention", "is_causal kv_num_heads q_num_heads [qk_matmul_output_mode] scale softcap [softmax_precision]",
          attention, checkAttention},
         {"CumSum", "exclusive reverse", cumulativeSum},
         {"Einsum", "equation", einsteinSum},
-        {"Gemm", "alpha beta broadcast transA transB", gemm},
+        {"Gemm", "alpha beta [broadcast] transA transB", gemm},
         {"MatMul", "", matMul},
     };
 }

@@ -58,10 +58,8 @@ NodeId productOver(Builder& builder, NodeId x, const std::vector<int>& axes)
 
 NodeId reduce(Call& call, const Reduction& reduction)
 {
-    if (call.node.op == "ReduceMean" && call.type(0).isInteger())
-        refuse("a mean of integers is not supported; cast them to float first");
     std::vector<int> axes = call.list("axes", 1);
-    if (axes.empty() && call.node.integer("noop_with_empty_axes", 0) == 0)
+    if (call.node.integer("noop_with_empty_axes", 0) == 0 && axes.empty())
         axes = countFrom(0, call.rank(0));
     Shape remaining = call.shape(0);
     for (int& axis : axes) {
@@ -94,6 +92,9 @@ float epsilon(const Call& call)
 
 NodeId batchNormalization(Call& call)
 {
+    // In these opsets the statistics as outputs are all that marks training mode, even where nothing uses them.
+    if (call.opset() >= 7 && call.opset() < 14 && call.node.outputs.size() > 1)
+        refuse("BatchNormalization is in training mode; export the model for inference, after model.eval()");
     const int rank = call.rank(0);
     const Shape shape = rank < 2 ? Shape(rank, 1) : alongAxis(call.shape(0)[1], 1, rank);
     const auto list = [&](int index) {
@@ -170,7 +171,7 @@ NodeId rmsNormalization(Call& call)
 }
 
 /// These two have no epsilon; this one only keeps zeros from becoming NaN.
-constexpr float vanishing = 1e-24F;
+constexpr float vanishing = 1e-36F;
 
 NodeId meanVarianceNormalization(Call& call)
 {
@@ -195,13 +196,14 @@ NodeId lpNormalization(Call& call)
 Operators normalizationOperators()
 {
     return {
-        {"BatchNormalization", "epsilon is_test momentum spatial training_mode", batchNormalization, checkBatchNorm},
-        {"GroupNormalization", "epsilon num_groups stash_type", groupNormalization},
+        {"BatchNormalization", "epsilon [is_test] [momentum] spatial training_mode", batchNormalization,
+         checkBatchNorm},
+        {"GroupNormalization", "epsilon num_groups [stash_type]", groupNormalization},
         {"InstanceNormalization", "epsilon", instanceNormalization},
-        {"LayerNormalization", "axis epsilon stash_type", layerNormalization},
+        {"LayerNormalization", "axis epsilon [stash_type]", layerNormalization},
         {"LpNormalization", "axis p", lpNormalization},
         {"MeanVarianceNormalization", "axes", meanVarianceNormalization},
-        {"RMSNormalization", "axis epsilon stash_type", rmsNormalization},
+        {"RMSNormalization", "axis epsilon [stash_type]", rmsNormalization},
         reducer("ReduceL1", sumOfSizes),
         reducer("ReduceL2", followedBy(sumOfSquares, Curve::Kind::Sqrt)),
         reducer("ReduceLogSum", followedBy(plain(ReduceKind::Sum), Curve::Kind::Log)),

@@ -16,8 +16,11 @@ Array parameter(const Call& call, int index)
     if (!call.has(index))
         return {{}, {0}};
     Array array = call.constant(index);
-    if (array.values.size() == 1)
+    if (array.values.size() == 1) {
+        call.node.disregard("axis");
+        call.node.disregard("block_size");
         return {{}, array.values};
+    }
     const int axis = call.axis(1);
     const int block = call.node.integer("block_size", 0);
     if (block < 1)
@@ -94,8 +97,8 @@ Value dequantize(Call& call)
 Operators quantizationOperators()
 {
     return {
-        {"DequantizeLinear", "axis block_size output_dtype", dequantize},
-        {"QuantizeLinear", "axis block_size output_dtype precision saturate", quantize},
+        {"DequantizeLinear", "axis block_size [output_dtype]", dequantize},
+        {"QuantizeLinear", "axis block_size output_dtype [precision] [saturate]", quantize},
     };
 }
 

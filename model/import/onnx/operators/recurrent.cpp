@@ -25,9 +25,14 @@ Family familyOf(const FileNode& node)
     return {Cell::Kind::SimpleRnn, {0}, {"Tanh"}};
 }
 
+std::string directionOf(const FileNode& node)
+{
+    return node.choice("direction", {"forward", "reverse", "bidirectional"});
+}
+
 int directionCount(const FileNode& node)
 {
-    return node.text("direction", "forward") == "bidirectional" ? 2 : 1;
+    return directionOf(node) == "bidirectional" ? 2 : 1;
 }
 
 /// For every direction in turn. Alphas and betas go, in order, to the activations that take one.
@@ -41,10 +46,14 @@ std::vector<Curve> activationsOf(const FileNode& node)
         {"softsign", {Kind::Softsign}}, {"softplus", {Kind::Softplus}}};
     const std::vector<std::string> defaults = familyOf(node).activations;
     const std::vector<std::string> names = node.has("activations") ? node.attribute("activations").texts : defaults;
+    std::map<std::string, std::vector<double>> parameters;
+    for (const char* list : {"activation_alpha", "activation_beta"})
+        if (node.has(list))
+            parameters[list] = node.attribute(list).numbers;
     std::map<std::string, std::size_t> taken;
     const auto take = [&](const std::string& list, float& parameter) {
-        if (parameter != 0 && node.has(list) && taken[list] < node.attribute(list).numbers.size())
-            parameter = static_cast<float>(node.attribute(list).numbers[taken[list]++]);
+        if (parameter != 0 && taken[list] < parameters[list].size())
+            parameter = static_cast<float>(parameters[list][taken[list]++]);
     };
     if (names.empty() || names.size() % defaults.size() != 0)
         refuse("it needs {} activations for each direction", defaults.size());
@@ -89,6 +98,8 @@ Cell cellOf(const Call& call, int direction)
     const int directions = directionCount(call.node);
     const int gates = static_cast<int>(family.gateOrder.size());
     const int units = call.shape(StateKernel)[resolveAxis(2, call.rank(StateKernel))];
+    if (call.node.integer("hidden_size", units) != units)
+        refuse("its hidden_size is {}, but its weights have {} units", call.node.integer("hidden_size"), units);
     const int features = call.shape(Sequence)[2];
     const auto operand = [&](int index, const Shape& shape) {
         if (call.shape(index) != shape || elementCount(shape) == 0)
@@ -106,7 +117,7 @@ Cell cellOf(const Call& call, int direction)
         cell.inputBias = blocks(all, 2 * directions * gates, 2 * direction * gates, family.gateOrder);
         cell.stateBias = blocks(all, 2 * directions * gates, (2 * direction + 1) * gates, family.gateOrder);
     }
-    if (call.has(Peepholes))
+    if (call.has(Peepholes) && family.kind == Cell::Kind::Lstm)
         cell.peepholes = blocks(operand(Peepholes, {directions, 3 * units}), 3 * directions, 3 * direction, {0, 2, 1});
     cell.resetAfter = call.node.integer("linear_before_reset", 0) != 0;
     const std::vector<Curve> curves = activationsOf(call.node);
@@ -163,11 +174,15 @@ Results recurrentLayer(Call& call)
     for (int direction = 0; direction < directionCount(call.node); ++direction) {
         const Cell cell = cellOf(call, direction);
         const int units = cell.units();
-        const RecurrentOptions options{.backwards = direction == 1 || call.node.text("direction", "") == "reverse",
+        const RecurrentOptions options{.backwards = direction == 1 || directionOf(call.node) == "reverse",
                                        .initialStates = initialStates(call, direction, {batch, units}),
                                        .mask = maskOf(call, batch, steps),
                                        .zeroMaskedOutputs = true};
-        const RecurrentResult result = recurrent(builder, x, cell, options);
+        RecurrentResult result = recurrent(builder, x, cell, options);
+        // In onnxruntime a sequence without steps ends in zeros, not in its initial state.
+        if (options.mask && !options.initialStates.empty())
+            for (NodeId& state : result.states)
+                state = builder.product(state, builder.slice(*options.mask, 1, 0, 1));
         outputs.resize(1 + result.states.size());
         outputs[0].push_back(builder.reshape(result.sequence, {batch, steps, 1, units}));
         for (std::size_t i = 0; i < result.states.size(); ++i)

@@ -17,9 +17,32 @@ struct AxisResize {
     double cropEnd = 1;
 };
 
-std::string coordinateMode(const Call& call)
+/// The node's attributes. Which of them matter depends on the others.
+struct Sampling {
+    std::string mode;
+    std::string coordinates;
+    std::string rounding;
+    std::string aspectPolicy;
+    bool antialias = false;
+    bool excludesOutside = false;
+    double cubicCoefficient = 0;
+    float filling = 0;
+
+    bool crops() const { return coordinates == "tf_crop_and_resize"; }
+};
+
+Sampling samplingOf(const FileNode& node)
 {
-    return call.node.text("coordinate_transformation_mode", call.opset() < 11 ? "asymmetric" : "half_pixel");
+    return {node.choice("mode", {"nearest", "linear", "bilinear", "cubic"}),
+            node.choice("coordinate_transformation_mode",
+                        {"half_pixel", "pytorch_half_pixel", "half_pixel_symmetric", "asymmetric", "align_corners",
+                         "tf_half_pixel_for_nn", "tf_crop_and_resize"}),
+            node.choice("nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}),
+            node.choice("keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"}),
+            node.integer("antialias", 0) != 0,
+            node.integer("exclude_outside", 0) != 0,
+            node.real("cubic_coeff_a", -0.75F),
+            node.real("extrapolation_value", 0.0F)};
 }
 
 /// Where in the input an element of the result lies.
@@ -40,16 +63,13 @@ double sourcePosition(const std::string& mode, const AxisResize& resize, int ind
         return share * last;
     if (mode == "tf_half_pixel_for_nn")
         return halfPixel + 0.5;
-    if (mode == "tf_crop_and_resize")
-        return (resize.cropStart + (resize.cropEnd - resize.cropStart) * (resize.to > 1 ? share : 0.5)) * last;
-    refuse("Resize has no coordinate_transformation_mode '{}'", mode);
+    return (resize.cropStart + (resize.cropEnd - resize.cropStart) * (resize.to > 1 ? share : 0.5)) * last;
 }
 
-int nearest(const Call& call, const AxisResize& resize, double position)
+int nearest(const Sampling& sampling, const AxisResize& resize, double position)
 {
     constexpr double slack = 1e-6; // so that a position that is whole but for rounding counts as whole
-    const char* legacy = resize.scale < 1 ? "ceil" : "floor";
-    const std::string mode = call.node.text("nearest_mode", call.opset() < 11 ? legacy : "round_prefer_floor");
+    const std::string& mode = sampling.rounding;
     const double offset = mode.starts_with("round") ? 0.5 : 0;
     const bool tiesGoUp = mode == "floor" || mode == "round_prefer_ceil";
     const double index = tiesGoUp ? std::floor(position + offset + slack) : std::ceil(position - offset - slack);
@@ -67,22 +87,21 @@ double tapWeight(double distance, bool isCubic, double a)
 }
 
 /// What each input element adds to the result's element at this position.
-std::vector<float> tapsAt(const Call& call, const AxisResize& resize, double position)
+std::vector<float> tapsAt(const Sampling& sampling, const AxisResize& resize, double position)
 {
-    const std::string mode = call.node.text("mode", "nearest");
     std::vector<float> taps(resize.from);
-    if (mode == "nearest") {
-        taps[nearest(call, resize, position)] = 1;
+    if (sampling.mode == "nearest") {
+        taps[nearest(sampling, resize, position)] = 1;
         return taps;
     }
-    const double stretch = call.node.integer("antialias", 0) != 0 ? std::min(resize.scale, 1.0) : 1;
-    const double a = call.node.real("cubic_coeff_a", -0.75F);
-    const bool excludesOutside = call.node.integer("exclude_outside", 0) != 0;
+    const double stretch = sampling.antialias ? std::min(resize.scale, 1.0) : 1;
     double total = 0;
     for (int i = toInt(position - 2 / stretch) - 1; i <= position + 2 / stretch; ++i) {
         const int inside = std::clamp(i, 0, resize.from - 1);
         const double weight =
-            excludesOutside && i != inside ? 0 : tapWeight((i - position) * stretch, mode == "cubic", a);
+            sampling.excludesOutside && i != inside
+                ? 0
+                : tapWeight((i - position) * stretch, sampling.mode == "cubic", sampling.cubicCoefficient);
         taps[inside] += static_cast<float>(weight);
         total += weight;
     }
@@ -91,33 +110,49 @@ std::vector<float> tapsAt(const Call& call, const AxisResize& resize, double pos
 }
 
 /// Filters with more than two taps, and the filling outside a crop, become a dense layer along the axis.
-NodeId filtered(Call& call, NodeId x, const AxisResize& resize, const std::vector<double>& positions, bool crops)
+NodeId filtered(Call& call, NodeId x, const Sampling& sampling, const AxisResize& resize,
+                const std::vector<double>& positions)
 {
     Weights weights{{checkedShape({resize.to, resize.from})}};
     for (const double position : positions) {
-        const bool isOutside = crops && !(position >= 0 && position <= resize.from - 1);
-        const std::vector<float> taps = isOutside ? std::vector<float>(resize.from) : tapsAt(call, resize, position);
+        const bool isOutside = sampling.crops() && !(position >= 0 && position <= resize.from - 1);
+        const std::vector<float> taps =
+            isOutside ? std::vector<float>(resize.from) : tapsAt(sampling, resize, position);
         weights.kernel.values.insert(weights.kernel.values.end(), taps.begin(), taps.end());
-        weights.bias.push_back(isOutside ? call.node.real("extrapolation_value", 0.0F) : 0);
+        weights.bias.push_back(isOutside ? sampling.filling : 0);
     }
     return alongLastAxis(call.builder, x, resize.axis,
                          [&](NodeId moved) { return call.builder.dense(moved, weights); });
 }
 
-NodeId resizedAxis(Call& call, NodeId x, const AxisResize& resize)
+NodeId resizedAxis(Call& call, NodeId x, Sampling sampling, const AxisResize& resize)
 {
-    const std::string coordinates = coordinateMode(call);
-    const std::string mode = call.node.text("mode", "nearest");
-    const bool crops = coordinates == "tf_crop_and_resize";
+    if (call.opset() < 11 && !call.node.has("coordinate_transformation_mode"))
+        sampling.coordinates = "asymmetric";
+    if (call.opset() < 11 && !call.node.has("nearest_mode"))
+        sampling.rounding = resize.scale < 1 ? "ceil" : "floor";
+    if (sampling.coordinates == "align_corners" && std::abs(resize.span - resize.to) > 1e-4)
+        call.conversion.notice(
+            fmt::format("Resize with align_corners puts the corners on a length of {:.6g}, as ONNX's "
+                        "reference does, but onnxruntime puts them on {}; export it with sizes "
+                        "instead of scales",
+                        resize.span, resize.to),
+            Problem::Severity::Warning);
+    else if (resize.to == resize.from && !sampling.crops())
+        call.conversion.notice(
+            fmt::format("a scale of {:.6g} leaves an axis its {} elements; they are resampled, as in "
+                        "ONNX's reference, where onnxruntime may copy them",
+                        resize.scale, resize.to),
+            Problem::Severity::Warning);
     std::vector<double> positions;
     for (int i = 0; i < resize.to; ++i)
-        positions.push_back(sourcePosition(coordinates, resize, i));
-    if (crops || mode == "cubic" || (call.node.integer("antialias", 0) != 0 && resize.scale < 1))
-        return filtered(call, x, resize, positions, crops);
-    if (mode == "nearest") {
+        positions.push_back(sourcePosition(sampling.coordinates, resize, i));
+    if (sampling.crops() || sampling.mode == "cubic" || (sampling.antialias && resize.scale < 1))
+        return filtered(call, x, sampling, resize, positions);
+    if (sampling.mode == "nearest") {
         std::vector<int> indices;
         for (const double position : positions)
-            indices.push_back(nearest(call, resize, position));
+            indices.push_back(nearest(sampling, resize, position));
         return call.builder.gather(x, indices, resize.axis);
     }
     op::Interpolate interpolate{resize.axis};
@@ -138,14 +173,16 @@ void keepAspectRatio(const std::string& policy, std::vector<AxisResize>& resizes
     }
 }
 
-std::vector<AxisResize> wantedResizes(const Call& call)
+std::vector<AxisResize> wantedResizes(const Call& call, const Sampling& sampling)
 {
     const auto listAt = [&](int index) { return call.has(index) ? call.constant(index).values : std::vector<float>{}; };
     std::vector<float> scales = listAt(call.opset() < 11 ? 1 : 2);
     if (call.node.has("scales"))
         scales.assign(call.node.attribute("scales").numbers.begin(), call.node.attribute("scales").numbers.end());
     const std::vector<float> sizes = listAt(3);
-    const std::vector<float> crop = coordinateMode(call) == "tf_crop_and_resize" ? listAt(1) : std::vector<float>{};
+    if (!sampling.crops())
+        call.disregard(1);
+    const std::vector<float> crop = sampling.crops() ? listAt(1) : std::vector<float>{};
     const std::vector<int> axes = call.node.integers("axes", countFrom(0, call.rank(0)));
     if ((sizes.empty() ? scales : sizes).size() != axes.size() || (!crop.empty() && crop.size() != 2 * axes.size()))
         refuse("it needs a scale or a size for each of its {} axes", axes.size());
@@ -162,21 +199,20 @@ std::vector<AxisResize> wantedResizes(const Call& call)
         resize.cropEnd = crop.empty() ? 1 : crop[i + axes.size()];
     }
     if (!sizes.empty())
-        keepAspectRatio(call.node.text("keep_aspect_ratio_policy", "stretch"), resizes);
+        keepAspectRatio(sampling.aspectPolicy, resizes);
     return resizes;
 }
 
 void checkResize(const FileNode& node)
 {
-    const std::string mode = node.text("mode", "nearest");
-    if (mode != "nearest" && mode != "linear" && mode != "bilinear" && mode != "cubic")
-        refuse("{} has no mode '{}'", node.op, mode);
+    samplingOf(node);
 }
 
 NodeId resize(Call& call)
 {
     NodeId x = call.operand(0);
-    const std::vector<AxisResize> resizes = wantedResizes(call);
+    const Sampling sampling = samplingOf(call.node);
+    const std::vector<AxisResize> resizes = wantedResizes(call, sampling);
     Shape result = call.shape(0);
     for (const AxisResize& resize : resizes)
         result[resize.axis] = resize.to;
@@ -185,7 +221,7 @@ NodeId resize(Call& call)
         if (resize.to <= 0 || call.builder.shape(x)[resize.axis] != resize.from)
             refuse("axis {} cannot be resized from {} to {}", resize.axis, resize.from, resize.to);
         if (resize.scale != 1 || resize.cropStart != 0 || resize.cropEnd != 1)
-            x = resizedAxis(call, x, resize);
+            x = resizedAxis(call, x, sampling, resize);
     }
     return x;
 }

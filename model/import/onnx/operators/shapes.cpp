@@ -127,6 +127,8 @@ Results split(Call& call)
 {
     std::vector<int> lengths = call.list("split", 1);
     const int count = std::max(static_cast<int>(call.node.outputs.size()), 1);
+    if (call.node.integer("num_outputs", count) != count)
+        refuse("its num_outputs is {}, but it has {} outputs", call.node.integer("num_outputs"), count);
     const int whole = call.shape(0)[call.axis(0)];
     return pieces(call, lengths.empty() ? equalLengths(whole, (whole + count - 1) / count) : lengths);
 }
@@ -147,13 +149,14 @@ Value splitToSequence(Call& call)
 {
     const int axis = call.axis(0);
     const int whole = call.shape(0)[axis];
+    const bool keepsAxis = call.node.integer("keepdims", 1) != 0;
     if (call.has(1))
         return sequenceOf(
             pieces(call, call.rank(1) == 0 ? equalLengths(whole, toInt(call.scalar(1))) : call.integers(1)));
     std::vector<Value> values = pieces(call, equalLengths(whole, 1));
     Shape shape = call.shape(0);
     shape.erase(shape.begin() + axis);
-    if (call.node.integer("keepdims", 1) == 0)
+    if (!keepsAxis)
         for (Value& value : values)
             value.node = call.builder.reshape(call.conversion.node(value), shape);
     return sequenceOf(values);
@@ -189,7 +192,7 @@ NodeId pad(Call& call)
         before[resolveAxis(axes[i], rank)] = pads[i];
         after[resolveAxis(axes[i], rank)] = pads[i + axes.size()];
     }
-    const std::string mode = call.node.text("mode", "constant");
+    const std::string mode = call.node.choice("mode", {"constant", "reflect", "edge", "wrap"});
     if (mode == "constant") {
         const bool hasValue = call.has(2) && elementCount(call.shape(2)) > 0;
         return call.builder.pad(call.operand(0), before, after,
@@ -197,9 +200,19 @@ NodeId pad(Call& call)
     }
     const std::map<std::string, Border> borders{
         {"reflect", Border::Reflect}, {"edge", Border::Edge}, {"wrap", Border::Wrap}};
-    if (!borders.contains(mode))
-        refuse("Pad has no mode '{}'", mode);
-    return padWithBorder(call.builder, call.operand(0), before, after, borders.at(mode));
+    call.node.disregard("value");
+    call.disregard(2);
+    // onnxruntime crops first, so what a negative pad removes does not come back in the border.
+    const auto takeCrops = [](std::vector<int>& amounts) {
+        std::vector<int> crops;
+        for (int& amount : amounts) {
+            crops.push_back(std::min(amount, 0));
+            amount -= crops.back();
+        }
+        return crops;
+    };
+    const NodeId cropped = call.builder.pad(call.operand(0), takeCrops(before), takeCrops(after));
+    return padWithBorder(call.builder, cropped, before, after, borders.at(mode));
 }
 
 /// N, C, H, W and the block's size.
@@ -221,7 +234,7 @@ NodeId depthToSpace(Call& call)
     const auto [n, c, h, w, block] = blockShape(call);
     const int depth = c / (block * block);
     NodeId x = toChannelsLast(builder, call.operand(0));
-    if (call.node.text("mode", "DCR") == "CRD")
+    if (call.node.choice("mode", {"DCR", "CRD"}) == "CRD")
         x = builder.transpose(builder.reshape(x, {n, h, w, depth, block, block}), {0, 1, 4, 2, 5, 3});
     else
         x = builder.transpose(builder.reshape(x, {n, h, w, block, block, depth}), {0, 1, 3, 2, 4, 5});

@@ -27,25 +27,26 @@ int span(const WindowAxis& axis)
     return checkedExtent(std::int64_t{axis.size - 1} * axis.dilation + 1);
 }
 
+std::string autoPad(const Call& call)
+{
+    if (call.node.text("auto_pad", "").empty())
+        return "NOTSET";
+    return call.node.choice("auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"});
+}
+
 Window explicitWindow(const Call& call, const std::vector<int>& sizes)
 {
     const std::vector<int> strides = perAxis(call, "strides", 1);
     const std::vector<int> dilations = perAxis(call, "dilations", 1);
-    const std::vector<int> pads = perAxis(call, "pads", 0, 2);
+    std::vector<int> pads = perAxis(call, "pads", 0, 2);
+    if (autoPad(call) == "VALID")
+        std::ranges::fill(pads, 0);
     if (sizes.size() != strides.size())
         refuse("a kernel of {} does not fit an input of {}", describe(sizes), describe(call.shape(0)));
     Window window;
     for (std::size_t i = 0; i < sizes.size(); ++i)
         span(window.emplace_back(WindowAxis{sizes[i], strides[i], dilations[i], pads[i], pads[i + sizes.size()]}));
     return window;
-}
-
-std::string autoPad(const Call& call)
-{
-    std::string mode = call.node.text("auto_pad", "NOTSET");
-    if (!mode.empty() && mode != "NOTSET" && mode != "VALID" && mode != "SAME_UPPER" && mode != "SAME_LOWER")
-        refuse("there is no auto_pad '{}'", mode);
-    return mode;
 }
 
 Window slidingWindow(const Call& call, const std::vector<int>& sizes)
@@ -65,6 +66,9 @@ Array kernelOf(const Call& call)
     Array kernel = call.constant(1);
     if (std::ssize(kernel.shape) != call.rank(0) || kernel.shape.size() < 3 || kernel.values.empty())
         refuse("weights of {} do not fit an input of {}", describe(kernel.shape), describe(call.shape(0)));
+    const Shape window(kernel.shape.begin() + 2, kernel.shape.end());
+    if (const Shape declared = call.node.integers("kernel_shape"); !declared.empty() && declared != window)
+        refuse("its kernel_shape is {}, but its weights are {}", describe(declared), describe(kernel.shape));
     return kernel;
 }
 
@@ -104,6 +108,8 @@ NodeId convTranspose(Call& call)
     Window window = explicitWindow(call, {kernel.shape.begin() + 2, kernel.shape.end()});
     const std::vector<int> extra = perAxis(call, "output_padding", 0);
     const std::vector<int> wanted = checkedShape(call.node.integers("output_shape"));
+    if (!wanted.empty() && wanted.size() < window.size())
+        refuse("its output_shape ({}) does not fit an input of {}", describe(wanted), describe(call.shape(0)));
     const std::string mode = autoPad(call);
     for (std::size_t i = 0; i < window.size(); ++i) {
         WindowAxis& axis = window[i];
@@ -198,7 +204,7 @@ Operators windowOperators()
         {"GlobalAveragePool", "", [](Call& call) { return globalPool(call, op::Reduce::Kind::Mean); }},
         {"GlobalMaxPool", "", [](Call& call) { return globalPool(call, op::Reduce::Kind::Max); }},
         {"LRN", "alpha beta bias size", localResponseNorm},
-        {"MaxPool", "auto_pad ceil_mode dilations kernel_shape pads storage_order strides",
+        {"MaxPool", "auto_pad ceil_mode dilations kernel_shape pads [storage_order] strides",
          [](Call& call) { return pooled(call, PoolKind::Max, false); }, checkMaxPool},
     };
 }

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/base/progress.h"
+#include "model/data/dataset.h"
+#include "model/graph/graph.h"
+
+namespace binpoint {
+
+/// The graph after the rewrites that need to know the tensors' ranges: masks are limited and dead channels dropped.
+/// Each stays only if the samples' outputs do. It is the same object where nothing changes.
+std::shared_ptr<const Graph> fittedToSamples(std::shared_ptr<const Graph> graph, const Dataset& samples,
+                                             const Progress& progress = {});
+
+} // namespace binpoint
