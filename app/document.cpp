@@ -2,6 +2,7 @@
 
 #include "app/revisions.h"
 #include "model/project/project_file.h"
+#include "model/project/request.h"
 #include "widgets/look/text.h"
 
 namespace binpoint::ui {
@@ -47,7 +48,7 @@ Document::Document(Workspace& workspace) : m_workspace(workspace), m_job(workspa
 
 void Document::open(const Path& path)
 {
-    const Path absolute = std::filesystem::absolute(path).lexically_normal();
+    const Path absolute = absolutePath(path);
     read(absolute, isProjectFile(absolute) ? absolute : Path(), false);
 }
 
@@ -64,7 +65,7 @@ void Document::read(const Path& file, const Path& savePath, bool unsaved)
         tr("Opening %1").arg(pathText(file.filename())),
         [file](const Progress& progress) { return openRevision(file, progress); },
         [=, this](Opened result) {
-            m_path = savePath;
+            m_workspace.setProjectFile(savePath);
             m_interfaceInUse = result.revision.isCalibrated();
             m_history.clear();
             m_workspace.reset(std::make_shared<const Revision>(std::move(result.revision)));
@@ -80,7 +81,7 @@ void Document::close()
 {
     m_job.drop();
     giveUp();
-    m_path.clear();
+    m_workspace.setProjectFile({});
     m_history.clear();
     m_workspace.reset(std::make_shared<const Revision>());
     emit stateChanged();
@@ -88,9 +89,9 @@ void Document::close()
 
 bool Document::save(const Path& path)
 {
-    if (!m_workspace.attempt([&] { saveProject(revision().project, path); }))
+    if (!m_workspace.attempt([&] { saveProject(revision().project, path, m_workspace.guardMaker()()); }))
         return false;
-    m_path = path;
+    m_workspace.setProjectFile(path);
     keepInterface();
     m_history.setClean();
     emit stateChanged();
@@ -113,11 +114,12 @@ void Document::changeSettings(const std::function<void(Settings&)>& change)
         return choices;
     };
     whenFree([this, changed] {
-        const Choices choices = changed(startingPoint().project.choices);
-        if (choices.settings == revision().project.choices.settings)
+        Request request(revision().project);
+        request.choices = changed(startingPoint().project.choices);
+        if (request.choices.settings == revision().project.choices.settings)
             return;
-        if (!revision().isCalibrated() || !needsCalibration(revision().project, choices.settings))
-            return changeChoices(tr("settings change"), choices);
+        if (!needsCalibration(revision().project, request))
+            return changeChoices(tr("settings change"), request.choices);
         work(tr("Calibrating"), tr("settings change"), [changed](const Revision& from, const Progress& progress) {
             return withChoices(from, changed(from.project.choices), progress);
         });

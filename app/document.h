@@ -17,7 +17,7 @@ public:
     QUndoStack& history() { return m_history; }
     const Revision& revision() const { return *m_workspace.revision(); }
     /// Empty until it is first saved.
-    const Path& path() const { return m_path; }
+    const Path& path() const { return m_workspace.projectFile(); }
     bool isModified() const { return !m_history.isClean(); }
     /// Whether an edit is still being worked out.
     bool isBusy() const { return m_job.running(); }
@@ -61,7 +61,6 @@ private:
 
     Workspace& m_workspace;
     QUndoStack m_history;
-    Path m_path;
     bool m_interfaceInUse = false;
     Job m_job;
     std::deque<std::function<void()>> m_waiting;

@@ -33,11 +33,10 @@ QString costText(const Comparison& before, const Comparison& after)
     return text;
 }
 
-std::vector<Path> exportRevision(const Revision& revision)
+std::vector<Path> exportRevision(const Revision& revision, const OutputGuard& guard)
 {
     const ExportSettings settings = ExportSettings::of(revision.project);
-    return writeExport(exportedProgram(revision), settings.options, settings.folder,
-                       sourceFiles(revision.project, revision.model.get()));
+    return writeExport(exportedProgram(revision), settings.options, settings.folder, guard);
 }
 
 } // namespace
@@ -71,7 +70,10 @@ void Exporter::write()
 {
     const auto revision = m_workspace.revision();
     m_job.start(
-        tr("Exporting"), [revision](const Progress&) { return exportRevision(*revision); },
+        tr("Exporting"),
+        [revision, makeGuard = m_workspace.guardMaker()](const Progress&) {
+            return exportRevision(*revision, makeGuard());
+        },
         [this, revision](const std::vector<Path>& paths) {
             m_document.keepInterface();
             QString text = tr("Wrote %1").arg(pathText(paths.front()));

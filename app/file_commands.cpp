@@ -43,7 +43,7 @@ void FileCommands::open(const std::vector<Path>& paths)
     std::vector<Path> data;
     std::vector<Path> models;
     for (const Path& path : paths)
-        (isDataPath(path) ? data : models).push_back(std::filesystem::absolute(path).lexically_normal());
+        (isDataPath(path) ? data : models).push_back(absolutePath(path));
     const auto addData = [this, data] {
         if (!data.empty())
             m_document.changeData([data](const Revision& revision) { return withDroppedData(revision, data); });

@@ -1,6 +1,7 @@
 #include "app/revisions.h"
 
 #include "model/project/project_file.h"
+#include "model/project/request.h"
 
 namespace binpoint::ui {
 namespace {
@@ -25,13 +26,16 @@ void prepareInputs(Revision& revision)
             revision.notices.push_back(problem);
 }
 
-void calibrateAnew(Revision& revision, const Progress& progress)
+void revise(Revision& revision, const Request& request, const Progress& progress)
 {
-    if (!revision.model || !revision.model->graph)
-        refuse("calibrating needs the model, and {} cannot be used", revision.project.modelPath.string());
-    if (!revision.calibrationSamples)
-        refuse("calibrating needs the calibration data: choose it again under Data");
-    revision.project = calibrated(revision.project, *revision.model, *revision.calibrationSamples, progress);
+    const auto material = [&] {
+        if (!revision.model || !revision.model->graph)
+            refuse("calibrating needs the model, and {} cannot be used", pathToText(revision.project.modelPath));
+        if (!revision.calibrationSamples)
+            refuse("calibrating needs the calibration data: choose it again under Data");
+        return Material{revision.model, revision.calibrationSamples};
+    };
+    revision.project = revised(revision.project, request, material, progress);
 }
 
 /// A project can be edited and exported without its model and its data, so the loss of either is only a warning.
@@ -75,29 +79,23 @@ Revision withData(Revision revision, const DataChoice& data, const Progress& pro
     Project& project = revision.project;
     const auto before = revision.calibrationSamples;
     load(revision.calibrationSamples, data.calibration, *graph);
-    const bool sameCalibration = revision.isCalibrated() && before && before == revision.calibrationSamples &&
-                                 project.preprocessing == data.preprocessing;
     load(revision.testSamples, data.test, *graph);
     revision.notices.clear();
     project.calibrationData = data.calibration;
     project.testData = data.test;
-    project.preprocessing = data.preprocessing;
-    if (sameCalibration)
-        project = replanned(project, project.choices);
-    else
-        calibrateAnew(revision, progress);
+    Request request(project);
+    request.preprocessing = data.preprocessing;
+    request.newMaterial = !revision.isCalibrated() || !before || before != revision.calibrationSamples;
+    revise(revision, request, progress);
     prepareInputs(revision);
     return revision;
 }
 
 Revision withChoices(Revision revision, const Choices& choices, const Progress& progress)
 {
-    const bool measureAgain = revision.isCalibrated() && needsCalibration(revision.project, choices.settings);
-    if (measureAgain)
-        revision.project.calibration.reset(); // a plan from the old one would settle the interface
-    revision.project = replanned(std::move(revision.project), choices);
-    if (measureAgain)
-        calibrateAnew(revision, progress);
+    Request request(revision.project);
+    request.choices = choices;
+    revise(revision, request, progress);
     return revision;
 }
 
@@ -113,7 +111,9 @@ Revision reloaded(Revision revision, const InputShapes& inputShapes, const Progr
     revision.model = std::make_shared<const Model>(importRunnableModel(project.modelPath, inputShapes));
     load(revision.calibrationSamples, project.calibrationData, *revision.model->graph);
     load(revision.testSamples, project.testData, *revision.model->graph);
-    calibrateAnew(revision, progress);
+    Request request(project);
+    request.newMaterial = true;
+    revise(revision, request, progress);
     prepareInputs(revision);
     return revision;
 }

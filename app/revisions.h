@@ -14,7 +14,7 @@ struct Opened {
 /// A model or a project, with its data.
 Opened openRevision(const Path& path, const Progress& progress);
 
-/// Calibrates anew, unless only the test set differs.
+/// Reads the data, and gives the project its preprocessing.
 Revision withData(Revision revision, const DataChoice& data, const Progress& progress);
 
 Revision withChoices(Revision revision, const Choices& choices, const Progress& progress);

@@ -43,18 +43,13 @@ std::vector<OutputFile> exportFiles(const Program& program, const ExportOptions&
 }
 
 std::vector<Path> writeExport(const Program& program, const ExportOptions& options, const Path& folder,
-                              const std::vector<Path>& sources)
+                              const OutputGuard& guard)
 {
     const std::vector<OutputFile> files = exportFiles(program, options);
+    guard.write(folder, files);
     std::vector<Path> paths;
-    for (const OutputFile& file : files) {
-        const Path& path = paths.emplace_back(folder / file.path);
-        for (const Path& source : sources)
-            if (std::error_code absent; std::filesystem::equivalent(path, source, absent))
-                refuse("{}: the export would replace a file that it is made from; choose another folder or name",
-                       path.string());
-    }
-    writeFiles(folder, files);
+    for (const OutputFile& file : files)
+        paths.push_back(folder / file.path);
     return paths;
 }
 

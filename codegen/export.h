@@ -2,6 +2,7 @@
 
 #include "codegen/c/footprint.h"
 #include "codegen/options/export_options.h"
+#include "model/base/output_guard.h"
 
 /// The exporters by format. They know nothing of this file.
 namespace binpoint {
@@ -12,9 +13,9 @@ Problems exportProblems(const Program& program, const ExportOptions& options);
 /// The export's files, relative to its folder, the main one first. Refuses, listing every cause, what cannot be done.
 std::vector<OutputFile> exportFiles(const Program& program, const ExportOptions& options);
 
-/// Writes those files into the folder, and returns their paths. Refuses to replace any of the sources.
+/// Writes those files into the folder, and returns their paths.
 std::vector<Path> writeExport(const Program& program, const ExportOptions& options, const Path& folder,
-                              const std::vector<Path>& sources);
+                              const OutputGuard& guard);
 
 /// Nothing for another runtime's format, whose memory that runtime plans, or for a program that C cannot express.
 std::optional<Footprint> footprintIfC(const Program& program, const ExportOptions& options);

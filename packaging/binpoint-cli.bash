@@ -9,7 +9,7 @@ _binpoint_cli() {
         if [[ $current == -* ]]; then
             words=$(grep -E '^ +-' <<<"$help" | grep -oE -- '--[a-z-]+')
         elif [[ $previous =~ ^--[a-z-]+$ ]]; then
-            words=$(sed -nE "s/^ +$previous +:?\{([^}]*)\}.*/\1/p" <<<"$help" | tr , ' ')
+            words=$(sed -nE "s/^ +$previous +([a-z0-9-]+(\|[a-z0-9-]+)+).*/\1/p" <<<"$help" | tr '|' ' ')
         fi
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/export.h"
+#include "codegen/settings/setting_table.h"
 #include "model/analysis/tune.h"
 #include "model/import/model.h"
 
@@ -57,21 +57,26 @@ struct CompareArguments {
     bool json = false;
 };
 
+/// The export settings that the command line gave.
+struct SettingFlags {
+    SettingRow::Command command = SettingRow::Export;
+    std::map<const SettingRow*, std::string> given;
+    bool saved = false; ///< the project's own serve for the rest, rather than the defaults
+};
+
 struct TuneArguments {
     DataSource data;
-    TuneGoal goal;
-    ExportOptions exported; ///< the export that the budgets are for
+    TuneGoal goal;         ///< without the budgets
+    SettingFlags exported; ///< the budgets, and the export that they are for
     Path output;
 };
 
 struct ExportArguments {
-    ExportOptions options{.name = {}}; ///< without a name, it is the file's stem
-    bool inFloat = false;
-    Path folder;
+    SettingFlags exported;
 };
 
 struct VerifyArguments {
-    ExportArguments exported;
+    SettingFlags exported;
     DataSource data;
     Path log;
     bool json = false;

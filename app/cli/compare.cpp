@@ -49,6 +49,8 @@ void showJson(const Findings& findings)
                      {"agreement_pct", comparison.agreementPct},
                      {"sqnr_db", comparison.sqnrDb},
                      {"logit_sqnr_db", comparison.logitSqnrDb},
+                     {"undefined_samples", toJson(std::vector<std::int64_t>(comparison.undefinedSamples.begin(),
+                                                                            comparison.undefinedSamples.end()))},
                      {"layers", layersJson(findings)}};
     if (comparison.floatAccuracyPct && comparison.fixedAccuracyPct) {
         json["float_accuracy_pct"] = *comparison.floatAccuracyPct;
@@ -117,16 +119,21 @@ void showText(const Findings& findings)
 
 bool passes(const char* what, double value, std::optional<double> minimum, const char* unit)
 {
-    if (minimum && value < *minimum)
+    const bool reached = !minimum || value >= *minimum;
+    if (!reached)
         tell("failed", fmt::format("{} is {:.2f} {}, below the minimum of {}", what, value, unit, *minimum));
-    return !minimum || value >= *minimum;
+    return reached;
 }
 
 } // namespace
 
 Status execute(const Subject& subject, const CompareArguments& arguments)
 {
-    const Project project = loadProject(subject);
+    const Loaded loaded = loadProject(subject);
+    const Project& project = loaded.usableProject();
+    const OutputGuard guard = loaded.guard(arguments.data);
+    if (!arguments.report.empty())
+        guard.check(arguments.report);
     const Calibration& calibration = *project.calibration;
     const auto samples = std::make_shared<const Dataset>(loadSamples(arguments.data, project));
     const Progress progress = terminalProgress();
@@ -136,17 +143,21 @@ Status execute(const Subject& subject, const CompareArguments& arguments)
     if (!arguments.skipDiagnosis)
         findings.diagnosis = diagnose(calibration, project.choices, project.plan, *samples, progress.part(0.5, 1));
     if (!arguments.report.empty())
-        writeFile(arguments.report,
-                  htmlReport(project, findings.comparison, arguments.skipDiagnosis ? nullptr : &findings.diagnosis,
-                             withDefaultName({.name = {}}, subject)));
+        guard.write(arguments.report,
+                    htmlReport(project, findings.comparison, arguments.skipDiagnosis ? nullptr : &findings.diagnosis,
+                               {.name = pathToText(subject.path.stem())}));
     if (project.choices.settings.profile == Profile::Tflite)
         tell("notice",
              "these figures use Binpoint's rounding; TFLite rounds differently, so its integers can differ by a step");
     (arguments.json ? showJson : showText)(findings);
 
+    const bool isGate = arguments.minAgreementPct || arguments.minSqnrDb;
+    const std::optional<std::string> undefined = undefinedSamplesText(findings.comparison);
+    if (undefined)
+        tell(isGate ? "failed" : "warning", *undefined);
     const bool agrees = passes("the agreement", findings.comparison.agreementPct, arguments.minAgreementPct, "%");
     const bool isClose = passes("the SQNR", findings.comparison.sqnrDb, arguments.minSqnrDb, "dB");
-    return agrees && isClose ? Status::Done : Status::CheckFailed;
+    return agrees && isClose && !(isGate && undefined) ? Status::Done : Status::CheckFailed;
 }
 
 } // namespace binpoint::cli

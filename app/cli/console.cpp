@@ -3,6 +3,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 
+#include <array>
 #include <atomic>
 #include <iostream>
 
@@ -19,7 +20,11 @@ constexpr std::string_view eraseLine = "\r\033[K";
 
 bool showsProgress()
 {
-    return isatty(fileno(stderr)) != 0;
+#ifdef _WIN32
+    return _isatty(_fileno(stderr)) != 0;
+#else
+    return isatty(STDERR_FILENO) != 0;
+#endif
 }
 
 void write(std::ostream& stream, std::string text)

@@ -1,16 +1,20 @@
+#include "codegen/export.h"
 #include "app/cli/console.h"
-#include "app/cli/loading.h"
+#include "app/cli/setting_flags.h"
 
 namespace binpoint::cli {
 
 Status execute(const Subject& subject, const ExportArguments& arguments)
 {
-    const auto [program, sources] = loadProgram(subject, arguments.inFloat);
-    const ExportOptions options = withDefaultName(arguments.options, subject);
-    const std::vector<Path> paths = writeExport(program, options, arguments.folder, sources);
-    tell(exportProblems(program, options));
+    if (!arguments.exported.saved && !arguments.exported.given.contains(findSetting("output")))
+        throw UsageError("--output is required: name the folder with -o, or use the project's with --saved");
+    const Loaded loaded = load(subject);
+    const ExportSettings settings = settingsFor(arguments.exported, loaded);
+    const Program program = loaded.program(settings.asFloat);
+    const std::vector<Path> paths = writeExport(program, settings.options, settings.folder, loaded.guard());
+    tell(exportProblems(program, settings.options));
     for (const Path& path : paths)
-        print(fmt::format("Wrote {}", path.string()));
+        print(fmt::format("Wrote {}", pathToText(path)));
     return Status::Done;
 }
 

@@ -145,7 +145,7 @@ Status execute(const Subject& subject, const InspectArguments& arguments)
     }
     const Model model = importModel(source.path, source.inputShapes);
     showSaved(model, arguments.json);
-    refuseIfErrors(source.path.string() + ": the model cannot be converted", model.problems);
+    refuseIfErrors(pathToText(source.path) + ": the model cannot be converted", model.problems);
     return Status::Done;
 }
 

@@ -3,27 +3,6 @@
 #include "app/cli/console.h"
 
 namespace binpoint::cli {
-namespace {
-
-OpenedProject open(const Subject& subject)
-{
-    if (!isProjectFile(subject.path))
-        throw UsageError(
-            fmt::format("{} is not a project (NAME.binpoint); make one with `quantize`", subject.path.string()));
-    OpenedProject opened = openProject(subject.path, terminalProgress());
-    tell(opened.notices);
-    return opened;
-}
-
-Project usable(Project project, const Subject& subject)
-{
-    if (!project.calibration)
-        refuse("{}: the project has no calibration yet; give it one with `quantize --calib`", subject.path.string());
-    refuseIfErrors(subject.path.string() + ": the plan cannot be used", project.plan.problems);
-    return project;
-}
-
-} // namespace
 
 Model loadModel(const Subject& subject)
 {
@@ -32,25 +11,48 @@ Model loadModel(const Subject& subject)
     return model;
 }
 
-Project loadProject(const Subject& subject)
+const Project& Loaded::usableProject() const
 {
-    return usable(open(subject).project, subject);
+    if (!opened.project.calibration)
+        refuse("{}: the project has no calibration yet; give it one with `quantize --calib`", pathToText(path));
+    refuseIfErrors(pathToText(path) + ": the plan cannot be used", opened.project.plan.problems);
+    return opened.project;
 }
 
-LoadedProgram loadProgram(const Subject& subject, bool inFloat)
+Program Loaded::program(bool inFloat) const
 {
-    if (!isProjectFile(subject.path)) {
-        const Model model = loadModel(subject);
-        return {floatProgram(model.graph), model.files};
-    }
-    const OpenedProject opened = open(subject);
-    const Project& project = opened.project;
-    const std::vector<Path> sources = sourceFiles(project, opened.model ? &*opened.model : nullptr);
-    if (!inFloat)
-        return {fixedProgram(usable(project, subject)), sources};
-    const bool modelServes = opened.model && (!opened.modelChanged || !project.calibration);
-    const auto graph = modelServes ? opened.model->graph : usable(project, subject).calibration->graph;
-    return {floatProgram(graph, project.preprocessing), sources};
+    if (isProject() && !inFloat)
+        return fixedProgram(usableProject());
+    const bool modelServes = opened.model && (!opened.modelChanged || !opened.project.calibration);
+    return floatProgram(modelServes ? opened.model->graph : usableProject().calibration->graph,
+                        opened.project.preprocessing);
+}
+
+OutputGuard Loaded::guard(const DataSource& data) const
+{
+    OutputGuard guard = guardOf(opened.project, opened.model ? &*opened.model : nullptr, isProject() ? path : Path());
+    keepData(guard, data);
+    return guard;
+}
+
+Loaded load(const Subject& subject)
+{
+    if (isProjectFile(subject.path))
+        return loadProject(subject);
+    Loaded loaded{subject.path};
+    loaded.opened.project.modelPath = subject.path;
+    loaded.opened.model = loadModel(subject);
+    return loaded;
+}
+
+Loaded loadProject(const Subject& subject)
+{
+    if (!isProjectFile(subject.path))
+        throw UsageError(
+            fmt::format("{} is not a project (NAME.binpoint); make one with `quantize`", pathToText(subject.path)));
+    Loaded loaded{subject.path, openProject(subject.path, terminalProgress())};
+    tell(loaded.opened.notices);
+    return loaded;
 }
 
 Dataset loadSamples(const DataSource& source, const Graph& graph)
@@ -68,17 +70,17 @@ Dataset loadSamples(const DataSource& source, const Project& project)
     return samples;
 }
 
-ExportOptions withDefaultName(ExportOptions options, const Subject& subject)
-{
-    if (options.name.empty())
-        options.name = subject.path.stem().string();
-    return options;
-}
-
 void requireProjectName(const Path& path)
 {
     if (!isProjectFile(path))
-        throw UsageError(fmt::format("-o {}: a project's name ends in .binpoint", path.string()));
+        throw UsageError(fmt::format("-o {}: a project's name ends in .binpoint", pathToText(path)));
+}
+
+void save(const Project& project, const Path& path, const Loaded& loaded, const OutputGuard& guard)
+{
+    const Problems losses = realPath(path) == realPath(loaded.path) ? Problems() : lossesByReplacing(path, project);
+    saveProject(project, path, guard);
+    tell(losses);
 }
 
 } // namespace binpoint::cli

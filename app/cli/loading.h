@@ -8,16 +8,24 @@ namespace binpoint::cli {
 
 Model loadModel(const Subject& subject);
 
-/// Refuses a model, and a project that has not been calibrated.
-Project loadProject(const Subject& subject);
+/// A project, or a model as a project that has no calibration.
+struct Loaded {
+    Path path;
+    OpenedProject opened;
 
-struct LoadedProgram {
-    Program program;
-    std::vector<Path> sources; ///< the files of its model and data
+    bool isProject() const { return isProjectFile(path); }
+    /// Refuses a project that has not been calibrated, or whose plan cannot be used.
+    const Project& usableProject() const;
+    /// A model's float program, or a project's fixed-point or float one.
+    Program program(bool inFloat) const;
+    /// Keeps its files, and those of the data that the command reads besides.
+    OutputGuard guard(const DataSource& data = {}) const;
 };
 
-/// A model's float program, or a project's fixed-point or float one.
-LoadedProgram loadProgram(const Subject& subject, bool inFloat);
+Loaded load(const Subject& subject);
+
+/// Refuses a model.
+Loaded loadProject(const Subject& subject);
 
 /// Raw samples.
 Dataset loadSamples(const DataSource& source, const Graph& graph);
@@ -25,9 +33,10 @@ Dataset loadSamples(const DataSource& source, const Graph& graph);
 /// Preprocessed samples, with a warning if they lie far from the calibration's.
 Dataset loadSamples(const DataSource& source, const Project& project);
 
-ExportOptions withDefaultName(ExportOptions options, const Subject& subject);
-
 /// Checked before the work rather than after it.
 void requireProjectName(const Path& path);
+
+/// Saves the project, and warns of what is lost if that replaces another project than the loaded one.
+void save(const Project& project, const Path& path, const Loaded& loaded, const OutputGuard& guard);
 
 } // namespace binpoint::cli

@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
+#include "model/base/units.h"
 
 #include <CLI/CLI.hpp>
 #include <QCoreApplication>
@@ -7,6 +8,7 @@
 
 #include <charconv>
 #include <clocale>
+#include <cmath>
 
 namespace binpoint::cli {
 namespace {
@@ -39,14 +41,39 @@ void addChoice(CLI::App& command, const std::string& flag, auto& target, const E
         ->type_name(fmt::to_string(fmt::join(names.names, "|")));
 }
 
+/// An empty value, as an unset variable of a script gives, would otherwise switch a check off.
+const CLI::Validator notEmpty([](const std::string& text) { return text.empty() ? "the value is empty" : ""; }, "");
+
+CLI::Validator numberWithin(double least, double most)
+{
+    const auto complaint = [=](const std::string& text) {
+        double value = 0;
+        if (!CLI::detail::lexical_cast(text, value) || std::isnan(value))
+            return fmt::format("'{}' is not a number", text);
+        return value < least || value > most ? fmt::format("{} is not from {} to {}", text, least, most) : "";
+    };
+    return {complaint, ""};
+}
+
+CLI::Option* addPath(CLI::App& command, const std::string& flag, Path& path, const std::string& help)
+{
+    return command.add_option_function<std::string>(
+        flag, [&path](const std::string& text) { path = pathFromText(text); }, help);
+}
+
 CLI::Option* addData(CLI::App& command, const std::string& flag, DataSource& source, const std::string& help)
 {
+    const auto take = [&source](const std::vector<std::string>& texts) {
+        for (const std::string& text : texts)
+            source.paths.push_back(pathFromText(text));
+    };
     CLI::Option* option =
         command
-            .add_option(
-                flag, source.paths,
+            .add_option_function<std::vector<std::string>>(
+                flag, take,
                 help + " (.npy, .npz, .csv, .bin, .pb or a folder of pictures); one for each input, or one for all")
-            ->type_name("DATA");
+            ->type_name("DATA")
+            ->check(notEmpty);
     command
         .add_option("--raw-type", source.rawType, "The element type of a .bin file, such as uint8, int16 or float32")
         ->type_name("TYPE");
@@ -58,15 +85,53 @@ void addMinimums(CLI::App& command, std::optional<double>& agreement, std::optio
     command
         .add_option("--min-agreement", agreement, "The least share of samples on which fixed point picks float's class")
         ->type_name("PCT")
-        ->check(CLI::Range(0.0, 100.0).description(""));
+        ->check(numberWithin(0, 100));
     command.add_option("--min-sqnr", sqnr, "The least signal to quantization noise ratio of the outputs")
-        ->type_name("DB");
+        ->type_name("DB")
+        ->check(numberWithin(-HUGE_VAL, HUGE_VAL));
 }
 
-void addTarget(CLI::App& command, ExportOptions& options)
+void addSetting(CLI::App& command, const SettingRow& row, SettingFlags& flags)
 {
-    addChoice(command, "--target", options.target, targetNames, "The processor that the C is tuned for");
-    addChoice(command, "--optimize", options.optimize, optimizeNames, "What the C favours");
+    using Kind = SettingField::Kind;
+    const auto take = [&row, &flags](const std::string& text) { flags.given[&row] = text; };
+    std::vector<std::string> names;
+    for (const SettingValue& value : row.field.values)
+        names.push_back(value.name);
+    const auto addOption = [&](const std::string& prefix, const std::string& typeName) {
+        return command.add_option_function<std::string>(prefix + row.key, take, row.help)->type_name(typeName);
+    };
+    const auto complaintOfBytes = [](const std::string& text) {
+        return parseBytes(text) ? "" : fmt::format("'{}' is not a number of bytes, such as 65536, 64k or 1.5M", text);
+    };
+    switch (row.field.kind) {
+    case Kind::Switch:
+        command.add_flag_function(
+            fmt::format("--{0},!--no-{0}", row.key), [=](std::int64_t count) { take(names[count > 0 ? 1 : 0]); },
+            row.help);
+        break;
+    case Kind::Choice:
+        addOption("--", fmt::to_string(fmt::join(names, "|")))->check(CLI::IsMember(names).description(""));
+        break;
+    case Kind::Text:
+        addOption("--", QString::fromStdString(row.key).toUpper().toStdString());
+        break;
+    case Kind::Folder:
+        addOption("-o,--", "DIR");
+        break;
+    case Kind::Bytes:
+        addOption("--", "BYTES")->check(CLI::Validator(complaintOfBytes, ""));
+        break;
+    }
+}
+
+void addSettings(CLI::App& command, SettingRow::Command kind, SettingFlags& flags)
+{
+    flags.command = kind;
+    for (const SettingRow& row : settingTable())
+        if ((row.commands & kind) != 0)
+            addSetting(command, row, flags);
+    command.add_flag("--saved", flags.saved, "Use the project's saved export settings where no flag says otherwise");
 }
 
 void addFlags(CLI::App& command, InspectArguments& arguments)
@@ -104,7 +169,7 @@ void addFlags(CLI::App& command, QuantizeArguments& arguments)
     addPins("--set", arguments.outputPins,
             "Pin a layer's output to a format such as Q3.4 or UQ3.5; auto removes the pin");
     addPins("--set-weights", arguments.weightPins, "Likewise for its weights");
-    command.add_option("-o,--output", arguments.output, "The project to write, NAME.binpoint")
+    addPath(command, "-o,--output", arguments.output, "The project to write, NAME.binpoint")
         ->required()
         ->type_name("PROJECT");
 }
@@ -113,7 +178,7 @@ void addFlags(CLI::App& command, RunArguments& arguments)
 {
     addData(command, "--input", arguments.data, "Samples")->required();
     command.add_flag("--float", arguments.inFloat, "Run a project in float, with its preprocessing");
-    command.add_option("-o,--output", arguments.output, "The outputs, as .npy, .npz or .csv")
+    addPath(command, "-o,--output", arguments.output, "The outputs, as .npy, .npz or .csv")
         ->required()
         ->type_name("FILE");
 }
@@ -121,11 +186,11 @@ void addFlags(CLI::App& command, RunArguments& arguments)
 void addFlags(CLI::App& command, CompareArguments& arguments)
 {
     addData(command, "--data", arguments.data, "Samples")->required();
-    command.add_option("--labels", arguments.data.labels, "A class for each sample")->type_name("FILE");
+    addPath(command, "--labels", arguments.data.labels, "A class for each sample")->type_name("FILE");
     addMinimums(command, arguments.minAgreementPct, arguments.minSqnrDb);
     command.add_flag("--no-diagnosis", arguments.skipDiagnosis,
                      "Leave out each layer's caused error and the suggestions, which take a few seconds");
-    command.add_option("--report", arguments.report, "Also write a self-contained page")->type_name("FILE.html");
+    addPath(command, "--report", arguments.report, "Also write a self-contained page")->type_name("FILE.html");
     command.add_flag("--json", arguments.json, "Print JSON");
 }
 
@@ -133,45 +198,24 @@ void addFlags(CLI::App& command, TuneArguments& arguments)
 {
     addData(command, "--data", arguments.data, "Samples to tune on, by default the calibration's");
     addMinimums(command, arguments.goal.minAgreementPct, arguments.goal.minSqnrDb);
-    command.add_option("--max-flash", arguments.goal.maxFlashBytes, "The most code and constants")
-        ->type_name("BYTES")
-        ->check(CLI::PositiveNumber.description(""));
-    command.add_option("--max-ram", arguments.goal.maxRamBytes, "The largest arena")
-        ->type_name("BYTES")
-        ->check(CLI::PositiveNumber.description(""));
-    addTarget(command, arguments.exported);
-    command.add_option("-o,--output", arguments.output, "The project to write, NAME.binpoint")
+    addSettings(command, SettingRow::Tune, arguments.exported);
+    addPath(command, "-o,--output", arguments.output, "The project to write, NAME.binpoint")
         ->required()
         ->type_name("PROJECT");
 }
 
-void addExportOptions(CLI::App& command, ExportArguments& arguments)
-{
-    static constexpr EnumNames<bool, 2> weightPlaces{{"embedded", "external"}};
-    ExportOptions& options = arguments.options;
-    addChoice(command, "--format", options.format, exportFormatNames, "What to write");
-    addTarget(command, options);
-    command.add_flag("--float", arguments.inFloat, "Export a project in float, with its preprocessing");
-    command.add_option("--name", options.name, "The name of the files and the C prefix, by default the file's stem")
-        ->type_name("NAME");
-    command.add_flag("--split", options.split, "Write a .h and a .c file instead of one header");
-    addChoice(command, "--weights", options.externalWeights, weightPlaces,
-              "Whether the weights are in the C or in a file of their own");
-    addChoice(command, "--layout", options.layout, layoutNames,
-              "The order of the inputs' and outputs' elements, by default the model's own");
-}
-
 void addFlags(CLI::App& command, ExportArguments& arguments)
 {
-    addExportOptions(command, arguments);
-    command.add_option("-o,--output", arguments.folder, "The folder to write to")->required()->type_name("DIR");
+    addSettings(command, SettingRow::Export, arguments.exported);
 }
 
 void addFlags(CLI::App& command, VerifyArguments& arguments)
 {
-    addExportOptions(command, arguments.exported);
+    addSettings(command, SettingRow::Verify, arguments.exported);
     addData(command, "--data", arguments.data, "Samples, by default made-up ones");
-    command.add_option("--log", arguments.log, "Check a serial log of the traced firmware instead")->type_name("FILE");
+    addPath(command, "--log", arguments.log, "Check a serial log of the traced firmware instead")
+        ->type_name("FILE")
+        ->check(notEmpty);
     command.add_flag("--json", arguments.json, "Print JSON");
 }
 
@@ -185,7 +229,7 @@ void addCommand(CLI::App& app, Status& status, const char* name, const char* sub
     };
     const auto parsed = std::make_shared<Parsed>();
     CLI::App& command = *app.add_subcommand(name, help);
-    command.add_option("FILE", parsed->path, subjectName)->required()->type_name("");
+    addPath(command, "FILE", parsed->path, subjectName)->required()->type_name("");
     addFlags(command, parsed->arguments);
     command.add_option("--input-shape", parsed->inputShapes, "Sizes for a model input with free dimensions")
         ->type_name("[NAME=]AxBxC")
@@ -195,7 +239,8 @@ void addCommand(CLI::App& app, Status& status, const char* name, const char* sub
     });
 }
 
-Status runCommandLine(int argc, char** argv)
+/// The arguments come last to first, as CLI11 takes them.
+Status runCommandLine(std::vector<std::string> arguments)
 {
     constexpr const char* either =
         "A model (ONNX, Keras, TFLite), which means float, or a project, which means fixed point";
@@ -218,7 +263,7 @@ Status runCommandLine(int argc, char** argv)
     addCommand<VerifyArguments>(app, status, "verify", either,
                                 "Compile and run the C, and compare every layer with the simulator");
     try {
-        app.parse(argc, argv);
+        app.parse(arguments);
         flushResults();
         return status;
     } catch (const CLI::ParseError& error) {
@@ -241,9 +286,12 @@ Status runCommandLine(int argc, char** argv)
 
 int main(int argc, char** argv)
 {
-    int onlyName = 1;
-    const QCoreApplication application(onlyName, argv);
+    const QCoreApplication application(argc, argv);
     // Qt adopts the user's locale, whose decimal comma would change how numbers are read and written.
     std::setlocale(LC_NUMERIC, "C");
-    return static_cast<int>(binpoint::cli::runCommandLine(argc, argv));
+    std::vector<std::string> arguments; // from Qt, since on Windows argv has only the local code page
+    for (const QString& argument : QCoreApplication::arguments().mid(1))
+        arguments.push_back(argument.toStdString());
+    std::ranges::reverse(arguments);
+    return static_cast<int>(binpoint::cli::runCommandLine(std::move(arguments)));
 }

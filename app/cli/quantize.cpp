@@ -1,5 +1,6 @@
 #include "app/cli/console.h"
 #include "app/cli/loading.h"
+#include "model/project/request.h"
 
 namespace binpoint::cli {
 namespace {
@@ -45,35 +46,43 @@ void applyPins(Choices& choices, const Graph& graph, const std::string& flag, co
     }
 }
 
-Choices withArguments(Choices choices, const Graph& graph, const QuantizeArguments& arguments)
+Choices withPins(Choices choices, const Graph& graph, const QuantizeArguments& arguments)
 {
     Problems problems;
-    choices.settings = withArguments(choices.settings, arguments);
     applyPins(choices, graph, "--set", arguments.outputPins, withOutputFormat, problems);
     applyPins(choices, graph, "--set-weights", arguments.weightPins, withWeightFormat, problems);
     refuseIfErrors("the overrides cannot be applied", problems);
     return choices;
 }
 
-Project recalibrated(Project project, const QuantizeArguments& arguments)
+Request requestOf(const OpenedProject& opened, const Subject& subject, const QuantizeArguments& arguments)
 {
-    if (!arguments.data.paths.empty()) {
-        project.calibrationData = arguments.data;
-        for (Path& path : project.calibrationData.paths)
-            path = std::filesystem::absolute(path);
-    }
+    Request request(opened.project);
+    if (!subject.inputShapes.empty())
+        request.inputShapes = subject.inputShapes;
+    request.preprocessing = withArguments(request.preprocessing, arguments);
+    request.choices.settings = withArguments(request.choices.settings, arguments);
+    request.pin = [&arguments](Choices choices, const Graph& graph) {
+        return withPins(std::move(choices), graph, arguments);
+    };
+    request.newMaterial = !opened.project.calibration || opened.modelChanged || !arguments.data.paths.empty();
+    return request;
+}
+
+Material loadMaterial(const Project& project, const InputShapes& inputShapes)
+{
     if (project.calibrationData.paths.empty())
         throw UsageError("--calib is required: formats are chosen from sample inputs");
-    const Model model = loadModel({project.modelPath, project.inputShapes});
-    project = replanned(project, withArguments(project.choices, *model.graph, arguments));
-    const Dataset samples = loadSamples(project.calibrationData, *model.graph);
-    project = calibrated(std::move(project), model, samples, terminalProgress());
+    const auto model = std::make_shared<const Model>(loadModel({project.modelPath, inputShapes}));
+    return {model, std::make_shared<const Dataset>(loadSamples(project.calibrationData, *model->graph))};
+}
 
-    print(fmt::format("Calibrated on {} samples by {}.", samples.count, methodNames[project.choices.settings.method]));
+void showCalibration(const Project& project, int samples)
+{
+    print(fmt::format("Calibrated on {} samples by {}.", samples, methodNames[project.choices.settings.method]));
     for (const Technique& technique : project.calibration->techniques)
         print(fmt::format("  {:<24} {:+5.1f} dB  {}", technique.name, technique.gainDb,
                           technique.applied ? "applied" : "left out"));
-    return project;
 }
 
 void showInterface(const Project& project)
@@ -91,31 +100,38 @@ void showInterface(const Project& project)
 Status execute(const Subject& subject, const QuantizeArguments& arguments)
 {
     requireProjectName(arguments.output);
-    OpenedProject opened{{.modelPath = std::filesystem::absolute(subject.path)}};
-    if (isProjectFile(subject.path))
-        opened = openProject(subject.path, terminalProgress());
-    if (!opened.modelChanged)
-        tell(opened.notices);
+    Loaded loaded{subject.path};
+    loaded.opened.project.modelPath = absolutePath(subject.path);
+    if (loaded.isProject())
+        loaded.opened = openProject(subject.path, terminalProgress());
+    if (!loaded.opened.modelChanged)
+        tell(loaded.opened.notices);
+    OutputGuard guard = loaded.guard(arguments.data);
+    checkProjectPath(arguments.output, guard);
 
-    const Project& before = opened.project;
+    const Project& before = loaded.opened.project;
+    const Request request = requestOf(loaded.opened, subject, arguments);
     Project project = before;
-    project.preprocessing = withArguments(before.preprocessing, arguments);
-    if (!subject.inputShapes.empty())
-        project.inputShapes = subject.inputShapes;
-    if (!arguments.data.paths.empty() || opened.modelChanged || project.preprocessing != before.preprocessing ||
-        project.inputShapes != before.inputShapes ||
-        needsCalibration(before, withArguments(before.choices.settings, arguments)))
-        project = recalibrated(std::move(project), arguments);
-    else
-        project = replanned(project, withArguments(project.choices, *project.calibration->graph, arguments));
+    if (!arguments.data.paths.empty()) {
+        project.calibrationData = arguments.data;
+        for (Path& path : project.calibrationData.paths)
+            path = absolutePath(path);
+    }
+    Material material;
+    project = revised(
+        project, request, [&] { return material = loadMaterial(project, request.inputShapes); }, terminalProgress());
+    if (material.samples) {
+        showCalibration(project, material.samples->count);
+        keepSources(guard, project, material.model.get());
+    }
 
     refuseIfErrors("the plan cannot be used", project.plan.problems);
     tell(project.plan.problems);
     if (before.choices.tuning != Tuning{} && project.choices.tuning == Tuning{})
         tell("warning", "the formats that `tune` chose no longer apply; tune the project again");
-    saveProject(project, arguments.output);
+    save(project, arguments.output, loaded, guard);
     showInterface(project);
-    print(fmt::format("Wrote {} and {}", arguments.output.string(), sideFilePath(arguments.output).string()));
+    print(fmt::format("Wrote {} and {}", pathToText(arguments.output), pathToText(sideFilePath(arguments.output))));
     return Status::Done;
 }
 

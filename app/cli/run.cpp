@@ -9,24 +9,22 @@ Status execute(const Subject& subject, const RunArguments& arguments)
 {
     const Path ending = arguments.output.extension();
     if (ending != ".npy" && ending != ".npz" && ending != ".csv")
-        throw UsageError(fmt::format("-o {}: the name must end in .npy, .npz or .csv", arguments.output.string()));
+        throw UsageError(fmt::format("-o {}: the name must end in .npy, .npz or .csv", pathToText(arguments.output)));
 
-    Program program;
-    Dataset samples;
-    if (isProjectFile(subject.path) && !arguments.inFloat) {
-        const Project project = loadProject(subject);
-        program = fixedProgram(project);
-        samples = loadSamples(arguments.data, project);
-    } else {
-        program = loadProgram(subject, true).program;
-        samples = preprocessed(loadSamples(arguments.data, *program.graph), program.preprocessing, *program.graph);
-    }
+    const Loaded loaded = load(subject);
+    const OutputGuard guard = loaded.guard(arguments.data);
+    guard.check(arguments.output);
+    const Program program = loaded.program(arguments.inFloat);
+    const Graph& graph = *program.graph;
+    const Dataset samples = program.isFloat()
+                                ? preprocessed(loadSamples(arguments.data, graph), program.preprocessing, graph)
+                                : loadSamples(arguments.data, loaded.usableProject());
 
     const std::vector<Array> outputs = run(program, samples, terminalProgress());
     if (ending == ".npy" && outputs.size() > 1)
         tell("notice", fmt::format("an .npy file holds only the first of the model's {} outputs; an .npz holds all",
                                    outputs.size()));
-    writeFile(arguments.output, outputFileBytes(arguments.output, *program.graph, outputs));
+    guard.write(arguments.output, outputFileBytes(arguments.output, graph, outputs));
     return Status::Done;
 }
 

@@ -1,7 +1,7 @@
 #include "codegen/verify/verify.h"
 #include "app/cli/console.h"
 #include "app/cli/json.h"
-#include "app/cli/loading.h"
+#include "app/cli/setting_flags.h"
 #include "codegen/verify/chip_log.h"
 #include "model/base/limits.h"
 
@@ -71,14 +71,16 @@ void show(const LogVerdict& verdict, const Graph& graph, bool json)
 
 Status execute(const Subject& subject, const VerifyArguments& arguments)
 {
-    const Program program = loadProgram(subject, arguments.exported.inFloat).program;
-    const ExportOptions options = withDefaultName(arguments.exported.options, subject);
+    const Loaded loaded = load(subject);
+    const ExportSettings settings = settingsFor(arguments.exported, loaded);
+    const ExportOptions& options = settings.options;
+    const Program program = loaded.program(settings.asFloat);
     const Dataset given = arguments.data.paths.empty() ? Dataset{} : loadSamples(arguments.data, *program.graph);
     const Dataset* samples = given.count > 0 ? &given : nullptr;
     if (!arguments.log.empty()) {
         const LogVerdict verdict = checkLog(program, options, readFile(arguments.log, limits::modelBytes), samples);
         show(verdict, *program.graph, arguments.json);
-        return verdict.mismatches == 0 && verdict.cause.empty() ? Status::Done : Status::CheckFailed;
+        return verdict.passed() ? Status::Done : Status::CheckFailed;
     }
     const Verdict verdict = verify(program, options, samples, terminalProgress());
     (arguments.json ? showVerdictAsJson : showVerdictAsText)(verdict, *program.graph);

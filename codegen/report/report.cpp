@@ -45,6 +45,8 @@ std::string headline(const Project& project, const Program& program, const Compa
     for (const auto& [name, value] : figures)
         text += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>\n", name, value);
     text += "</dl>\n";
+    if (const std::optional<std::string> undefined = undefinedSamplesText(comparison))
+        text += paragraph("Note that " + *undefined + ".");
     if (settings.profile == Profile::Tflite)
         text += paragraph("TFLite rounds differently from Binpoint, so its results will differ a little from these.");
     return text;
@@ -130,7 +132,7 @@ std::string htmlReport(const Project& project, const Comparison& comparison, con
     if (memory)
         body += memorySection(*program.graph, *memory, options);
     body += graphSection(project);
-    return html::page(project.modelPath.filename().string() + " in fixed point", body);
+    return html::page(pathToText(project.modelPath.filename()) + " in fixed point", body);
 }
 
 } // namespace binpoint

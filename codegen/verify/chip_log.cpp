@@ -3,8 +3,10 @@
 #include "codegen/c/header/self_test.h"
 #include "codegen/verify/input_faults.h"
 #include "codegen/verify/trace_log.h"
+#include "model/base/text.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace binpoint {
 namespace {
@@ -80,36 +82,46 @@ public:
 
     const Program& program() const { return m_laidOut.program; }
 
-    /// Returns false for a run whose input the log does not hold in full.
-    bool check(const Run& run)
+    /// Compares all that the log has of the run, provided that it has the whole input.
+    void check(const Run& run)
     {
+        ++m_runs;
         std::vector<Elements> inputs;
         for (const Port& port : m_graph.inputs)
             if (overlay(run, port.node, 0, inputs.emplace_back(m_graph[port.node].size())) < m_graph[port.node].size())
-                return false;
+                return;
         for (std::size_t input = 0; input < inputs.size(); ++input)
             checkInput(input, inputs[input]);
 
+        m_gap.reset();
         m_reference.run(inputs, [&](NodeId id, int step, Elements& values) {
             const Elements expected = values;
+            const int logged = overlay(run, id, step, values);
+            if (logged < std::ssize(values) && !m_gap)
+                m_gap = id;
             // A state carries what came before the log began, so it is taken as it is.
-            if (overlay(run, id, step, values) == 0 || m_graph[id].is<op::CallState>())
+            if (logged == 0 || m_graph[id].is<op::CallState>())
                 return;
             m_compared.insert(id);
             if (const std::vector<int> wrong = m_reference.differences(expected, values); !wrong.empty())
                 addMismatches(id, wrong, expected, values, layerCause(m_graph[id], wrong));
         });
-        return true;
+        m_wholeRuns += m_gap ? 0 : 1;
     }
 
-    LogVerdict finish(int runs, int damagedLines)
+    /// A difference counts wherever it is found, but agreement only over a whole run.
+    LogVerdict finish(const c::TraceLog& trace)
     {
         m_verdict.layersCompared = static_cast<int>(m_compared.size());
-        if (m_verdict.mismatches == 0)
+        if (m_verdict.mismatches == 0) {
+            requireWholeRun(trace);
             m_verdict.finding = fmt::format("All {} layers in the log agree with the simulator, over {} {}.",
-                                            m_compared.size(), runs, runs == 1 ? "run" : "runs");
-        if (damagedLines > 0)
-            m_verdict.finding += fmt::format(" Damaged lines that were left out: {}.", damagedLines);
+                                            m_compared.size(), m_wholeRuns, m_wholeRuns == 1 ? "run" : "runs");
+            if (m_runs > m_wholeRuns)
+                m_verdict.finding += fmt::format(" Further runs that are incomplete: {}.", m_runs - m_wholeRuns);
+        }
+        if (trace.damagedLines > 0)
+            m_verdict.finding += fmt::format(" Damaged lines that were left out: {}.", trace.damagedLines);
         return m_verdict;
     }
 
@@ -126,16 +138,43 @@ private:
         return all;
     }
 
+    void requireWholeRun(const c::TraceLog& trace) const
+    {
+        const std::string damage =
+            trace.damagedLines > 0 ? fmt::format(" (damaged or cut lines: {})", trace.damagedLines) : "";
+        const std::vector<NodeId> layers = m_graph.layers();
+        const std::uint32_t last = trace.lines.back().layer;
+        const std::string end = fmt::format("ends at layer '{}', number {} of {}{}", m_graph[layers[last]].name,
+                                            last + 1, layers.size(), damage);
+        if (m_wholeRuns == 0 && !m_gap)
+            refuse(
+                "no run in the log has all the lines of its input, and it {}. Capture the log from the start of a run",
+                end);
+        if (m_wholeRuns == 0)
+            refuse("the log holds no whole run: it lacks values of layer '{}', and {}. Capture one run from its first "
+                   "line to its last; if the chip prints no more, it has stopped there",
+                   m_graph[*m_gap].name, end);
+        if (!m_samples.empty() && !m_sawOwnInput)
+            refuse("the log holds only the self-test's runs, so the firmware's input cannot be checked against the "
+                   "samples. Capture a run on one of them, or check the log without samples");
+    }
+
     void checkInput(std::size_t input, const Elements& logged)
     {
         const Port& port = m_graph.inputs[input];
         const auto matches = [&](const Elements& sample) { return m_reference.differences(sample, logged).empty(); };
-        if (std::ranges::any_of(m_noise[input], matches))
+        const bool isSample = !m_samples.empty() && std::ranges::any_of(m_samples[input], matches);
+        if (!isSample && std::ranges::any_of(m_noise[input], matches))
             return;
+        m_sawOwnInput = true;
         if (m_samples.empty()) {
-            if (m_verdict.cause.empty())
+            if (!std::ranges::all_of(logged, [](double value) { return std::isfinite(value); }))
+                m_verdict.cause = fmt::format("The firmware's input '{}' holds NaN or infinity, so agreement says "
+                                              "nothing. Check the code that fills it.",
+                                              port.name);
+            else if (m_verdict.cause.empty())
                 m_verdict.cause = c::suspectScale(program(), port, logged);
-        } else if (std::ranges::none_of(m_samples[input], matches)) {
+        } else if (!isSample) {
             const c::InputFault fault = c::explainInput(program(), port, logged, m_samples[input]);
             const Elements& expected = m_samples[input][fault.sample];
             addMismatches(port.node, m_reference.differences(expected, logged), expected, logged, fault.cause);
@@ -163,6 +202,10 @@ private:
     SampleElements m_noise; ///< the self-test's, whose runs are in the log too
     SampleElements m_samples;
     std::set<NodeId> m_compared;
+    int m_runs = 0;
+    int m_wholeRuns = 0;
+    std::optional<NodeId> m_gap; ///< the first layer that the last compared run lacks values of
+    bool m_sawOwnInput = false;  ///< as against the self-test's
     LogVerdict m_verdict;
 };
 
@@ -170,7 +213,9 @@ private:
 
 LogVerdict checkLog(const Program& program, const ExportOptions& options, std::string_view log, const Dataset* samples)
 {
-    c::TraceLog trace = c::readTraceLog(log);
+    c::TraceLog trace = c::readTraceLog(decodedText(log));
+    if (trace.lines.empty() && log.find(std::string_view("b\0p\0:", 5)) != std::string_view::npos)
+        refuse("the log is UTF-16 without a byte-order mark; save it as UTF-8");
     if (trace.lines.empty())
         refuse(
             "the log has no {}trace line. Build the firmware with {}_TRACE_PRINT(line) defined as its print function, "
@@ -192,13 +237,9 @@ LogVerdict checkLog(const Program& program, const ExportOptions& options, std::s
     const std::optional<std::vector<Run>> runs = splitIntoRuns(check.program(), trace.lines);
     if (!runs)
         refuse("the log's layers are not those of this export: give the --layout that the header was exported with");
-    int checked = 0;
     for (const Run& run : *runs)
-        checked += check.check(run) ? 1 : 0;
-    if (checked == 0)
-        refuse("no run in the log has all the lines of its input{}. Capture the log from the start of a run",
-               trace.damagedLines > 0 ? fmt::format(" ({} lines are damaged)", trace.damagedLines) : "");
-    return check.finish(checked, trace.damagedLines);
+        check.check(run);
+    return check.finish(trace);
 }
 
 } // namespace binpoint

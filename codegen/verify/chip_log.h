@@ -12,10 +12,12 @@ struct LogVerdict {
     int firstElement = 0;
     std::string finding; ///< that layer and element, with both values; or that all agrees
     std::string cause;   ///< the usual cause that fits, and what to do; may be empty
+
+    bool passed() const { return mismatches == 0 && cause.empty(); }
 };
 
 /// Compares the trace lines of a log, whatever else it holds, with the simulator. Given the raw samples that the
-/// firmware was meant to run, it checks the input too. Refuses a log without any trace line.
+/// firmware was meant to run, it checks the input too. Refuses a log that shows no fault but holds no whole run.
 LogVerdict checkLog(const Program& program, const ExportOptions& options, std::string_view log,
                     const Dataset* samples = nullptr);
 

@@ -43,8 +43,8 @@ Harness::Harness(const Blueprint& blueprint, Machine machine, std::chrono::milli
     m_folder = QDir(m_temporary.path()).filesystemPath();
 
     std::vector<OutputFile> files = printFiles(blueprint);
-    m_header = "export/" + files.front().path.string();
-    m_implementation = "export/" + files[blueprint.options.split ? 1 : 0].path.string();
+    m_header = "export/" + pathToText(files.front().path);
+    m_implementation = "export/" + pathToText(files[blueprint.options.split ? 1 : 0].path);
     if (blueprint.options.externalWeights)
         m_weights = files.back().bytes;
     writeFiles(m_folder / "export", files);
@@ -126,7 +126,7 @@ Path Harness::run(const Dataset& samples, int count, bool traced, const Progress
                 1.0 * count * graph.repeats(id) * graph[id].size() * typeBytes(tensorType(m_blueprint.program(), id));
     Path output = m_folder / "output";
     qint64 written = 0;
-    execute(m_machine.run + Command{(m_folder / "program.exe").string()}, "the export failed on " + m_machine.name,
+    execute(m_machine.run + Command{pathToText(m_folder / "program.exe")}, "the export failed on " + m_machine.name,
             [&] {
                 const qint64 before = std::exchange(written, QFileInfo(output).size());
                 progress.report(std::min(static_cast<double>(written) / expectedBytes, 1.0));

@@ -45,6 +45,23 @@ std::vector<FloatSimulator::Kernel> roundedWeightKernels(const Calibration& cali
     return kernels;
 }
 
+/// Puts the fault into the node's float values. The kernel has the rounded weights.
+void inject(FloatSimulator& simulator, const FloatSimulator::Kernel& kernel, QFormat format, NodeId id, Fault fault,
+            std::span<float> values)
+{
+    if (fault == Total || fault == OfWeights)
+        kernel(std::array<const float*, 1>{simulator.values(simulator.graph()[id].inputs[0]).data()}, values);
+    if (fault == OfWeights)
+        return;
+    const Quantizer quantize(format);
+    const double halfStep = format.step() / 2;
+    for (float& value : values) {
+        const double nearest = quantize.nearest(value);
+        if (fault != (std::abs(nearest - value) > halfStep ? Rounding : Clipping))
+            value = static_cast<float>(nearest);
+    }
+}
+
 /// One sample's float run, repeated with one fault at a time.
 class Experiment {
 public:
@@ -98,26 +115,11 @@ private:
         m_simulator.run(observer, &m_only);
     }
 
-    void inject(NodeId id, Fault fault, std::span<float> values)
-    {
-        if (fault == Total || fault == OfWeights)
-            m_kernels[id](std::array<const float*, 1>{m_simulator.values(m_graph[id].inputs[0]).data()}, values);
-        if (fault == OfWeights)
-            return;
-        const Quantizer quantize(m_plan.nodes[id].format);
-        const double halfStep = m_plan.nodes[id].format.step() / 2;
-        for (float& value : values) {
-            const double nearest = quantize.nearest(value);
-            if (fault != (std::abs(nearest - value) > halfStep ? Rounding : Clipping))
-                value = static_cast<float>(nearest);
-        }
-    }
-
     double noiseWith(NodeId faulty, Fault fault)
     {
         run([&](NodeId id, std::span<float> values) {
             if (id == faulty)
-                inject(id, fault, values);
+                inject(m_simulator, m_kernels[id], m_plan.nodes[id].format, id, fault, values);
         });
         double noise = 0;
         for (std::size_t i = 0; i < m_results.size(); ++i)
@@ -168,6 +170,8 @@ std::vector<CausedError> causedErrors(const Calibration& calibration, const Plan
     std::vector noise(graph.size(), std::vector<Noise>(samples.count));
     parallelFor(samples.count, threadCount(), {}, [&](int worker, int sample) {
         Experiment experiment(plan, kernels, simulators[worker], samples, sample, results);
+        if (!std::isfinite(experiment.signal()))
+            return;
         signals[sample] = experiment.signal();
         for (NodeId id = graph.size() - 1; id >= 0; --id) {
             progress.report(static_cast<double>(sample) / samples.count);
@@ -183,6 +187,43 @@ std::vector<CausedError> causedErrors(const Calibration& calibration, const Plan
                                                   [=](double sum, const Noise& one) { return sum + one[fault]; }));
         };
         errors.push_back({id, of(Total), of(OfWeights), of(OfActivations), of(Clipping), of(Rounding)});
+    }
+    return errors;
+}
+
+std::vector<CausedError> localErrors(const Calibration& calibration, const Plan& plan, Method method,
+                                     const Dataset& samples, const Progress& progress)
+{
+    const Graph& graph = *calibration.graph;
+    const std::vector<FloatSimulator::Kernel> kernels = roundedWeightKernels(calibration, plan, method);
+    FloatSimulator simulator = floatSimulator(calibration.graph);
+    std::vector<double> signal(graph.size());
+    std::vector<Noise> noise(graph.size());
+    const auto measure = [&](NodeId id, std::span<float> exact) {
+        const double energy = std::inner_product(exact.begin(), exact.end(), exact.begin(), 0.0);
+        if (!rounds(graph, plan, id) || !std::isfinite(energy))
+            return;
+        signal[id] += energy;
+        for (const Fault fault : {OfActivations, OfWeights}) {
+            if (fault == OfWeights && !kernels[id])
+                continue;
+            std::vector<float> values(exact.begin(), exact.end());
+            inject(simulator, kernels[id], plan.nodes[id].format, id, fault, values);
+            for (std::size_t i = 0; i < values.size(); ++i)
+                noise[id][fault] += std::pow(static_cast<double>(values[i]) - exact[i], 2);
+        }
+    };
+    for (int sample = 0; sample < samples.count; ++sample) {
+        progress.report(static_cast<double>(sample) / samples.count);
+        setInputs(simulator, samples, sample);
+        simulator.run(measure);
+    }
+
+    std::vector<CausedError> errors;
+    for (NodeId id = 0; id < graph.size(); ++id) {
+        const Noise& own = noise[id];
+        errors.push_back({id, sqnrDb(signal[id], own[OfWeights] + own[OfActivations]),
+                          sqnrDb(signal[id], own[OfWeights]), sqnrDb(signal[id], own[OfActivations])});
     }
     return errors;
 }

@@ -16,6 +16,8 @@ struct Sums {
     double noise = 0;
     double clipped = 0;
 
+    bool isDefined() const { return std::isfinite(signal); }
+
     void operator+=(const Sums& other)
     {
         *this = {signal + other.signal, noise + other.noise, clipped + other.clipped};
@@ -93,15 +95,42 @@ std::vector<int> classesOf(const Graph& graph, const Array& output, int samples)
     return classes;
 }
 
-double matchingPct(const std::vector<int>& classes, const std::vector<int>& wanted)
+/// The samples in `wrong`, which is sorted, never match.
+double matchingPct(const std::vector<int>& classes, const std::vector<int>& wanted, const std::vector<int>& wrong)
 {
     int matches = 0;
-    for (std::size_t i = 0; i < classes.size(); ++i)
-        matches += classes[i] == wanted[i] ? 1 : 0;
+    for (int i = 0; i < std::ssize(classes); ++i)
+        matches += classes[i] == wanted[i] && !std::ranges::binary_search(wrong, i) ? 1 : 0;
     return 100.0 * matches / static_cast<double>(classes.size());
 }
 
+/// Over the samples for which the float values are numbers.
+struct DefinedSums {
+    Sums sums;
+    int samples = 0;
+
+    void add(const Sums& sample)
+    {
+        if (!sample.isDefined())
+            return;
+        sums += sample;
+        ++samples;
+    }
+
+    double decibels() const { return samples > 0 ? sqnrDb(sums.signal, sums.noise) : -perfectSqnrDb; }
+};
+
 } // namespace
+
+std::optional<std::string> undefinedSamplesText(const Comparison& comparison)
+{
+    const std::vector<int>& samples = comparison.undefinedSamples;
+    if (samples.empty())
+        return std::nullopt;
+    return fmt::format("the float model gives NaN or infinity for sample {} (counted from 0){}, so fixed point cannot "
+                       "be judged there; correct or remove such samples",
+                       samples.front(), samples.size() > 1 ? fmt::format(" and {} more", samples.size() - 1) : "");
+}
 
 struct Comparator::Cache {
     std::shared_ptr<const Graph> graph;
@@ -211,32 +240,40 @@ struct Comparator::Cache {
     void summarise(Pass& pass) const
     {
         Comparison& result = pass.result;
-        std::vector<Sums> totals(graph->size());
-        Sums outputs;
-        Sums logits;
-        for (const std::vector<Sums>& sums : pass.sums) {
-            Sums ofSample;
+        std::vector<DefinedSums> totals(graph->size());
+        DefinedSums outputs;
+        DefinedSums logits;
+        for (int sample = 0; sample < result.samples; ++sample) {
+            const std::vector<Sums>& sums = pass.sums[sample];
+            Sums ofOutputs;
+            Sums ofLogits;
             for (const Port& port : graph->outputs) {
-                ofSample += sums[port.node];
-                logits += sums[logitsOf(*graph, port.node)];
+                ofOutputs += sums[port.node];
+                ofLogits += sums[logitsOf(*graph, port.node)];
             }
-            outputs += ofSample;
-            result.sampleSqnrDb.push_back(sqnrDb(ofSample.signal, ofSample.noise));
+            if (!ofOutputs.isDefined()) {
+                result.undefinedSamples.push_back(sample);
+                result.sampleSqnrDb.push_back(-perfectSqnrDb);
+                continue;
+            }
+            outputs.add(ofOutputs);
+            logits.add(ofLogits.isDefined() ? ofLogits : ofOutputs); // a softmax may take minus infinity
+            result.sampleSqnrDb.push_back(sqnrDb(ofOutputs.signal, ofOutputs.noise));
             for (NodeId id = 0; id < graph->size(); ++id)
-                totals[id] += sums[id];
+                totals[id].add(sums[id]);
         }
-        result.sqnrDb = sqnrDb(outputs.signal, outputs.noise);
-        result.logitSqnrDb = sqnrDb(logits.signal, logits.noise);
+        result.sqnrDb = outputs.decibels();
+        result.logitSqnrDb = logits.decibels();
         for (NodeId id = 0; id < graph->size() && pass.options.layers; ++id)
-            result.layers.push_back({sqnrDb(totals[id].signal, totals[id].noise),
-                                     totals[id].clipped / result.samples / static_cast<double>(tracedSize(id))});
+            result.layers.push_back({totals[id].decibels(), totals[id].sums.clipped / std::max(totals[id].samples, 1) /
+                                                                static_cast<double>(tracedSize(id))});
 
         result.floatClasses = classesOf(*graph, result.floatOutputs[0], result.samples);
         result.fixedClasses = classesOf(*graph, result.fixedOutputs[0], result.samples);
-        result.agreementPct = matchingPct(result.fixedClasses, result.floatClasses);
+        result.agreementPct = matchingPct(result.fixedClasses, result.floatClasses, result.undefinedSamples);
         if (!samples->labels.empty()) {
-            result.floatAccuracyPct = matchingPct(result.floatClasses, samples->labels);
-            result.fixedAccuracyPct = matchingPct(result.fixedClasses, samples->labels);
+            result.floatAccuracyPct = matchingPct(result.floatClasses, samples->labels, result.undefinedSamples);
+            result.fixedAccuracyPct = matchingPct(result.fixedClasses, samples->labels, result.undefinedSamples);
         }
     }
 

@@ -27,7 +27,12 @@ struct Comparison {
     std::vector<int> floatClasses;
     std::vector<int> fixedClasses;
     std::vector<double> sampleSqnrDb;
+    /// Those for which a float output is NaN or infinite. They never agree, and no SQNR includes them.
+    std::vector<int> undefinedSamples;
 };
+
+/// Names the samples that have no float result, if there are any.
+std::optional<std::string> undefinedSamplesText(const Comparison& comparison);
 
 struct CompareOptions {
     int sampleLimit = std::numeric_limits<int>::max(); ///< use only the first samples

@@ -21,6 +21,16 @@ constexpr double leastShiftGainDb = 0.25;
 /// Widenings join one step until they should remove this share of the error that is left.
 constexpr double leastStepShare = 0.03;
 
+// Every trial runs the whole model, so these limits keep the time in step with the number of layers.
+/// Shifts are tried in as many layers as make this many runs of a layer, so in all of a model with up to 400.
+constexpr std::size_t shiftBudget = std::size_t{400} * 400;
+/// A shift gains `leastShiftGainDb` only in a layer that causes a twentieth of the error, so few can at a time.
+constexpr std::size_t fewestShiftedLayers = 48;
+/// With several times as many widenings as this, they are tried in batches.
+constexpr std::size_t wideningBatches = 128;
+/// Beyond this, a layer's error is taken at the layer rather than followed to the outputs.
+constexpr std::size_t mostFollowedLayers = 1000;
+
 struct Widening {
     NodeId node = 0;
     bool ofWeights = false;
@@ -56,8 +66,12 @@ public:
     Tuner(const Calibration& calibration, const Choices& choices, const Dataset& samples, const TuneGoal& goal,
           const MemoryMeter& meter)
         : m_calibration(calibration), m_graph(*calibration.graph), m_choices(choices), m_samples(samples), m_goal(goal),
-          m_meter(meter), m_comparator(calibration.graph, std::make_shared<const Dataset>(samples))
+          m_meter(meter), m_comparator(calibration.graph, std::make_shared<const Dataset>(samples)),
+          m_followers(m_graph.size())
     {
+        for (NodeId id = 0; id < m_graph.size(); ++id)
+            if (keepsValues(m_graph[id]))
+                m_followers[m_graph[id].inputs[0]].push_back(id);
         m_choices.tuning = {};
         m_automatic = makePlan(calibration, m_choices);
     }
@@ -133,14 +147,34 @@ private:
 
     Program programOf(const Plan& plan) const { return lower(m_calibration, plan, m_choices.settings); }
 
+    /// The figures of accuracy alone.
+    Trial simulate(const Tuning& tuning, const Program& program, bool remember)
+    {
+        const Comparison comparison = m_comparator.compare(program, {.layers = false, .remember = remember});
+        if (const std::optional<std::string> undefined = undefinedSamplesText(comparison))
+            throw Error(*undefined);
+        return {{tuning, comparison.sqnrDb, comparison.agreementPct}, comparison.logitSqnrDb, steadySqnrDb(comparison)};
+    }
+
     Trial evaluate(const Tuning& tuning, bool remember = true)
     {
         const Plan plan = planOf(tuning);
         const Program program = programOf(plan);
-        const Comparison comparison = m_comparator.compare(program, {.layers = false, .remember = remember});
-        return {{tuning, comparison.sqnrDb, comparison.agreementPct, m_meter(program), wideBytes(m_graph, plan)},
-                comparison.logitSqnrDb,
-                steadySqnrDb(comparison)};
+        Trial trial = simulate(tuning, program, remember);
+        trial.point.memory = m_meter(program);
+        trial.point.wideBytes = wideBytes(m_graph, plan);
+        return trial;
+    }
+
+    /// By node.
+    std::vector<CausedError> errorsOf(const Plan& plan, const Progress& progress) const
+    {
+        constexpr int localSamples = 32;
+        const Method method = m_choices.settings.method;
+        if (m_graph.layers().size() > mostFollowedLayers)
+            return localErrors(m_calibration, plan, method, thinned(m_samples, localSamples, m_graph), progress);
+        const Dataset some = thinned(m_samples, affordableSamples(m_graph), m_graph);
+        return causedErrors(m_calibration, plan, method, some, true, progress);
     }
 
     /// After a softmax, a few undecided samples hold nearly all the error, so one plan can be lucky by decibels. Its
@@ -152,20 +186,38 @@ private:
         return std::min(safeDb, comparison.logitSqnrDb - 10 * std::log10(m_softmaxLosses / ++m_simulations));
     }
 
+    /// In running order: the layers whose binary point may move or, of many, those that cause the most error.
+    std::vector<NodeId> shiftCandidates(const Plan& plan, const Progress& progress) const
+    {
+        std::vector<NodeId> ids = m_graph.layers();
+        std::erase_if(
+            ids, [&](NodeId id) { return !isFree(id) || plan.nodes[id].format.bits != 8 || keepsValues(m_graph[id]); });
+        const std::size_t most = std::max(shiftBudget / m_graph.layers().size(), fewestShiftedLayers);
+        if (ids.size() > most) {
+            const std::vector<CausedError> errors = errorsOf(plan, progress);
+            std::ranges::stable_sort(ids, {}, [&](NodeId id) { return errors[id].activationsDb; });
+            ids.resize(most);
+            std::ranges::sort(ids);
+        }
+        return ids;
+    }
+
     Trial withBetterShifts(Trial best, const Progress& progress)
     {
-        for (const NodeId id : m_graph.layers()) {
-            progress.report(static_cast<double>(id) / m_graph.size());
-            const QFormat format = planOf(best.point.tuning).nodes[id].format;
+        Plan plan = planOf(best.point.tuning);
+        for (const NodeId id : shiftCandidates(plan, progress.part(0, 0.2))) {
+            progress.report(0.2 + 0.8 * id / m_graph.size());
+            const QFormat format = plan.nodes[id].format;
             for (const int fraction : {format.fraction - 1, format.fraction + 1}) {
-                if (!isFree(id) || format.bits != 8 || keepsValues(m_graph[id]) || fraction < QFormat::minFraction ||
-                    fraction > QFormat::maxFraction)
+                if (format.bits != 8 || fraction < QFormat::minFraction || fraction > QFormat::maxFraction)
                     continue;
                 Tuning tuning = best.point.tuning;
                 tuning.outputs[m_graph[id].name] = {8, fraction, format.isSigned};
-                if (const Trial trial = evaluate(tuning, false);
-                    trial.logitDb > best.logitDb + leastShiftGainDb && trial.point.sqnrDb > best.point.sqnrDb)
+                if (const Trial trial = simulate(tuning, programOf(planOf(tuning)), false);
+                    trial.logitDb > best.logitDb + leastShiftGainDb && trial.point.sqnrDb > best.point.sqnrDb) {
                     best = evaluate(tuning);
+                    plan = planOf(tuning);
+                }
             }
         }
         return best;
@@ -175,9 +227,10 @@ private:
     std::vector<NodeId> withFollowers(NodeId id) const
     {
         std::vector<NodeId> ids{id};
-        for (NodeId later = id + 1; later < m_graph.size(); ++later)
-            if (keepsValues(m_graph[later]) && std::ranges::count(ids, m_graph[later].inputs[0]) > 0)
-                ids.push_back(later);
+        for (std::size_t next = 0; next < ids.size(); ++next) {
+            const std::vector<NodeId>& followers = m_followers[ids[next]];
+            ids.insert(ids.end(), followers.begin(), followers.end());
+        }
         std::erase_if(ids, [&](NodeId member) { return !isFree(member); });
         return ids;
     }
@@ -185,10 +238,8 @@ private:
     std::vector<Widening> rankedWidenings(const Tuning& tuning, const Progress& progress)
     {
         const Plan plan = planOf(tuning);
-        const Dataset some = thinned(m_samples, affordableSamples(m_graph), m_graph);
         std::vector<Widening> widenings;
-        for (const CausedError& error :
-             causedErrors(m_calibration, plan, m_choices.settings.method, some, true, progress)) {
+        for (const CausedError& error : errorsOf(plan, progress)) {
             const NodeId id = error.node;
             const Node& node = m_graph[id];
             const bool follows = keepsValues(node) && plan.nodes[node.inputs[0]].format.bits == 8;
@@ -222,14 +273,20 @@ private:
         std::vector<Widening> applied;
         Tuning tuning = start.point.tuning;
         double untried = 0;
-        for (std::size_t i = 0; i < ranked.size() && !(hasMinimum() && reaches(m_trials.back(), true)); ++i) {
+        const std::size_t stride = std::max<std::size_t>(ranked.size() / wideningBatches, 1);
+        for (std::size_t i = 0; i < ranked.size() && !(hasMinimum() && reaches(m_trials.back(), true)); i += stride) {
             progress.report(static_cast<double>(i) / static_cast<double>(ranked.size()));
-            Tuning wider = with(tuning, ranked[i]);
+            const auto batch = std::span(ranked).subspan(i, std::min(stride, ranked.size() - i));
+            Tuning wider = tuning;
+            for (const Widening& widening : batch)
+                wider = with(std::move(wider), widening);
             if ((m_goal.maxFlashBytes || m_goal.maxRamBytes) && !fits(m_meter(programOf(planOf(wider)))))
                 continue;
             tuning = std::move(wider);
-            applied.push_back(ranked[i]);
-            untried += ranked[i].noise;
+            for (const Widening& widening : batch) {
+                applied.push_back(widening);
+                untried += widening.noise;
+            }
             if (untried >= leastStepShare * noiseShare(m_trials.back().logitDb)) {
                 m_trials.push_back(evaluate(tuning));
                 untried = 0;
@@ -250,7 +307,8 @@ private:
             progress.report(static_cast<double>(tried) / static_cast<double>(tries));
             Tuning tuning = start;
             for (const Widening& widening : applied)
-                tuning = &widening == &applied[i] ? tuning : with(std::move(tuning), widening);
+                if (&widening != &applied[i])
+                    tuning = with(std::move(tuning), widening);
             if (const Trial trial = evaluate(tuning, false); reaches(trial, true)) {
                 m_trials.push_back(trial);
                 applied.erase(applied.begin() + static_cast<std::ptrdiff_t>(i));
@@ -288,6 +346,7 @@ private:
     const TuneGoal& m_goal;
     const MemoryMeter& m_meter;
     Comparator m_comparator;
+    std::vector<std::vector<NodeId>> m_followers; ///< by node: those that only pass its values on
     Plan m_automatic;
     std::vector<Trial> m_trials;
     double m_softmaxLosses = 0;
@@ -305,11 +364,12 @@ std::string shortfallOf(const TunePoint& point, const TuneGoal& goal)
     if (point.memory.ramBytes > goal.maxRamBytes.value_or(INT64_MAX))
         causes.push_back(fmt::format("the smallest plan needs {} bytes of RAM, over the budget of {}",
                                      point.memory.ramBytes, *goal.maxRamBytes));
-    if (causes.empty() && point.sqnrDb < goal.minSqnrDb.value_or(-perfectSqnrDb))
-        causes.push_back(fmt::format("the best plan reaches {:.1f} dB, short of {}", point.sqnrDb, *goal.minSqnrDb));
-    if (causes.empty() && point.agreementPct < goal.minAgreementPct.value_or(0))
-        causes.push_back(
-            fmt::format("the best plan agrees on {:.2f} %, short of {}", point.agreementPct, *goal.minAgreementPct));
+    if (causes.empty() && !(point.sqnrDb >= goal.minSqnrDb.value_or(-perfectSqnrDb)))
+        causes.push_back(fmt::format("the best plan reaches {:.1f} dB, short of {}", point.sqnrDb,
+                                     goal.minSqnrDb.value_or(-perfectSqnrDb)));
+    if (causes.empty() && !(point.agreementPct >= goal.minAgreementPct.value_or(0)))
+        causes.push_back(fmt::format("the best plan agrees on {:.2f} %, short of {}", point.agreementPct,
+                                     goal.minAgreementPct.value_or(0)));
     return causes.empty() ? ""
                           : fmt::format("{} (pinned formats and those of the inputs and outputs were left alone)",
                                         fmt::join(causes, "; "));
@@ -318,6 +378,8 @@ std::string shortfallOf(const TunePoint& point, const TuneGoal& goal)
 TuneResult tune(const Calibration& calibration, const Choices& choices, const Dataset& samples, const TuneGoal& goal,
                 const MemoryMeter& meter, const Progress& progress)
 {
+    if (std::isnan(goal.minSqnrDb.value_or(0)) || std::isnan(goal.minAgreementPct.value_or(0)))
+        refuse("the minimum to tune for is not a number");
     return Tuner(calibration, choices, samples, goal, meter).run(progress);
 }
 

@@ -44,6 +44,7 @@ struct TuneResult {
 std::string shortfallOf(const TunePoint& point, const TuneGoal& goal);
 
 /// Searches shifts and widths on preprocessed samples, leaving pinned formats and the interface alone.
+/// Refuses samples for which the float model gives NaN or infinity.
 TuneResult tune(const Calibration& calibration, const Choices& choices, const Dataset& samples, const TuneGoal& goal,
                 const MemoryMeter& meter, const Progress& progress = {});
 

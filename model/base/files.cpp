@@ -12,11 +12,19 @@
 namespace binpoint {
 namespace {
 
+/// Qt has put a replacement character for each byte that it could not read, or would do so.
 void requireUtf8Name(const Path& path)
 {
-    const std::string name = pathToText(std::filesystem::absolute(path));
-    if (const std::string understood = QString::fromStdString(name).toStdString(); understood != name)
-        refuse("{}: the path's encoding is not UTF-8, but perhaps Latin-1; rename the file or its folder", understood);
+    Path above;
+    for (const Path& part : path) {
+        const QString name = QString::fromStdString(pathToText(part));
+        std::error_code absent;
+        if (name.contains(QChar::ReplacementCharacter) &&
+            !std::filesystem::exists(above / pathFromText(name.toStdString()), absent))
+            refuse("{}: the name's encoding is not UTF-8, but perhaps Latin-1; rename it",
+                   pathToText(above / pathFromText(name.toStdString())));
+        above /= part;
+    }
 }
 
 /// Null for a regular file, a folder, and where there is nothing.
@@ -36,8 +44,7 @@ void requireReadable(const Path& path)
     requireUtf8Name(path);
     std::error_code absent;
     if (const char* kind = specialKind(std::filesystem::status(path, absent)))
-        refuse("{}: {} cannot be read, since files may be read more than once; save its content to a file",
-               pathToText(path), kind);
+        refuse("{}: {} cannot be read, only a regular file; save its content to one", pathToText(path), kind);
 }
 
 std::string readFile(const Path& path, std::int64_t maxBytes)

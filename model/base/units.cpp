@@ -1,6 +1,7 @@
 #include "model/base/units.h"
 
-#include <fmt/core.h>
+#include <QRegularExpression>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -13,6 +14,18 @@ std::string bytesText(std::int64_t bytes)
         return fmt::format("{} B", bytes);
     return std::abs(kilobytes) < 1024 ? fmt::format("{:.1f} KB", kilobytes)
                                       : fmt::format("{:.2f} MB", kilobytes / 1024);
+}
+
+std::optional<std::int64_t> parseBytes(const std::string& text)
+{
+    constexpr int byPrefix = 0;
+    const QString typed = QString::fromStdString(text).trimmed().toUpper();
+    if (const std::int64_t bytes = typed.toLongLong(nullptr, byPrefix); bytes > 0)
+        return bytes;
+    const auto match = QRegularExpression(R"(^(?:(\d+(?:\.\d+)?) ?([KMG])(?:I?B)?|(\d+) ?B)$)").match(typed);
+    const auto steps = static_cast<int>(QString("KMG").indexOf(match.captured(2)) + 1);
+    const double bytes = match.captured(3).toDouble() + std::ldexp(match.captured(1).toDouble(), 10 * steps);
+    return bytes >= 1 && bytes < 0x1p62 ? std::optional(static_cast<std::int64_t>(bytes)) : std::nullopt;
 }
 
 std::string countText(std::int64_t count)

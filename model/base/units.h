@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 /// Figures as people read them.
@@ -8,6 +9,9 @@ namespace binpoint {
 
 /// "640 B", "38.2 KB", "1.25 MB", in steps of 1024.
 std::string bytesText(std::int64_t bytes);
+
+/// A size above 0 as people type it: "65536", "0x10000", "64k", "64 KiB", "1.5MB", in steps of 1024.
+std::optional<std::int64_t> parseBytes(const std::string& text);
 
 /// "950", "12.5 k", "2.66 M"
 std::string countText(std::int64_t count);

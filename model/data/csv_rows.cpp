@@ -1,10 +1,10 @@
 #include "model/data/csv_rows.h"
 
 #include "model/base/error.h"
+#include "model/base/text.h"
 #include "model/data/number_text.h"
 
 #include <QString>
-#include <QTextStream>
 
 #include <algorithm>
 #include <utility>
@@ -109,8 +109,8 @@ char findSeparator(std::string_view text)
 
 CsvRows splitCsv(std::string_view bytes)
 {
-    const std::string text =
-        QTextStream(QByteArray::fromRawData(bytes.data(), std::ssize(bytes))).readAll().toStdString();
+    const std::string text = decodedText(bytes);
+    refuseMergeConflict(text);
     if (text.find('\0') != std::string::npos)
         refuse("this is not text in UTF-8; save it as \"CSV UTF-8\"");
     const char separator = findSeparator(text);

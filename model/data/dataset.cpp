@@ -49,14 +49,14 @@ void checkValues(const std::vector<float>& values, const Graph& graph, const Por
         const float value = values[i];
         if (!std::isfinite(value))
             refuse("{}: sample {} (counted from 0) holds {} in element {} of input '{}'; correct or remove it",
-                   path.string(), i / input.size(), std::isnan(value) ? "NaN" : "infinity", i % input.size(),
+                   pathToText(path), i / input.size(), std::isnan(value) ? "NaN" : "infinity", i % input.size(),
                    port.name);
         if (input.isIndex && value != std::floor(value))
             refuse("{}: sample {} (counted from 0) holds {}, but input '{}' takes whole numbers as indices",
-                   path.string(), i / input.size(), value, port.name);
+                   pathToText(path), i / input.size(), value, port.name);
         if (value >= limit || value < -limit)
             refuse("{}: sample {} (counted from 0) holds the index {}, but input '{}' picks from only {} entries",
-                   path.string(), i / input.size(), value, port.name, limit);
+                   pathToText(path), i / input.size(), value, port.name, limit);
     }
 }
 
@@ -71,10 +71,10 @@ bool isAutoencoder(const Graph& graph)
 void setLabels(Dataset& dataset, Labels labels, const Path& path, const Graph& graph)
 {
     if (std::ssize(labels.classes) != dataset.count)
-        refuse("{}: there are {} labels for {} samples; give one for each", path.string(), labels.classes.size(),
+        refuse("{}: there are {} labels for {} samples; give one for each", pathToText(path), labels.classes.size(),
                dataset.count);
     const auto warn = [&](const std::string& text) {
-        dataset.notices.push_back({Problem::Severity::Warning, {}, path.string() + ": " + text});
+        dataset.notices.push_back({Problem::Severity::Warning, {}, pathToText(path) + ": " + text});
     };
     const int classes = classCount(graph);
     if (isAutoencoder(graph))
@@ -116,14 +116,14 @@ Dataset loadDataset(const DataSource& source, const Graph& graph)
         Samples& samples = inputs[i];
         const int count = static_cast<int>(samples.values.size() / graph[port.node].size());
         if (i > 0 && count != dataset.count)
-            refuse("{}: input '{}' has {} samples, but input '{}' has {}; give each the same number", path.string(),
+            refuse("{}: input '{}' has {} samples, but input '{}' has {}; give each the same number", pathToText(path),
                    port.name, count, graph.inputs[0].name, dataset.count);
         checkValues(samples.values, graph, port, path);
         dataset.count = count;
         dataset.inputs.push_back(std::move(samples.values));
         std::ranges::move(samples.columns, std::back_inserter(dataset.columns));
         for (const std::string& notice : samples.notices)
-            dataset.notices.push_back({Problem::Severity::Notice, {}, path.string() + ": " + notice});
+            dataset.notices.push_back({Problem::Severity::Notice, {}, pathToText(path) + ": " + notice});
         if (source.labels.empty() && dataset.labels.empty() && !samples.labels.classes.empty())
             setLabels(dataset, std::move(samples.labels), path, graph);
     }

@@ -1,10 +1,10 @@
 #include "model/data/number_text.h"
 
+#include <QByteArrayView>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 
 namespace binpoint {
 namespace {
@@ -30,9 +30,16 @@ bool isGrouped(std::string_view whole, char groupMark)
 
 std::optional<float> parsePlain(std::string_view text)
 {
-    double value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size())
+    // Qt would skip white space, which here is a group mark or a separator.
+    if (text.empty() || text.front() <= ' ' || text.back() <= ' ')
+        return std::nullopt;
+    if (text == "-nan") // as C prints it
+        text.remove_prefix(1);
+    if (text == "Infinity" || text == "-Infinity") // as JavaScript and Java do
+        text.remove_suffix(std::size("inity") - 1);
+    bool valid = false;
+    const double value = QByteArrayView(text).toDouble(&valid);
+    if (!valid)
         return std::nullopt;
     return static_cast<float>(value);
 }

@@ -120,13 +120,13 @@ Array npzArray(const ZipArchive& archive, const std::string& name)
 Array readNpy(const Path& path)
 {
     const std::string bytes = readFile(path, limits::dataBytes);
-    return concerning(path.string(), [&] { return parseNpy(bytes); });
+    return concerning(pathToText(path), [&] { return parseNpy(bytes); });
 }
 
 std::vector<NamedArray> readNpz(const Path& path)
 {
     const std::string bytes = readFile(path, limits::dataBytes);
-    return concerning(path.string(), [&] {
+    return concerning(pathToText(path), [&] {
         const ZipArchive archive(bytes);
         std::vector<NamedArray> arrays;
         for (const std::string& name : npzNames(archive))

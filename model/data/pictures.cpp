@@ -69,14 +69,12 @@ void appendPixels(const QImage& picture, const PictureLayout& layout, std::vecto
     }
 }
 
-/// Relative to the folder. Hidden files and folders are left out.
+/// Relative to the folder.
 QStringList picturesBelow(const QDir& folder)
 {
     QStringList names;
-    QDirIterator files(folder.path(), QDir::Files, QDirIterator::Subdirectories | QDirIterator::FollowSymlinks);
-    while (files.hasNext())
-        if (const QFileInfo file = files.nextFileInfo(); isPicture(file.filesystemFilePath()))
-            names.push_back(folder.relativeFilePath(file.absoluteFilePath()));
+    for (const Path& picture : picturesIn(folder.filesystemPath()))
+        names.push_back(folder.relativeFilePath(QFileInfo(picture).absoluteFilePath()));
     if (names.empty())
         refuse("the folder holds no PNG, JPEG or BMP pictures");
     names.sort();
@@ -101,6 +99,16 @@ void addLabels(const QStringList& names, Samples& samples)
 bool isPicture(const Path& path)
 {
     return QStringList{"png", "jpg", "jpeg", "bmp"}.contains(QFileInfo(path).suffix(), Qt::CaseInsensitive);
+}
+
+std::vector<Path> picturesIn(const Path& folder)
+{
+    std::vector<Path> pictures;
+    QDirIterator files(QDir(folder).path(), QDir::Files, QDirIterator::Subdirectories | QDirIterator::FollowSymlinks);
+    while (files.hasNext())
+        if (Path file = files.nextFileInfo().filesystemFilePath(); isPicture(file))
+            pictures.push_back(std::move(file));
+    return pictures;
 }
 
 Samples readPictures(const Path& path, const WantedSamples& wanted)

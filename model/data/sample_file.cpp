@@ -125,9 +125,10 @@ Labels parseLabels(const Path& path, std::string_view bytes, int sampleCount)
 std::vector<Samples> readSampleFile(const Path& path, const std::vector<WantedSamples>& wanted,
                                     const std::string& rawType)
 {
+    requireReadable(path);
     const bool holdsPictures = QFileInfo(path).isDir() || isPicture(path);
     const std::string bytes = holdsPictures ? std::string() : readFile(path, limits::dataBytes);
-    return concerning(path.string(), [&] {
+    return concerning(pathToText(path), [&] {
         const Format format = formatOf(path, bytes);
         if (!holdsPictures && format == Format::Npz)
             return npzSamples(bytes, wanted);
@@ -144,7 +145,7 @@ std::vector<Samples> readSampleFile(const Path& path, const std::vector<WantedSa
 Labels readLabelFile(const Path& path, int sampleCount)
 {
     const std::string bytes = readFile(path, limits::dataBytes);
-    return concerning(path.string(), [&] { return parseLabels(path, bytes, sampleCount); });
+    return concerning(pathToText(path), [&] { return parseLabels(path, bytes, sampleCount); });
 }
 
 } // namespace binpoint

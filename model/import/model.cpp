@@ -53,9 +53,9 @@ void refuseFolders(const Path& path)
     if (path.filename() == "saved_model.pb" || std::filesystem::exists(path / "saved_model.pb", ignored))
         refuse("{}: a TensorFlow SavedModel cannot be read; save the model with model.save(\"model.keras\"), or "
                "convert it to TFLite or ONNX",
-               path.string());
+               pathToText(path));
     if (std::filesystem::is_directory(path, ignored))
-        refuse("{}: this is a folder; open an .onnx, .keras, .h5 or .tflite file", path.string());
+        refuse("{}: this is a folder; open an .onnx, .keras, .h5 or .tflite file", pathToText(path));
 }
 
 } // namespace
@@ -64,7 +64,7 @@ Model importModel(const Path& path, const InputShapes& inputShapes)
 {
     refuseFolders(path);
     const std::string bytes = readFile(path, limits::modelBytes);
-    auto [model, graph] = concerning(path.string(), [&] { return readAnyFormat(path, bytes, inputShapes); });
+    auto [model, graph] = concerning(pathToText(path), [&] { return readAnyFormat(path, bytes, inputShapes); });
     model.hash = hashOf(bytes, model.files);
     model.files.insert(model.files.begin(), path);
     try {
@@ -79,7 +79,7 @@ Model importModel(const Path& path, const InputShapes& inputShapes)
 Model importRunnableModel(const Path& path, const InputShapes& inputShapes)
 {
     Model model = importModel(path, inputShapes);
-    refuseIfErrors(path.string() + " cannot be used", model.problems);
+    refuseIfErrors(pathToText(path) + " cannot be used", model.problems);
     return model;
 }
 

@@ -70,15 +70,7 @@ Project calibrated(Project project, const Model& model, const Dataset& samples, 
     return planned(std::move(project));
 }
 
-bool needsCalibration(const Project& project, const Settings& settings)
-{
-    const Settings& before = project.calibratedUnder.settings;
-    const bool isAuto = settings.method == Method::Auto;
-    return !project.calibration || isAuto != (before.method == Method::Auto) ||
-           (isAuto && (settings.profile != before.profile || settings.perTensor != before.perTensor));
-}
-
-Project replanned(Project project, Choices choices)
+Project withChoicesUnplanned(Project project, Choices choices)
 {
     const Settings& before = project.choices.settings;
     const Settings& after = choices.settings;
@@ -88,6 +80,12 @@ Project replanned(Project project, Choices choices)
     if (before != after && choices.tuning == project.choices.tuning)
         choices.tuning = {};
     project.choices = std::move(choices);
+    return project;
+}
+
+Project replanned(Project project, Choices choices)
+{
+    project = withChoicesUnplanned(std::move(project), std::move(choices));
     return project.calibration ? planned(std::move(project)) : project;
 }
 
@@ -101,14 +99,6 @@ Program fixedProgram(const Project& project)
 Program floatProgram(std::shared_ptr<const Graph> graph, const Preprocessing& preprocessing)
 {
     return {std::move(graph), {}, preprocessing};
-}
-
-std::vector<Path> sourceFiles(const Project& project, const Model* model)
-{
-    std::vector<Path> files = model ? model->files : std::vector{project.modelPath};
-    for (const DataSource* data : {&project.calibrationData, &project.testData})
-        files.insert(files.end(), data->paths.begin(), data->paths.end());
-    return files;
 }
 
 Problems dataProblems(const Project& project, const Dataset& samples)

@@ -24,7 +24,7 @@ struct Project {
     DataSource testData; ///< may be empty
     Preprocessing preprocessing;
     Choices choices;
-    std::map<std::string, std::string> exportOptions; ///< the window's last export settings, by flag name
+    std::map<std::string, std::string> exportOptions; ///< by flag name; read and written as ExportSettings
     std::vector<TunePoint> tradeOff;                  ///< the curve that `tune` last found
 
     std::shared_ptr<const Calibration> calibration; ///< null until there is data
@@ -32,21 +32,17 @@ struct Project {
     Plan plan;
 };
 
-/// Calibrates the model on raw samples and plans anew. Needed after a change of model, data or preprocessing, and
-/// when needsCalibration says so.
+/// Calibrates the model on raw samples and plans anew. `revised` knows when that is needed.
 Project calibrated(Project project, const Model& model, const Dataset& samples, const Progress& progress = {});
 
-/// Whether these settings need measurements that a calibration made under the project's settings lacks.
-bool needsCalibration(const Project& project, const Settings& settings);
+/// Takes other choices, and drops what they outdate, but leaves the plan as it was.
+Project withChoicesUnplanned(Project project, Choices choices);
 
 /// Plans anew with other choices. The interface is kept, except where the new choices ask for something else.
 Project replanned(Project project, Choices choices);
 
 Program fixedProgram(const Project& project);
 Program floatProgram(std::shared_ptr<const Graph> graph, const Preprocessing& preprocessing = {});
-
-/// The files of the project's model and data. The model may be null.
-std::vector<Path> sourceFiles(const Project& project, const Model* model);
 
 /// Warns where preprocessed samples are unlike the calibration's: far from its range, or with its columns in another
 /// order.

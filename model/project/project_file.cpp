@@ -2,11 +2,13 @@
 
 #include "model/base/context.h"
 #include "model/base/limits.h"
+#include "model/base/text.h"
 #include "model/calibrate/calibrate.h"
 #include "model/project/project_json.h"
 #include "model/project/side_file.h"
 
 #include <QCryptographicHash>
+#include <fmt/ranges.h>
 
 namespace binpoint {
 namespace {
@@ -25,7 +27,58 @@ std::string planHashText(const Project& project)
 
 Path folderOf(const Path& path)
 {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path).parent_path());
+    return realPath(std::filesystem::absolute(path).parent_path());
+}
+
+/// Where the project lives. A link into a store of files without names (git-annex, DVC) is the project's place itself.
+Path homeOf(const Path& path)
+{
+    std::error_code absent;
+    const Path real = realPath(path);
+    return std::filesystem::is_symlink(path, absent) && isProjectFile(real) ? real : path;
+}
+
+Path sideFileBeside(const Path& path)
+{
+    return Path(path) += ".calib";
+}
+
+bool holds(const Path& sideFile, const std::string& hash)
+{
+    std::error_code absent;
+    return std::filesystem::is_regular_file(sideFile, absent) &&
+           sha256(readFile(sideFile, 2 * limits::modelBytes)) == hash;
+}
+
+/// Version 0.1.0 saved through a link as if the link were the project, with the side file and the paths to match.
+Path homeWhenSaved(const Path& path, std::string_view text)
+{
+    Path home = homeOf(path);
+    if (home == path)
+        return home;
+    const std::string hash = parseProjectJson(text, {}).sideFileHash;
+    return holds(sideFileBeside(path), hash) && !holds(sideFileBeside(home), hash) ? path : home;
+}
+
+/// One spelling for each project's side file, which itself may be a link.
+Path sideFilePlace(const Path& project)
+{
+    return folderOf(homeOf(project)) / sideFilePath(project).filename();
+}
+
+OutputGuard forSavingAt(const Path& path, OutputGuard guard)
+{
+    guard.release(OutputGuard::Role::Project, realPath(path));
+    guard.release(OutputGuard::Role::SideFile, sideFilePlace(path));
+    return guard;
+}
+
+/// Those of the pins that are missing from `kept`, as the flags that would bring them back.
+void addLostPins(std::vector<std::string>& lost, const char* flag, const FormatMap& pins, const FormatMap& kept)
+{
+    for (const auto& [layer, format] : pins)
+        if (!kept.contains(layer))
+            lost.push_back(fmt::format("the override {} {}={}", flag, layer, format.text()));
 }
 
 std::optional<Model> currentModel(OpenedProject& opened)
@@ -39,7 +92,7 @@ std::optional<Model> currentModel(OpenedProject& opened)
                 {Severity::Warning, "",
                  fmt::format("{} has changed since it was calibrated, and the project still holds the "
                              "old weights; quantize the project again to take the new ones",
-                             project.modelPath.string())});
+                             pathToText(project.modelPath))});
         return model;
     } catch (const Error& error) {
         opened.notices.push_back(
@@ -52,8 +105,8 @@ std::shared_ptr<const Calibration> readSideFile(const Path& path, const std::str
 {
     const std::string bytes = readFile(path, 2 * limits::modelBytes);
     if (sha256(bytes) != hash)
-        refuse("{}: it is not the one that was saved with this project", path.string());
-    return std::make_shared<const Calibration>(concerning(path.string(), [&] { return parseSideFile(bytes); }));
+        refuse("{}: it is not the one that was saved with this project", pathToText(path));
+    return std::make_shared<const Calibration>(concerning(pathToText(path), [&] { return parseSideFile(bytes); }));
 }
 
 void rebuildCalibration(OpenedProject& opened, const std::string& cause, const Progress& progress)
@@ -79,7 +132,7 @@ void rebuildCalibration(OpenedProject& opened, const std::string& cause, const P
     opened.rebuilt = true;
 }
 
-void putBackIfUnchanged(OpenedProject& opened, const Path& path, const std::string& hash)
+void putBackIfUnchanged(OpenedProject& opened, const Path& home, const std::string& hash)
 {
     std::string bytes = sideFileBytes(*opened.project.calibration);
     if (sha256(bytes) != hash)
@@ -87,7 +140,9 @@ void putBackIfUnchanged(OpenedProject& opened, const Path& path, const std::stri
     opened.rebuilt = false;
     opened.notices[0].text += "; nothing changed";
     try {
-        writeFile(path, std::move(bytes));
+        OutputGuard guard = guardOf(opened.project, opened.model ? &*opened.model : nullptr, {});
+        guard.keep(OutputGuard::Role::Project, home);
+        guard.write(sideFileBeside(home), std::move(bytes));
     } catch (const Error& error) {
         opened.notices.push_back({Severity::Warning, "", error.what()});
     }
@@ -133,11 +188,30 @@ bool isProjectFile(const Path& path)
 
 Path sideFilePath(const Path& project)
 {
-    return Path(project) += ".calib";
+    return sideFileBeside(homeOf(project));
 }
 
-void saveProject(const Project& project, const Path& path)
+OutputGuard guardOf(const Project& project, const Model* model, const Path& file)
 {
+    OutputGuard guard;
+    keepSources(guard, project, model);
+    if (!file.empty()) {
+        guard.keep(OutputGuard::Role::Project, realPath(file));
+        guard.keep(OutputGuard::Role::SideFile, sideFilePlace(file));
+    }
+    return guard;
+}
+
+void checkProjectPath(const Path& path, const OutputGuard& guard)
+{
+    const OutputGuard forSaving = forSavingAt(path, guard);
+    forSaving.check(path);
+    forSaving.check(sideFilePath(path));
+}
+
+void saveProject(const Project& project, const Path& path, OutputGuard guard)
+{
+    keepSources(guard, project, nullptr);
     ProjectRecord record{project};
     std::vector<OutputFile> files;
     if (project.calibration) {
@@ -147,24 +221,56 @@ void saveProject(const Project& project, const Path& path)
         for (NodeId id = 0; id < project.calibration->graph->size(); ++id)
             record.layers[(*project.calibration->graph)[id].name] = project.plan.nodes[id];
     }
-    files.push_back({path, projectJson(record, folderOf(path))});
-    writeFiles({}, files);
+    files.push_back({path, projectJson(record, folderOf(homeOf(path)))});
+    forSavingAt(path, std::move(guard)).write({}, files);
+}
+
+Problems lossesByReplacing(const Path& path, const Project& project)
+{
+    if (std::error_code absent;
+        !std::filesystem::is_regular_file(path, absent) || std::filesystem::is_empty(path, absent))
+        return {};
+    Project old;
+    try {
+        old = parseProjectJson(decodedText(readFile(path, limits::jsonBytes)), folderOf(path)).project;
+    } catch (const Error& error) {
+        return {{Severity::Warning, "",
+                 fmt::format("{} was replaced, with any overrides that it held: {}", pathToText(path), error.what())}};
+    }
+    std::vector<std::string> lost;
+    addLostPins(lost, "--set", old.choices.overrides.outputs, project.choices.overrides.outputs);
+    addLostPins(lost, "--set-weights", old.choices.overrides.weights, project.choices.overrides.weights);
+    if (old.choices.tuning != Tuning{} && project.choices.tuning == Tuning{})
+        lost.emplace_back("the formats that `tune` chose");
+    if (old.preprocessing != Preprocessing{} && project.preprocessing == Preprocessing{})
+        lost.emplace_back("the preprocessing");
+    if (!old.testData.paths.empty() && project.testData.paths.empty())
+        lost.emplace_back("the choice of test data");
+    if (!old.exportOptions.empty() && project.exportOptions.empty())
+        lost.emplace_back("the export settings");
+    if (lost.empty())
+        return {};
+    return {{Severity::Warning, "",
+             fmt::format("{0} was replaced, which dropped {1}. To keep what a project holds, start from it: "
+                         "`quantize {0} -o {0}`",
+                         pathToText(path), fmt::join(lost, ", "))}};
 }
 
 OpenedProject openProject(const Path& path, const Progress& progress)
 {
-    const std::string text = readFile(path, limits::jsonBytes);
-    return concerning(path.string(), [&] {
-        const ProjectRecord record = parseProjectJson(text, folderOf(path));
+    const std::string text = decodedText(readFile(path, limits::jsonBytes));
+    return concerning(pathToText(path), [&] {
+        const Path home = homeWhenSaved(path, text);
+        const ProjectRecord record = parseProjectJson(text, folderOf(home));
         OpenedProject opened{record.project};
         opened.model = currentModel(opened);
         if (record.sideFileHash.empty())
             return opened;
         try {
-            opened.project.calibration = readSideFile(sideFilePath(path), record.sideFileHash);
+            opened.project.calibration = readSideFile(sideFileBeside(home), record.sideFileHash);
         } catch (const Error& error) {
             rebuildCalibration(opened, error.what(), progress);
-            putBackIfUnchanged(opened, sideFilePath(path), record.sideFileHash);
+            putBackIfUnchanged(opened, home, record.sideFileHash);
         }
         restorePlan(opened, record);
         return opened;

@@ -1,17 +1,28 @@
 #pragma once
 
-#include "model/project/project.h"
+#include "model/project/sources.h"
 
 namespace binpoint {
 
 /// By its ending, ".binpoint".
 bool isProjectFile(const Path& path);
 
-/// The file beside a project that holds its calibration.
+/// The file that holds a project's calibration: beside it, and for a link, beside the project that it leads to.
 Path sideFilePath(const Path& project);
 
-/// Writes the project and, once it is calibrated, its side file.
-void saveProject(const Project& project, const Path& path);
+/// Keeps all that the project is made from and, unless it is empty, the file that it lives in with its side file.
+/// The model may be null.
+OutputGuard guardOf(const Project& project, const Model* model, const Path& file);
+
+/// Refuses a path that saveProject would, so that long work need not start.
+void checkProjectPath(const Path& path, const OutputGuard& guard);
+
+/// Writes the project and, once it is calibrated, its side file. Of all that the guard keeps, it replaces only a
+/// project at that very place.
+void saveProject(const Project& project, const Path& path, OutputGuard guard = {});
+
+/// Warns of the user's decisions that the project at the path holds, and that would go if this one replaced it.
+Problems lossesByReplacing(const Path& path, const Project& project);
 
 struct OpenedProject {
     Project project;

@@ -1,4 +1,5 @@
 #include "model/project/project_json.h"
+#include "model/base/text.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -49,7 +50,7 @@ private:
         if constexpr (std::is_arithmetic_v<T>) {
             if (!m_reading)
                 json = static_cast<double>(value);
-            require(json.isDouble() &&
+            require(json.isDouble() && std::isfinite(json.toDouble()) &&
                         (std::is_floating_point_v<T> || std::abs(json.toDouble()) < (sizeof(T) == 4 ? 0x1p31 : 0x1p53)),
                     "a number");
             value = static_cast<T>(json.toDouble());
@@ -84,10 +85,10 @@ private:
 
     void transfer(QJsonValue& json, Path& value)
     {
-        std::string text = value.empty() ? "" : std::filesystem::proximate(value, m_folder).generic_string();
+        std::string text = value.empty() ? "" : pathToText(pathFrom(m_folder, value));
         transfer(json, text);
         if (m_reading)
-            value = text.empty() ? Path() : (m_folder / text).lexically_normal();
+            value = text.empty() ? Path() : (m_folder / pathFromText(text)).lexically_normal();
     }
 
     void transfer(QJsonValue& json, QFormat& value)
@@ -271,6 +272,9 @@ std::string projectJson(const ProjectRecord& record, const Path& folder)
 
 ProjectRecord parseProjectJson(std::string_view text, const Path& folder)
 {
+    refuseMergeConflict(text);
+    if (text.starts_with("version https://git-lfs"))
+        refuse("this is only a Git LFS pointer; fetch the project with `git lfs pull`");
     QJsonParseError error{};
     QJsonObject object = QJsonDocument::fromJson(QByteArray(text.data(), std::ssize(text)), &error).object();
     if (error.error != QJsonParseError::NoError)

@@ -365,6 +365,19 @@ private slots:
         QVERIFY(readNpy(user->file("outputs.npy")) == comparison().fixedOutputs[0]);
     }
 
+    void noSavedFileReplacesASource()
+    {
+        user->trigger("Save as…");
+        user->answerFileDialog(user->file("mine.binpoint"));
+        for (const char* name : {"lenet.onnx", "test.npz", "mine.binpoint", "mine.binpoint.calib"}) {
+            const std::string before = contents(name);
+            user->workspace().saveFile(user->file(name), [](const Progress&) { return std::string("lost"); });
+            user->settle();
+            QVERIFY2(user->text("Message").contains(name), qPrintable(user->text("Message")));
+            QVERIFY(contents(name) == before);
+        }
+    }
+
     void themeIsRemembered()
     {
         user->trigger("Dark");

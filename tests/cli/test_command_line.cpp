@@ -13,7 +13,12 @@
 
 #include <cmath>
 
+#ifdef Q_OS_UNIX
+#include <sys/stat.h>
+#endif
+
 using namespace binpoint;
+namespace fs = std::filesystem;
 
 namespace {
 
@@ -39,12 +44,13 @@ class TestCommandLine : public QObject {
     Q_OBJECT
 
     QTemporaryDir m_temporary;
-    Path m_folder = m_temporary.path().toStdString();
+    Path m_folder = pathFromText(m_temporary.path().toStdString());
+    Path m_here = m_folder; ///< where the commands run
 
     Outcome cli(const QString& arguments) const
     {
         QProcess process;
-        process.setWorkingDirectory(m_temporary.path());
+        process.setWorkingDirectory(QDir(m_here).path());
         process.start(QString::fromStdString(test::buildPath("bin/binpoint-cli").string()),
                       QProcess::splitCommand(arguments));
         process.waitForFinished(-1);
@@ -52,7 +58,23 @@ class TestCommandLine : public QObject {
                 process.readAllStandardError()};
     }
 
+    /// Goes on in a copy of one folder of tests/data/faults.
+    void enter(const char* fault)
+    {
+        m_here = m_folder / QTest::currentTestFunction();
+        fs::copy(test::sourcePath("tests/data/faults") / fault, m_here);
+    }
+
+    Outcome quantize(const QString& more = {}) const
+    {
+        return cli("quantize model.onnx --calib calib.npy -o p.binpoint " + more);
+    }
+
+    std::string contents(const Path& name) const { return readFile(m_here / name, limits::modelBytes); }
+
 private slots:
+    void cleanup() { m_here = m_folder; }
+
     void initTestCase()
     {
         std::filesystem::copy(test::sourcePath("resources/example"), m_folder);
@@ -145,6 +167,168 @@ private slots:
         QVERIFY(std::filesystem::exists(m_folder / "inside/out.onnx"));
     }
 
+    void noOutputReplacesASource()
+    {
+        enter("symlinks");
+        QCOMPARE(quantize().status, 0);
+        fs::copy(m_here / "calib.npy", m_here / "other.npy");
+        writeFile(m_here / "labels.csv", "0\n");
+        fs::create_symlink("calib.npy", m_here / "soft.npy");
+        fs::create_hard_link(m_here / "calib.npy", m_here / "hard.npy");
+        fs::create_symlink("model.onnx", m_here / "a.binpoint");
+        fs::create_symlink("p.binpoint.calib", m_here / "b.binpoint.calib");
+        fs::create_symlink("other.npy", m_here / "c.binpoint.calib");
+        fs::create_symlink("p.binpoint", m_here / "p.h");
+        const auto sources = [this] {
+            return contents("model.onnx") + contents("calib.npy") + contents("other.npy") + contents("labels.csv") +
+                   contents("p.binpoint") + contents("p.binpoint.calib");
+        };
+        const std::string before = sources();
+        QStringList commands{"run model.onnx --input calib.npy -o calib.npy",
+                             "quantize model.onnx --calib calib.npy -o a.binpoint",
+                             "quantize p.binpoint --bits 16 -o b.binpoint",
+                             "tune p.binpoint --min-sqnr 0 --data other.npy -o c.binpoint", "export p.binpoint -o ."};
+        for (const char* name : {"calib.npy", "other.npy", "soft.npy", "hard.npy", "absent/../calib.npy"})
+            commands << QString("run p.binpoint --input other.npy -o ") + name;
+        for (const char* name : {"model.onnx", "p.binpoint", "p.binpoint.calib", "labels.csv"})
+            commands << QString("compare p.binpoint --data other.npy --labels labels.csv --report ") + name;
+        for (const QString& command : commands) {
+            const Outcome outcome = cli(command);
+            QVERIFY2(outcome.status == 1 && outcome.messages.contains("would replace"),
+                     qPrintable(command + "\n" + outcome.messages));
+        }
+        QVERIFY(sources() == before);
+    }
+
+    void aPipeIsNeitherReplacedNorRead()
+    {
+#ifdef Q_OS_UNIX
+        enter("symlinks");
+        QCOMPARE(mkfifo((m_here / "y.csv").c_str(), 0600), 0);
+        fs::create_symlink("y.csv", m_here / "p.binpoint.calib");
+        VERIFY_CONTAINS(cli("run model.onnx --input calib.npy -o y.csv").messages, "it is a pipe");
+        VERIFY_CONTAINS(quantize().messages, "it is a pipe");
+        VERIFY_CONTAINS(cli("run model.onnx --input y.csv -o z.csv").messages, "a pipe cannot be read");
+        QVERIFY(fs::is_fifo(m_here / "y.csv") && !fs::exists(m_here / "p.binpoint"));
+#else
+        QSKIP("needs named pipes");
+#endif
+    }
+
+    void aNameThatIsNotUtf8IsCalledSo()
+    {
+#ifdef Q_OS_LINUX
+        enter("symlinks");
+        fs::copy(m_here / "model.onnx", m_here / "caf\xe9.onnx");
+        VERIFY_REFUSED(contents("caf\xe9.onnx"), "encoding is not UTF-8");
+        VERIFY_CONTAINS(cli("inspect caf\uFFFD.onnx").messages, "encoding is not UTF-8"); // as Qt reads that argument
+        fs::remove(m_here / "caf\xe9.onnx");
+#else
+        QSKIP("needs a file system that takes any bytes for a name");
+#endif
+    }
+
+    void droppedOverridesAreReported()
+    {
+        enter("symlinks");
+        QCOMPARE(quantize("--set dense1=UQ4.12").status, 0);
+        QVERIFY(!quantize("--set dense1=UQ5.11").messages.contains("dropped"));
+        VERIFY_CONTAINS(quantize().messages, "dropped the override --set dense1=UQ5.11");
+        QVERIFY(!quantize().messages.contains("dropped"));
+    }
+
+    void aLinkStandsForTheProject()
+    {
+        enter("symlinks");
+        QCOMPARE(quantize().status, 0);
+        fs::create_directory(m_here / "board");
+        fs::create_symlink("../p.binpoint", m_here / "board/p.binpoint");
+        QCOMPARE(cli("export p.binpoint -o direct").status, 0);
+        QCOMPARE(cli("export board/p.binpoint -o linked").messages, "");
+        QVERIFY(contents("linked/p.h") == contents("direct/p.h"));
+
+        QCOMPARE(cli("quantize p.binpoint --bits 16 -o wide.binpoint").status, 0);
+        QCOMPARE(cli("quantize p.binpoint --bits 16 -o board/p.binpoint").status, 0);
+        QVERIFY(fs::is_symlink(m_here / "board/p.binpoint") && !fs::exists(m_here / "board/p.binpoint.calib"));
+        QVERIFY(contents("p.binpoint") == contents("wide.binpoint"));
+        QCOMPARE(cli("inspect p.binpoint").messages, "");
+    }
+
+    void aProjectFollowsTheLinkToItsModel()
+    {
+        enter("symlinks");
+        for (const Path name : {"model", "retrained"}) {
+            fs::create_directory(m_here / name);
+            fs::copy(m_here / (Path(name) += ".onnx"), m_here / name / "net.onnx");
+        }
+        for (const auto& [link, ending, inside] :
+             {std::tuple("current.onnx", ".onnx", ""), {"latest", "", "/net.onnx"}}) {
+            fs::create_symlink(Path("model") += ending, m_here / link);
+            QCOMPARE(cli(QString("quantize %1%2 --calib calib.npy -o p.binpoint").arg(link, inside)).status, 0);
+            fs::remove(m_here / link);
+            fs::create_symlink(Path("retrained") += ending, m_here / link);
+            VERIFY_CONTAINS(cli("inspect p.binpoint").messages, "has changed");
+            QCOMPARE(cli("quantize p.binpoint --bits 16 -o p.binpoint").status, 0);
+            QCOMPARE(cli("run p.binpoint --input calib.npy -o y.npy").status, 0);
+            QVERIFY(std::ranges::equal(readNpy(m_here / "y.npy").values,
+                                       readNpy(m_here / "retrained.expected.npy").values,
+                                       [](float a, float b) { return std::abs(a - b) < 0.01; }));
+        }
+    }
+
+    void noGatePassesOnNan()
+    {
+        enter("nan-in-tune");
+        QCOMPARE(quantize().status, 0);
+        const Outcome tuned = cli("tune p.binpoint --min-sqnr 150 --data one-negative.npy -o t.binpoint");
+        QVERIFY(tuned.status == 1 && !fs::exists(m_here / "t.binpoint"));
+        const Array samples = readNpy(m_here / "one-negative.npy");
+        const auto negative = static_cast<int>((std::ranges::min_element(samples.values) - samples.values.begin()) *
+                                               samples.shape[0] / std::ssize(samples.values));
+        VERIFY_CONTAINS(tuned.messages, QString("NaN or infinity for sample %1 ").arg(negative));
+        for (const QString gate : {"", "--min-agreement 100", "--min-agreement 50", "--min-sqnr 0"}) {
+            const Outcome compared = cli("compare p.binpoint --data one-negative.npy --json " + gate);
+            QCOMPARE(compared.status, gate.isEmpty() ? 0 : 3);
+            VERIFY_CONTAINS(compared.messages, "NaN");
+            QCOMPARE(compared.json()["undefined_samples"].toArray(), QJsonArray{negative});
+            QVERIFY(compared.json()["agreement_pct"].toDouble() < 100 && !compared.results.contains("null"));
+        }
+    }
+
+    void aLogPassesOnlyWithAWholeRun()
+    {
+        enter("truncated-log");
+        const std::string whole = contents("whole.txt");
+        writeFile(m_here / "last-line.txt", whole.substr(0, whole.size() - 8));
+        writeFile(m_here / "and-a-half.txt", whole + contents("cut.txt"));
+        for (const QString log : {"whole.txt", "powershell.txt", "and-a-half.txt"})
+            VERIFY_CONTAINS(cli("verify p.binpoint --log " + log).results, "All 4 layers in the log agree");
+        for (const auto& [log, end] : {std::pair("cut.txt", "number 2 of 4"), {"last-line.txt", "number 3 of 4"}}) {
+            const Outcome outcome = cli(QString("verify p.binpoint --log ") + log);
+            QCOMPARE(outcome.status, 1);
+            VERIFY_CONTAINS(outcome.messages, end);
+        }
+    }
+
+    void aMergeConflictIsNamed()
+    {
+        enter("truncated-log");
+        VERIFY_CONTAINS(cli("inspect pulled.binpoint").messages, "line 71 marks an unresolved merge conflict");
+    }
+
+    void savedExportSettingsServeOnlyWhenAskedFor()
+    {
+        enter("saved-export-settings");
+        VERIFY_CONTAINS(cli("export p.binpoint -o plain").messages,
+                        "--target cortex-m4 --split --name kws); add --saved");
+        QVERIFY(fs::exists(m_here / "plain/p.h") && !fs::exists(m_here / "plain/p.c"));
+        QCOMPARE(cli("export p.binpoint --target cortex-m4 --split --name kws -o flags").messages, "");
+        QCOMPARE(cli("export p.binpoint --saved").messages, "");
+        QVERIFY(contents("export/kws.c") == contents("flags/kws.c"));
+        QCOMPARE(cli("export p.binpoint --saved --no-split -o one").status, 0);
+        QVERIFY(fs::exists(m_here / "one/kws.h") && !fs::exists(m_here / "one/kws.c"));
+    }
+
     void badInputIsNamed_data()
     {
         QTest::addColumn<int>("status");
@@ -166,6 +350,12 @@ private slots:
         row("inspect lenet.onnx --input-shape 3xx4", 2, "AxBxC");
         row("tune plain.binpoint -o new.binpoint", 2, "goal");
         row("tune plain.binpoint --max-ram 100 -o new.binpoint", 3, "over the budget of 100");
+        row("tune plain.binpoint --max-ram 1.5k -o new.binpoint", 3, "over the budget of 1536");
+        row("tune plain.binpoint --max-ram lots -o new.binpoint", 2, "not a number of bytes");
+        row("tune plain.binpoint --min-sqnr nan -o new.binpoint", 2, "not a number");
+        row("tune plain.binpoint --min-agreement nan -o new.binpoint", 2, "not a number");
+        row("compare plain.binpoint --data test.npz --min-sqnr -NaN", 2, "--min-sqnr");
+        row("export plain.binpoint", 2, "--output is required");
     }
 
     void badInputIsNamed()

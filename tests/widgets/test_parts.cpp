@@ -82,6 +82,8 @@ private slots:
         const Project stored = settings.storedIn(fresh);
         QVERIFY(ExportSettings::of(stored) == settings);
         QCOMPARE(stored.exportOptions.at("output"), "../firmware");
+        QVERIFY(savedSettingProblems(stored).empty());
+        QCOMPARE(savedSettingProblems({.exportOptions = {{"target", "z80"}, {"speed", "1"}}}).size(), 2);
     }
 
     void overlappingBuffersCountOnce()

@@ -55,8 +55,7 @@ void ChipLogDialog::check(std::function<std::string()> readLog)
                             samples.get());
         },
         [this, revision](const LogVerdict& verdict) {
-            setMessage(m_finding, toQt(verdict.finding),
-                       verdict.mismatches == 0 && verdict.cause.empty() ? Tone::Good : Tone::Bad);
+            setMessage(m_finding, toQt(verdict.finding), verdict.passed() ? Tone::Good : Tone::Bad);
             setMessage(m_cause, toQt(verdict.cause), Tone::Normal);
             if (verdict.firstLayer)
                 m_workspace.selectLayer((*revision->graph())[*verdict.firstLayer].name);

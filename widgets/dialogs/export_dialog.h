@@ -1,12 +1,9 @@
 #pragma once
 
 #include "widgets/dialogs/dialog.h"
-
-class QCheckBox;
+#include "widgets/dialogs/setting_control.h"
 
 namespace binpoint::ui {
-
-class PathField;
 
 /// The export's format and options. Accepting it stores them, and asks for the export.
 class ExportDialog : public Dialog {
@@ -18,18 +15,12 @@ signals:
     void exportWanted();
 
 private:
+    QFormLayout* makeFields();
+    bool isAvailable(const SettingRow& setting, const ExportSettings& settings) const;
     ExportSettings settings() const;
     void review();
 
-    QComboBox* m_format;
-    QComboBox* m_target;
-    Segments* m_numbers;
-    Segments* m_optimize;
-    Segments* m_layout;
-    QCheckBox* m_split;
-    QCheckBox* m_external;
-    QLineEdit* m_name;
-    PathField* m_folder;
+    std::vector<SettingControl> m_controls;
     QLabel* m_review;
     Job m_job;
 };

@@ -42,7 +42,7 @@ std::vector<Path> PathField::paths() const
 {
     std::vector<Path> list;
     for (const QString& text : m_text->text().trimmed().split(separator, Qt::SkipEmptyParts))
-        list.push_back((m_base / toPath(text)).lexically_normal());
+        list.push_back(absolutePath(m_base / toPath(text)));
     return list;
 }
 

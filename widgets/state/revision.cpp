@@ -85,7 +85,10 @@ Problems allProblems(const Revision& revision, const Figures& figures)
         if (samples)
             add(samples->notices);
     add(revision.project.plan.problems);
+    add(savedSettingProblems(revision.project));
     add(figures.exportProblems);
+    if (const auto undefined = figures.comparison ? undefinedSamplesText(*figures.comparison) : std::nullopt)
+        add({{Problem::Severity::Warning, "", *undefined}});
     if (figures.footprint) {
         const ExportSettings settings = ExportSettings::of(revision.project);
         checkBudget(all, "flash", figures.footprint->flashBytes, settings.maxFlashBytes);

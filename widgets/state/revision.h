@@ -1,9 +1,9 @@
 #pragma once
 
-#include "codegen/c/footprint.h"
+#include "codegen/export.h"
+#include "codegen/settings/export_settings.h"
 #include "model/analysis/comparison.h"
 #include "model/project/project.h"
-#include "widgets/state/export_settings.h"
 
 namespace binpoint::ui {
 

@@ -1,5 +1,6 @@
 #include "widgets/state/workspace.h"
 
+#include "model/project/project_file.h"
 #include "widgets/look/text.h"
 
 #include <algorithm>
@@ -18,6 +19,13 @@ std::optional<NodeId> firstSelection(const Graph& graph)
 }
 
 } // namespace
+
+std::function<OutputGuard()> Workspace::guardMaker() const
+{
+    return [revision = m_revision, file = m_projectFile] {
+        return guardOf(revision->project, revision->model.get(), file);
+    };
+}
 
 void Workspace::setRevision(std::shared_ptr<const Revision> revision)
 {
@@ -173,8 +181,10 @@ void Workspace::saveFile(const Path& path, std::function<std::string(const Progr
     connect(job, &Job::cancelled, job, &QObject::deleteLater);
     job->start(
         tr("Writing %1").arg(pathText(path.filename())),
-        [path, make = std::move(make)](const Progress& progress) {
-            writeFile(path, make(progress));
+        [path, make = std::move(make), makeGuard = guardMaker()](const Progress& progress) {
+            const OutputGuard guard = makeGuard();
+            guard.check(path);
+            guard.write(path, make(progress));
             return path;
         },
         [this, job](const Path& written) {

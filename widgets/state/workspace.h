@@ -39,6 +39,12 @@ public:
     const std::shared_ptr<const Figures>& previousFigures() const { return m_previous; }
     const std::optional<Baseline>& baseline() const { return m_baseline; }
 
+    /// Empty until the project is first saved.
+    const Path& projectFile() const { return m_projectFile; }
+    void setProjectFile(Path file) { m_projectFile = std::move(file); }
+    /// Makes the guard for every file that the window writes. It may be called on any thread, as it lists folders.
+    std::function<OutputGuard()> guardMaker() const;
+
     void setRevision(std::shared_ptr<const Revision> revision);
     void setFigures(Figures figures);
     void setBaseline(std::optional<Baseline> baseline);
@@ -87,6 +93,7 @@ private:
     std::shared_ptr<const Revision> m_revision = std::make_shared<Revision>();
     std::shared_ptr<const Figures> m_figures = std::make_shared<Figures>();
     std::shared_ptr<const Figures> m_previous = m_figures;
+    Path m_projectFile;
     bool m_stale = false;
     std::optional<Baseline> m_baseline;
     std::optional<NodeId> m_node;

@@ -196,7 +196,7 @@ std::vector<NodeId> LayersView::selectedNodes() const
 void LayersView::saveCsv()
 {
     const Path model = m_workspace.revision()->project.modelPath;
-    chooseSavePath(this, tr("Save the table"), model.parent_path() / (model.stem().string() + "-layers.csv"),
+    chooseSavePath(this, tr("Save the table"), Path(model).replace_extension() += "-layers.csv",
                    tr("CSV table (*.csv)"), [this](const Path& path) {
                        m_workspace.saveFile(path,
                                             [text = m_table->csv()](const Progress&) { return text.toStdString(); });

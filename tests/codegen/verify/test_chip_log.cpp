@@ -172,6 +172,13 @@ private slots:
         QVERIFY(verdict.finding.ends_with("left out: 1."));
     }
 
+    void theSelfTestSaysNothingOfTheInput()
+    {
+        const std::string selfTests = m_goodLog.substr(0, m_goodLog.rfind(":0:0:0:"));
+        QVERIFY(checkLog(m_program, options, selfTests).passed());
+        QVERIFY_THROWS_EXCEPTION(Error, checkLog(m_program, options, selfTests, &m_samples));
+    }
+
     void refusesALogWithoutATrace()
     {
         QVERIFY_THROWS_EXCEPTION(Error, checkLog(m_program, options, "hello\nbp:\nbp:1:2"));

@@ -155,6 +155,31 @@ private slots:
         QVERIFY(!point.tuning.outputs.contains("/4/Conv"));
     }
 
+    void tuneTriesFewPlansOfALongChain()
+    {
+        constexpr int layers = 1100;
+        Builder builder;
+        builder.setLayer("x");
+        NodeId x = builder.input("x", {1, 2});
+        for (int layer = 0; layer < layers; ++layer) {
+            builder.setLayer("turn" + std::to_string(layer));
+            x = builder.dense(x, {{{2, 2}, {0.6F, 0.8F, -0.8F, 0.6F}}, {0, 0}});
+        }
+        builder.output("y", x);
+        const auto graph = std::make_shared<const Graph>(deploy(std::move(builder).finish()));
+        QVERIFY(graph->size() > layers);
+        const Dataset samples = test::randomSamples(*graph, 4, 1);
+        const Choices choices{{Method::MinMax}};
+        int plans = 0;
+        const TuneResult result =
+            tune(calibrate(graph, samples, choices, {}), choices, samples, {.maxRamBytes = 1000}, [&](const Program&) {
+                ++plans;
+                return MemoryUse{};
+            });
+        QVERIFY2(plans < layers / 2, qPrintable(QString::number(plans)));
+        QVERIFY(result.curve[result.chosen].sqnrDb > result.curve.front().sqnrDb + 10);
+    }
+
     void tuneSaysWhatCannotBeMet()
     {
         QVERIFY(tuned(m_project, {.maxRamBytes = 100}).shortfall.find("over the budget of 100") != std::string::npos);

@@ -1,0 +1,50 @@
+#include "app/cli/setting_flags.h"
+
+#include "app/cli/console.h"
+
+#include <fmt/ranges.h>
+
+namespace binpoint::cli {
+namespace {
+
+ExportSettings savedSettings(const Loaded& loaded)
+{
+    if (!loaded.isProject())
+        throw UsageError(fmt::format("--saved needs a project, and {} is a model", pathToText(loaded.path)));
+    Problems problems = savedSettingProblems(loaded.opened.project);
+    for (Problem& problem : problems)
+        problem.severity = Problem::Severity::Error;
+    refuseIfErrors(pathToText(loaded.path) + ": the saved settings cannot be used", problems);
+    return ExportSettings::of(loaded.opened.project);
+}
+
+void tellOfUnused(const SettingFlags& flags, const Project& project, const ExportSettings& used)
+{
+    std::vector<std::string> unused;
+    for (const SettingRow& row : settingTable()) {
+        const auto saved = project.exportOptions.find(row.key);
+        if ((row.commands & flags.command) != 0 && !flags.given.contains(&row) &&
+            saved != project.exportOptions.end() && saved->second != row.field.text(used))
+            unused.push_back(row.field.kind == SettingField::Kind::Switch
+                                 ? "--" + row.key
+                                 : fmt::format("--{} {}", row.key, saved->second));
+    }
+    if (!unused.empty())
+        tell("notice", fmt::format("the project's saved export settings were not used ({}); add --saved to use them",
+                                   fmt::join(unused, " ")));
+}
+
+} // namespace
+
+ExportSettings settingsFor(const SettingFlags& flags, const Loaded& loaded)
+{
+    ExportSettings settings =
+        flags.saved ? savedSettings(loaded) : ExportSettings{{.name = pathToText(loaded.path.stem())}};
+    for (const auto& [row, text] : flags.given)
+        row->field.read(settings, text);
+    if (!flags.saved)
+        tellOfUnused(flags, loaded.opened.project, settings);
+    return settings;
+}
+
+} // namespace binpoint::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "codegen/options/export_options.h"
+#include "model/project/project.h"
+
+namespace binpoint {
+
+/// All that the user says about an export, in the window or by flags. setting_table.cpp has a row for each.
+struct ExportSettings {
+    ExportOptions options;
+    bool asFloat = false;
+    Path folder;
+    std::optional<std::int64_t> maxFlashBytes;
+    std::optional<std::int64_t> maxRamBytes;
+
+    /// Those that the project has saved. The default stands in for a value that cannot be read.
+    static ExportSettings of(const Project& project);
+    /// Only what differs from the defaults is stored.
+    Project storedIn(Project project) const;
+    bool operator==(const ExportSettings&) const = default;
+};
+
+/// A warning for each saved setting that cannot be read.
+Problems savedSettingProblems(const Project& project);
+
+} // namespace binpoint

@@ -1,0 +1,43 @@
+#include "model/project/request.h"
+
+namespace binpoint {
+namespace {
+
+/// Only `auto` measures under the settings; the other methods choose from the same histograms.
+bool measureAlike(const Settings& a, const Settings& b)
+{
+    if (a.method != Method::Auto && b.method != Method::Auto)
+        return true;
+    return a.method == b.method && a.profile == b.profile && a.perTensor == b.perTensor;
+}
+
+} // namespace
+
+bool needsCalibration(const Project& project, const Request& request)
+{
+    if (request.newMaterial || !project.calibration)
+        return request.newMaterial;
+    return request.inputShapes != project.inputShapes || request.preprocessing != project.preprocessing ||
+           !measureAlike(request.choices.settings, project.calibratedUnder.settings);
+}
+
+Project revised(Project project, const Request& request, const std::function<Material()>& material,
+                const Progress& progress)
+{
+    const auto choicesFor = [&](const std::shared_ptr<const Graph>& graph) {
+        return request.pin && graph ? request.pin(request.choices, *graph) : request.choices;
+    };
+    const bool measure = needsCalibration(project, request);
+    project.inputShapes = request.inputShapes;
+    project.preprocessing = request.preprocessing;
+    if (!measure) {
+        Choices choices = choicesFor(project.calibration ? project.calibration->graph : nullptr);
+        return replanned(std::move(project), std::move(choices));
+    }
+    const auto [model, samples] = material();
+    // A plan from the old calibration would settle the interface.
+    project = withChoicesUnplanned(std::move(project), choicesFor(model->graph));
+    return calibrated(std::move(project), *model, *samples, progress);
+}
+
+} // namespace binpoint
