@@ -88,11 +88,16 @@ Tensor kernelOf(const Program& program, NodeId id)
     Tensor kernel{node.name + "_weights", array.shape, {array.values.begin(), array.values.end()}};
     if (const IntegerWeights* weights = integerWeights(program, id))
         setIntegers(kernel, weights->kernel, {weights->bits, true, weights->fractions});
-    const auto* conv = node.as<op::Conv>();
-    if (conv && isTransposed(conv->window)) {
-        layOutTransposed(kernel, conv->groups);
-    } else if (conv) {
-        const StridedView view = transposedView(kernel.shape, channelsFirstOrder(node.rank()));
+    return kernel;
+}
+
+Tensor withChannelsFirst(Tensor kernel, const op::Conv& conv)
+{
+    if (isTransposed(conv.window)) {
+        layOutTransposed(kernel, conv.groups);
+    } else {
+        const StridedView view =
+            transposedView(kernel.shape, channelsFirstOrder(static_cast<int>(kernel.shape.size())));
         kernel.values = picked(kernel.values, view);
         kernel.shape = view.shape;
     }

@@ -13,8 +13,11 @@ float tieBreakerOf(const Program& program, NodeId id);
 
 Tensor constantOf(const Program& program, NodeId id);
 
-/// Laid out as Instruction describes.
+/// Laid out as in the graph.
 Tensor kernelOf(const Program& program, NodeId id);
 Tensor biasOf(const Program& program, NodeId id);
+
+/// A Conv's kernel as Instruction describes it for runtimes that have their channels first.
+Tensor withChannelsFirst(Tensor kernel, const op::Conv& conv);
 
 } // namespace binpoint::interchange

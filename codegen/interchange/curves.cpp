@@ -1,5 +1,6 @@
 #include "codegen/interchange/curves.h"
 
+#include <cmath>
 #include <numbers>
 
 namespace binpoint::interchange {
@@ -10,20 +11,24 @@ using Binary = op::Binary::Kind;
 
 class Composer {
 public:
-    Composer(Network& network, const std::string& name, KnowsCurve knows)
-        : m_network(network), m_name(name), m_knows(knows)
+    Composer(Network& network, const std::string& name, const Capabilities& runtime)
+        : m_network(network), m_name(name), m_runtime(runtime)
     {
     }
 
     TensorId curve(TensorId x, const Curve& wanted)
     {
-        if (m_knows(wanted))
+        if (m_runtime.hasCurve(wanted))
             return m_network.compute(m_name, op::Unary{wanted}, {x}, m_network.tensors[x].shape);
         switch (wanted.kind) {
         case Kind::HardSigmoid:
             return clamp(line(x, wanted.alpha, wanted.beta), 0, 1);
         case Kind::HardSwish:
             return times(x, curve(x, {Kind::HardSigmoid, 1.0F / 6, 0.5F}));
+        case Kind::Elu:
+            return elu(x, wanted.alpha);
+        case Kind::Power:
+            return power(x, wanted.alpha);
         case Kind::Selu:
             return line(curve(x, {Kind::Elu, wanted.alpha}), wanted.beta, 0);
         case Kind::Softplus:
@@ -67,34 +72,59 @@ private:
         return binary(Binary::Add, clamp(x, 0, unbounded), tail);
     }
 
-    TensorId geluTanh(TensorId x)
+    TensorId elu(TensorId x, float alpha)
     {
-        constexpr double scale = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-        const TensorId cubic = times(x, line(times(x, x), 0.044715 * scale, scale));
-        return times(x, line(curve(cubic, {Kind::Tanh}), 0.5, 0.5));
+        const TensorId below = line(curve(clamp(x, -unbounded, 0), {Kind::Elu, 1}), alpha, 0);
+        return binary(Binary::Add, clamp(x, 0, unbounded), below);
     }
 
-    /// Abramowitz and Stegun's formula 7.1.26, which is within 1.5e-7.
+    TensorId power(TensorId x, float exponent)
+    {
+        if (exponent == 0.5F)
+            return curve(x, {Kind::Sqrt});
+        if (exponent != std::round(exponent) || exponent == 0) {
+            const TensorId positive = clamp(x, std::numeric_limits<float>::min(), unbounded);
+            return curve(line(curve(positive, {Kind::Log}), exponent, 0), {Kind::Exp});
+        }
+        if (exponent < 0) {
+            const TensorId divisor = power(x, -exponent);
+            return binary(Binary::Divide, m_network.scalar(1), divisor);
+        }
+        if (exponent == 1)
+            return x;
+        const TensorId even = power(times(x, x), std::floor(exponent / 2));
+        return std::fmod(exponent, 2.0F) == 0 ? even : times(even, x);
+    }
+
+    /// (1 + tanh(y)) / 2 is the sigmoid of 2y.
+    TensorId geluTanh(TensorId x)
+    {
+        constexpr double scale = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+        return times(x, curve(times(x, line(times(x, x), 0.044715 * scale, scale)), {Kind::Sigmoid}));
+    }
+
+    /// tanh of an odd polynomial, fitted up to 3.5, is within 3e-6 of erf.
     TensorId errorFunction(TensorId x)
     {
-        const TensorId t = curve(line(curve(x, {Kind::Abs}), 0.3275911, 1), {Kind::Power, -1});
-        TensorId polynomial = line(t, 1.061405429, 0);
-        for (const double coefficient : {-1.453152027, 1.421413741, -0.284496736, 0.254829592})
-            polynomial = times(line(polynomial, 1, coefficient), t);
-        const TensorId size = line(times(polynomial, curve(line(times(x, x), -1, 0), {Kind::Exp})), -1, 1);
-        return times(size, line(binary(Binary::Greater, x, m_network.scalar(0)), 2, -1));
+        const TensorId bounded = clamp(x, -3.5F, 3.5F);
+        const TensorId square = times(bounded, bounded);
+        TensorId sum = line(square, 3.22474915e-5, 0);
+        for (const double coefficient : {-4.15165085e-4, -4.96761449e-4, 0.102932885})
+            sum = times(line(sum, 1, coefficient), square);
+        return curve(times(line(sum, 1, 1.12835818), bounded), {Kind::Tanh});
     }
 
     Network& m_network;
     const std::string& m_name;
-    KnowsCurve m_knows;
+    const Capabilities& m_runtime;
 };
 
 } // namespace
 
-TensorId addCurve(Network& network, const std::string& name, TensorId x, const Curve& curve, KnowsCurve knows)
+TensorId addCurve(Network& network, const std::string& name, TensorId x, const Curve& curve,
+                  const Capabilities& runtime)
 {
-    return Composer(network, name, knows).curve(x, curve);
+    return Composer(network, name, runtime).curve(x, curve);
 }
 
 } // namespace binpoint::interchange

@@ -59,6 +59,22 @@ TensorId Network::scalar(double value)
     return add({"number", {}, {value}});
 }
 
+TensorId Network::list(const std::string& name, std::vector<double> values, int axis, int rank)
+{
+    Shape shape(values.size() > 1 ? rank : 0, 1);
+    if (values.size() > 1)
+        shape[axis] = static_cast<int>(values.size());
+    return add({name, shape, std::move(values)});
+}
+
+TensorId Network::gather(const std::string& name, TensorId x, int axis, std::vector<double> indices)
+{
+    Shape shape = tensors[x].shape;
+    shape[axis] = static_cast<int>(indices.size());
+    const TensorId places = add({name + "_indices", {shape[axis]}, std::move(indices), {}, true});
+    return compute(name, op::Gather{axis}, {x, places}, shape);
+}
+
 std::vector<TensorId> Network::usedConstants() const
 {
     std::set<TensorId> used;

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "codegen/interchange/capabilities.h"
 #include "model/base/error.h"
 #include "model/program/program.h"
 
 #include <functional>
 
-/// What the ONNX and NNEF exporters share: a program spelled out in the operations that both formats have.
+/// What the ONNX, NNEF and TFLite exporters share: a program spelled out in the operations that a runtime has.
 namespace binpoint::interchange {
 
 using TensorId = int;
@@ -17,6 +18,7 @@ struct Grid {
     std::vector<int> fractions; ///< one, or one for each place along the axis
     int axis = 0;
 
+    int fractionAt(int place) const { return fractions[fractions.size() > 1 ? place : 0]; }
     std::vector<float> scales() const;
     bool operator==(const Grid&) const = default;
 };
@@ -26,7 +28,7 @@ struct Tensor {
     Shape shape;
     std::vector<double> values; ///< of a constant
     std::optional<Grid> grid;
-    bool isIndex = false; ///< a constant of whole numbers for a Gather
+    bool isIndex = false; ///< a constant or an input of integers for a Gather
     /// Where values often lie halfway between two points of the grid: an amount that tips them up, and no other.
     float tieBreaker = 0;
 
@@ -37,17 +39,24 @@ struct Tensor {
 };
 
 /// One of the graph's operations, with these differences:
-/// - Conv and Pool have the channels on axis 1.
-/// - Conv and Dense take their kernel and bias as operands. A Dense takes a matrix. A Conv's kernel is
-///   [O, C / groups, window...], or if it is transposed, [C, O / groups, window...].
+/// - Conv and Dense take their kernel and bias as operands. A Dense takes a matrix.
+/// - Unless the runtime has its channels last, Conv and Pool have them on axis 1, and a Conv's kernel is
+///   [O, C / groups, window...], or if it is transposed, [C, O / groups, window...] and not flipped.
 /// - A Softmax has one axis, and a Binary's operand may be a scalar.
-/// - A Clamp has one ceiling, and stands on a Unary Identity of its own.
-/// - There is no Normalize, Interpolate, loop or state.
+/// - A Clamp has one ceiling. Unless the runtime fuses it, it stands on a Unary Identity of its own.
+/// - There is no Normalize, loop or state, and nothing else that the runtime's Capabilities lack.
 struct Instruction {
     Operation operation;
     std::vector<TensorId> inputs;
     TensorId output = 0;
     Clamp clamp;
+    std::string layer; ///< the name of the node that it comes from
+
+    template <class... Ops>
+    bool is() const
+    {
+        return (std::holds_alternative<Ops>(operation) || ...);
+    }
 };
 
 struct Network {
@@ -61,6 +70,9 @@ struct Network {
                      Clamp clamp = {});
     TensorId binary(const std::string& name, op::Binary::Kind kind, TensorId a, TensorId b);
     TensorId scalar(double value);
+    /// A constant that broadcasts along one axis of a tensor of that rank.
+    TensorId list(const std::string& name, std::vector<double> values, int axis, int rank);
+    TensorId gather(const std::string& name, TensorId x, int axis, std::vector<double> indices);
 
     /// The constants that something reads, in order.
     std::vector<TensorId> usedConstants() const;
@@ -79,13 +91,12 @@ struct Deconvolution {
 
 Deconvolution deconvolution(const op::Conv& conv);
 
-/// Whether the format has this curve as one operation.
-using KnowsCurve = bool (*)(const Curve&);
-
-/// What keeps a program from being translated, and what its user should know about the result.
+/// What keeps a program from being translated.
+Problems translationErrors(const Program& program, std::string_view format);
+/// These, and what the user of a runtime that computes in reals should know about the result.
 Problems translationProblems(const Program& program, std::string_view format);
 
-/// Loops are unrolled around shared weights. The inputs take raw values, since preprocessing is spelled out too.
-Network translate(const Program& program, KnowsCurve knows);
+/// Loops are unrolled around shared weights, and the inputs take raw values, since preprocessing is spelled out too.
+Network translate(const Program& program, const Capabilities& runtime);
 
 } // namespace binpoint::interchange

@@ -3,43 +3,38 @@
 #include "model/base/limits.h"
 
 namespace binpoint::interchange {
-namespace {
 
-bool isPlainDeconvolution(const op::Conv& conv)
+Problems translationErrors(const Program& program, std::string_view format)
 {
-    const auto [window, extra] = deconvolution(conv);
-    for (std::size_t i = 0; i < window.size(); ++i)
-        if (conv.window[i].stride > 1 || window[i].padBefore < 0 || extra[i] >= window[i].stride)
-            return false;
-    return true;
+    const Graph& graph = *program.graph;
+    Problems problems;
+    std::int64_t unrolled = 0;
+    for (const NodeId id : graph.layers()) {
+        unrolled += graph.repeats(id);
+        if (graph[id].is<op::CallState>())
+            problems.push_back({.layer = graph[id].name,
+                                .text = fmt::format("it keeps a state between calls, which the {} export cannot; give "
+                                                    "the model its states as inputs and outputs, or export C",
+                                                    format)});
+    }
+    if (unrolled > limits::nodes)
+        problems.push_back(
+            {.text = fmt::format("unrolled for {}, the model has too many nodes; use shorter sequences, or export C",
+                                 format)});
+    return problems;
 }
-
-} // namespace
 
 Problems translationProblems(const Program& program, std::string_view format)
 {
     using Severity = Problem::Severity;
     const Graph& graph = *program.graph;
-    Problems problems;
+    Problems problems = translationErrors(program, format);
     const auto report = [&](Severity severity, const std::string& layer, const char* text) {
         problems.push_back({severity, layer, fmt::format(fmt::runtime(text), format)});
     };
-    std::int64_t unrolled = 0;
-    for (const NodeId id : graph.layers()) {
-        const Node& node = graph[id];
-        unrolled += graph.repeats(id);
-        if (node.is<op::CallState>())
-            report(Severity::Error, node.name,
-                   "it keeps a state between calls, which the {} export cannot; give the model its states as inputs "
-                   "and outputs, or export C");
-        if (const auto* conv = node.as<op::Conv>(); conv && isTransposed(conv->window) && !isPlainDeconvolution(*conv))
-            report(Severity::Error, node.name, "{} has no transposed convolution with such padding; export C");
-        if (node.loop >= 0 && graph.loopEnd(id) == id + 1)
-            report(Severity::Notice, node.sources.front(), "its steps are unrolled in {}, around shared weights");
-    }
-    if (unrolled > limits::nodes)
-        report(Severity::Error, {},
-               "unrolled for {}, the model has too many nodes; use shorter sequences, or export C");
+    for (const NodeId id : graph.layers())
+        if (graph[id].loop >= 0 && graph.loopEnd(id) == id + 1)
+            report(Severity::Notice, graph[id].sources.front(), "its steps are unrolled in {}, around shared weights");
     if (program.preprocessing != Preprocessing{})
         report(Severity::Notice, {}, "the {} model takes raw values: it begins with the project's preprocessing");
     if (!program.isFloat())

@@ -1,10 +1,12 @@
 #include "codegen/interchange/constants.h"
 #include "codegen/interchange/curves.h"
+#include "codegen/interchange/interpolation.h"
 #include "codegen/interchange/layouts.h"
+#include "codegen/interchange/windows.h"
 #include "model/sim/kernels.h"
 
 #include <algorithm>
-#include <cmath>
+#include <span>
 #include <utility>
 
 namespace binpoint::interchange {
@@ -14,8 +16,8 @@ using Binary = op::Binary::Kind;
 
 class Translator {
 public:
-    Translator(const Program& program, KnowsCurve knows)
-        : m_program(program), m_graph(*program.graph), m_knows(knows), m_views(m_graph.size())
+    Translator(const Program& program, const Capabilities& runtime)
+        : m_program(program), m_graph(*program.graph), m_runtime(runtime), m_views(m_graph.size())
     {
     }
 
@@ -39,12 +41,14 @@ private:
     {
         const Port& port = m_graph.inputs[index];
         const Shape& shape = m_graph[port.node].shape;
-        TensorId x = m_network.add({port.name, shape});
+        TensorId x = m_network.add({port.name, shape, {}, {}, m_runtime.integerIndices && m_graph[port.node].isIndex});
         m_network.inputs.push_back(x);
         if (const InputTransform transform = inputTransform(m_program.preprocessing, m_graph, index);
-            !transform.isIdentity()) {
+            !transform.isIdentity() && !m_runtime.integersOnly && !m_network.tensors[x].isIndex) {
             const auto byChannel = [&](const char* suffix, const std::vector<float>& values) {
-                return list(port.name + suffix, {values.begin(), values.end()}, port.channelAxis, shape);
+                const int rank = std::max(m_graph[port.node].rank(), 1);
+                return m_network.list(port.name + suffix, {values.begin(), values.end()},
+                                      resolveAxis(port.channelAxis, rank), rank);
             };
             x = m_network.binary(port.name + "_centred", Binary::Subtract, x, byChannel("_offset", transform.offset));
             x = m_network.binary(port.name + "_scaled", Binary::Multiply, x, byChannel("_gain", transform.gain));
@@ -73,6 +77,7 @@ private:
         for (m_id = first; m_id < end; ++m_id) {
             m_name = node().loop < 0 ? node().name : fmt::format("{}_step{}", node().name, m_step);
             const TensorId firstNew = static_cast<TensorId>(m_network.tensors.size());
+            const std::size_t firstInstruction = m_network.instructions.size();
             View view = clamped(std::visit([&](const auto& operation) { return add(operation); }, node().operation));
             const std::optional<Grid> grid = gridOf(m_program, m_id);
             if (Tensor& tensor = m_network.tensors[view.tensor]; view.tensor >= firstNew && !tensor.grid)
@@ -81,6 +86,11 @@ private:
                 view.tensor = copy(view.tensor, grid);
             if (view.tensor >= firstNew)
                 m_network.tensors[view.tensor].tieBreaker = tieBreakerOf(m_program, m_id);
+            for (Instruction& instruction : std::span(m_network.instructions).subspan(firstInstruction)) {
+                instruction.layer = node().name;
+                if (m_runtime.integersOnly && instruction.is<op::Conv>())
+                    m_network.tensors[instruction.output].grid = grid;
+            }
             m_views[m_id] = view;
         }
     }
@@ -92,40 +102,34 @@ private:
         return result;
     }
 
-    /// A constant that broadcasts along one axis of a tensor of that shape.
-    TensorId list(const std::string& name, std::vector<double> values, int axis, const Shape& against)
-    {
-        Shape shape(values.size() > 1 ? against.size() : 0, 1);
-        if (values.size() > 1)
-            shape[axis] = static_cast<int>(values.size());
-        return m_network.add({name, shape, std::move(values)});
-    }
-
     View clamped(View view)
     {
         const Clamp& clamp = node().clamp;
         const Clamp simple{clamp.low, {std::ranges::max(clamp.high)}};
         if (!clamp.active())
             return view;
+        const bool fuses = m_runtime.fusesClamps && !node().is<op::Unary>() &&
+                           m_network.instructions.back().is<op::Conv, op::Dense, op::Binary>();
+        if (fuses)
+            m_network.instructions.back().clamp = simple;
         view.tensor = m_layouts.arranged(view, view.order);
-        const Shape shape = permuted(view.shape, view.order);
-        if (simple.active())
-            view.tensor = m_network.compute(m_name + "_clamped", op::Unary{}, {view.tensor}, shape, simple);
+        if (simple.active() && !fuses)
+            view.tensor = m_network.compute(m_name + "_clamped", op::Unary{}, {view.tensor},
+                                            permuted(view.shape, view.order), simple);
         if (clamp.high.size() > 1) {
-            const TensorId ceilings = list(node().name + "_ceilings", {clamp.high.begin(), clamp.high.end()},
-                                           view.storedAxis(node().rank() - 1), shape);
+            const TensorId ceilings = m_network.list(node().name + "_ceilings", {clamp.high.begin(), clamp.high.end()},
+                                                     view.storedAxis(node().rank() - 1), node().rank());
             view.tensor = m_network.binary(m_name + "_capped", Binary::Minimum, view.tensor, ceilings);
         }
         return view;
     }
 
     /// The operation on the node's operands, with all axes in that order.
-    View inOrder(Operation operation, const std::vector<int>& order, const std::vector<TensorId>& more = {})
+    View inOrder(Operation operation, const std::vector<int>& order)
     {
         std::vector<TensorId> operands;
         for (const NodeId input : node().inputs)
             operands.push_back(m_layouts.arranged(m_views[input], order));
-        operands.insert(operands.end(), more.begin(), more.end());
         return {m_network.compute(m_name, std::move(operation), operands, permuted(node().shape, order)), node().shape,
                 order};
     }
@@ -156,12 +160,10 @@ private:
         return View::plain(operation(m_layouts.natural(m_layouts.reshaped(operand(0), shape)), shape), node().shape);
     }
 
-    TensorId gathered(TensorId x, int axis, std::vector<double> indices)
+    View windowed(TensorId (Windows::*operation)(NodeId, const std::string&, TensorId))
     {
-        Shape shape = m_network.tensors[x].shape;
-        shape[axis] = static_cast<int>(indices.size());
-        const TensorId list = m_network.add({m_name + "_indices", {shape[axis]}, std::move(indices), {}, true});
-        return m_network.compute(m_name, op::Gather{axis}, {x, list}, shape);
+        const std::vector<int> order = m_runtime.windowOrder(node().rank());
+        return {(m_windows.*operation)(m_id, m_name, m_layouts.arranged(operand(0), order)), node().shape, order};
     }
 
     /// A mask is a table of two entries, for 0 and for every other index. Runtimes refuse an index past the end.
@@ -181,14 +183,21 @@ private:
     }
 
     View add(const op::Input&) { return m_views[m_id]; }
-    View add(const op::Constant&) { return View::plain(m_network.add(constantOf(m_program, m_id)), node().shape); }
-    View add(const op::Conv& conv) { return inOrder(conv, channelsFirstOrder(node().rank()), weights()); }
-    View add(const op::Pool& pool) { return inOrder(pool, channelsFirstOrder(node().rank())); }
+    View add(const op::Conv&) { return windowed(&Windows::convolve); }
+    View add(const op::Pool&) { return windowed(&Windows::pool); }
     View add(const op::MatMul& product) { return inOrder(product, identityOrder(node().rank())); }
     View add(const op::Binary& binary) { return inOrder(binary, keptOrder()); }
     View add(const op::Reshape& reshape) { return m_layouts.reshaped(operand(0), reshape.shape); }
     View add(const op::LoopState&) { return m_states.at(m_id); }
     View add(const op::CallState&) { throw std::logic_error("a stateful model cannot be translated"); }
+
+    View add(const op::Constant&)
+    {
+        Tensor constant = constantOf(m_program, m_id);
+        constant.isIndex = m_runtime.integerIndices &&
+                           std::ranges::any_of(m_readers[m_id], [&](NodeId reader) { return m_graph[reader].isIndex; });
+        return View::plain(m_network.add(std::move(constant)), node().shape);
+    }
 
     View add(const op::Dense& dense)
     {
@@ -213,7 +222,7 @@ private:
     {
         if (unary.curve.kind == Curve::Kind::Identity)
             return operand(0);
-        return {addCurve(m_network, m_name, stored(), unary.curve, m_knows), node().shape, operand(0).order};
+        return {addCurve(m_network, m_name, stored(), unary.curve, m_runtime), node().shape, operand(0).order};
     }
 
     View add(const op::Softmax& softmax)
@@ -237,7 +246,7 @@ private:
             TensorId spread = mean(m_network.binary(m_name, Binary::Multiply, x, x));
             spread = m_network.binary(m_name, Binary::Add, spread, m_network.scalar(normalize.epsilon));
             return m_network.binary(m_name, Binary::Divide, x,
-                                    addCurve(m_network, m_name, spread, {Curve::Kind::Sqrt}, m_knows));
+                                    addCurve(m_network, m_name, spread, {Curve::Kind::Sqrt}, m_runtime));
         });
     }
 
@@ -282,27 +291,15 @@ private:
         for (const float index : *constant->values)
             indices.push_back(gatherIndex(index, operand(0).shape[gather.axis]));
         if (operand(1).shape.size() != 1)
-            return View::plain(gathered(m_layouts.natural(operand(0)), gather.axis, indices), node().shape);
-        return {gathered(stored(), operand(0).storedAxis(gather.axis), indices), node().shape, operand(0).order};
+            return View::plain(m_network.gather(m_name, m_layouts.natural(operand(0)), gather.axis, indices),
+                               node().shape);
+        return {m_network.gather(m_name, stored(), operand(0).storedAxis(gather.axis), indices), node().shape,
+                operand(0).order};
     }
 
     View add(const op::Interpolate& interpolate)
     {
-        const int axis = operand(0).storedAxis(interpolate.axis);
-        const double last = operand(0).shape[interpolate.axis] - 1;
-        const auto neighbour = [&](int offset) {
-            std::vector<double> indices;
-            std::vector<double> shares;
-            for (const double position : interpolate.positions) {
-                indices.push_back(std::min(std::floor(position) + offset, last));
-                shares.push_back(std::abs(1 - offset - (position - std::floor(position))));
-            }
-            const TensorId values = gathered(stored(), axis, indices);
-            return m_network.binary(m_name, Binary::Multiply, values,
-                                    list(m_name + "_shares", shares, axis, node().shape));
-        };
-        const TensorId lower = neighbour(0);
-        return {m_network.binary(m_name, Binary::Add, lower, neighbour(1)), node().shape, operand(0).order};
+        return addInterpolation(m_network, m_layouts, m_name, operand(0), interpolate, m_runtime);
     }
 
     View add(const op::StepInput&)
@@ -327,9 +324,11 @@ private:
 
     const Program& m_program;
     const Graph& m_graph;
-    KnowsCurve m_knows;
+    const Capabilities& m_runtime;
     Network m_network;
     Layouts m_layouts{m_network};
+    Windows m_windows{m_network, m_program, m_runtime};
+    std::vector<std::vector<NodeId>> m_readers = m_graph.readers();
     std::vector<View> m_views; ///< by node
     std::map<NodeId, std::vector<TensorId>> m_weights;
     std::map<NodeId, View> m_states;
@@ -343,9 +342,9 @@ private:
 
 } // namespace
 
-Network translate(const Program& program, KnowsCurve knows)
+Network translate(const Program& program, const Capabilities& runtime)
 {
-    return Translator(program, knows).translate();
+    return Translator(program, runtime).translate();
 }
 
 } // namespace binpoint::interchange

@@ -34,6 +34,12 @@ const char* operationName(Curve::Kind kind)
     return names.contains(kind) ? names.at(kind) : nullptr;
 }
 
+/// Khronos' interpreter leaves the bias out of what a deconv adds after its whole result.
+bool padsFaithfully(const Window& window, const Shape&, bool)
+{
+    return !isTransposed(window) || std::ranges::max(deconvolution({{}, window}).extra) == 0;
+}
+
 /// Names become those of files too, so they are kept short.
 std::string identifier(const std::string& name)
 {
@@ -75,14 +81,19 @@ std::string sliding(const Window& window)
                        list(perAxis(window, &WindowAxis::stride)), list(perAxis(window, &WindowAxis::dilation)));
 }
 
+/// NNEF lines shapes up from axis 0, so a list for a later axis stands in one more pair of brackets for each before it.
+std::string alongAxis(const std::vector<std::string>& items, int axis)
+{
+    return items.size() == 1 ? items[0] : std::string(axis, '[') + list(items) + std::string(axis, ']');
+}
+
 std::string quantization(const Grid& grid)
 {
     std::vector<std::string> scales;
     std::ranges::transform(grid.scales(), std::back_inserter(scales), literal);
-    const bool perChannel = scales.size() > 1;
     return fmt::format(
         "zero_point_linear_quantize(zero_point = {}, scale = {}, bits = {}, signed = {}, symmetric = false)",
-        perChannel ? list(std::vector(scales.size(), 0)) : "0", perChannel ? list(scales) : scales[0], grid.bits,
+        alongAxis(std::vector<std::string>(scales.size(), "0"), grid.axis), alongAxis(scales, grid.axis), grid.bits,
         grid.isSigned);
 }
 
@@ -94,10 +105,11 @@ public:
             if (!name.empty())
                 m_taken.take(name);
         for (const Instruction& instruction : m_network.instructions)
-            if (std::holds_alternative<op::Conv>(instruction.operation) ||
-                std::holds_alternative<op::Dense>(instruction.operation)) {
-                Shape& bias = m_network.tensors[instruction.inputs[2]].shape;
-                bias = {1, bias.back()};
+            if (instruction.is<op::Conv, op::Dense>()) {
+                Tensor& bias = m_network.tensors[instruction.inputs[2]];
+                bias.shape = {1, bias.shape.back()};
+                if (bias.grid)
+                    bias.grid->axis = 1;
             }
     }
 
@@ -286,7 +298,9 @@ Problems exportProblems(const Program& program, const ExportOptions&)
 
 std::vector<OutputFile> exportFiles(const Program& program, const ExportOptions& options)
 {
-    return Writer(translate(program, [](const Curve& curve) { return operationName(curve.kind) != nullptr; }))
+    return Writer(
+               translate(program, {.hasCurve = [](const Curve& curve) { return operationName(curve.kind) != nullptr; },
+                                   .hasPadding = padsFaithfully}))
         .files(options.name);
 }
 

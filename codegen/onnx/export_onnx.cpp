@@ -41,6 +41,14 @@ const char* operatorName(Curve::Kind kind)
     return names.contains(kind) ? names.at(kind) : nullptr;
 }
 
+/// onnxruntime refuses a pool that is padded by its own size or more.
+bool padsItself(const Window& window, const Shape&, bool isPool)
+{
+    return !isPool || std::ranges::all_of(window, [](const WindowAxis& axis) {
+        return std::max(axis.padBefore, axis.padAfter) < axis.size;
+    });
+}
+
 /// The oldest of the two that will do, since embedded toolchains lag: 16-bit integers and dilated averages need 21.
 int opsetFor(const Network& network)
 {
@@ -69,9 +77,7 @@ std::set<TensorId> narrowWeights(const Network& network)
 {
     std::set<TensorId> weights;
     for (const Instruction& instruction : network.instructions) {
-        const Operation& operation = instruction.operation;
-        if (!std::holds_alternative<op::Conv>(operation) && !std::holds_alternative<op::Dense>(operation) &&
-            !std::holds_alternative<op::MatMul>(operation))
+        if (!instruction.is<op::Conv, op::Dense, op::MatMul>())
             continue;
         const Tensor& factor = network.tensors[instruction.inputs[1]];
         if (factor.isConstant() && factor.grid && typeOf(*factor.grid) == Proto::INT8)
@@ -384,20 +390,21 @@ private:
 Problems exportProblems(const Program& program, const ExportOptions&)
 {
     Problems problems = translationProblems(program, "ONNX");
-    const auto isOverPadded = [](const WindowAxis& axis) {
-        return std::max(axis.padBefore, axis.padAfter) >= axis.size;
-    };
     for (const Node& node : program.graph->nodes)
-        if (const auto* pool = node.as<op::Pool>(); pool && std::ranges::any_of(pool->window, isOverPadded))
+        if (const auto* pool = node.as<op::Pool>();
+            pool && pool->kind == op::Pool::Kind::Average && !padsItself(pool->window, {}, true))
             problems.push_back(
                 {.layer = node.name,
-                 .text = "onnxruntime refuses a pool that is padded by its own size or more; export C or NNEF"});
+                 .text =
+                     "onnxruntime refuses an average pool that is padded by its own size or more; export C or NNEF"});
     return problems;
 }
 
 std::vector<OutputFile> exportFiles(const Program& program, const ExportOptions& options)
 {
-    const Network network = translate(program, [](const Curve& curve) { return operatorName(curve.kind) != nullptr; });
+    const Network network =
+        translate(program, {.hasCurve = [](const Curve& curve) { return operatorName(curve.kind) != nullptr; },
+                            .hasPadding = padsItself});
     return {{fileStem(options.name) + ".onnx", Writer(network).bytes(options.name)}};
 }
 

@@ -46,8 +46,12 @@ Problems exportProblems(const Program& program, const ExportOptions&)
                                      "tflite, or export with --float",
                                      profileNames[program.profile])}};
     Problems problems;
-    writeModel(program, problems);
-    const auto notice = [&](const char* text) { problems.push_back({Problem::Severity::Notice, {}, text}); };
+    const WrittenModel model = writeModel(program, problems);
+    const auto notice = [&](const std::string& text) { problems.push_back({Problem::Severity::Notice, {}, text}); };
+    for (const schema::Code code : model.operators)
+        if (!factsOf(code).isInArduino)
+            notice(fmt::format("the model needs {}, which TFLite Micro has but its Arduino library lacks",
+                               schema::EnumNameCode(code)));
     if (!program.graph->loops.empty())
         notice("recurrent layers are unrolled into TFLite operators for each step, which share their weights");
     if (!program.isFloat())

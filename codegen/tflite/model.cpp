@@ -1,143 +1,151 @@
 #include "codegen/tflite/model.h"
 
 #include "codegen/tflite/translation.h"
-#include "model/base/overloaded.h"
 
 #include <algorithm>
+#include <set>
 
 namespace binpoint::tflite {
 namespace {
 
-class Translator {
+using interchange::Instruction;
+using interchange::TensorId;
+
+interchange::Capabilities capabilities(bool isInt8)
+{
+    return {
+        .hasCurve = [=](const Curve& curve) { return isInt8 || hasFloatOperator(curve); },
+        .hasPadding = [](const Window& window, const Shape& input, bool) { return hasBuiltInPadding(window, input); },
+        .hasInterpolation = [=](const op::Interpolate& interpolate,
+                                int length) { return resizesFaithfully(interpolate, length, isInt8); },
+        .channelsLast = true,
+        .hasGroups = !isInt8, // the Arduino library's CMSIS-NN has none
+        .hasGeneralDeconvolution = false,
+        .fusesClamps = true,
+        .integerIndices = true,
+        .integersOnly = isInt8};
+}
+
+/// What the node computes, if no int8 operator does.
+const char* lackingInInt8(const Node& node)
+{
+    if (node.is<op::Normalize>())
+        return "a normalisation";
+    const auto* binary = node.as<op::Binary>();
+    if (binary && binary->kind == op::Binary::Kind::Divide)
+        return "a division";
+    return binary && binary->kind == op::Binary::Kind::Greater ? "a comparison" : nullptr;
+}
+
+void addInt8Problems(const Graph& graph, Problems& problems)
+{
+    constexpr int softmaxSumLimit = 512;
+    for (const Node& node : graph.nodes) {
+        if (const char* what = lackingInInt8(node))
+            problems.push_back(
+                {.layer = node.name,
+                 .text = fmt::format(
+                     "TFLite has no int8 operator that computes {} faithfully. Export the model in float, or as C",
+                     what)});
+        if (const auto* softmax = node.as<op::Softmax>();
+            softmax && splitAt(node.shape, softmax->axes).length >= softmaxSumLimit)
+            problems.push_back({Problem::Severity::Warning, node.name,
+                                fmt::format("TFLite Micro's int8 softmax fails on a row whose largest share is 1/{} or "
+                                            "less. If that can happen, end the model before this layer",
+                                            softmaxSumLimit)});
+    }
+}
+
+class NetworkWriter {
 public:
-    Translator(const Program& program, Problems& problems)
-        : m_program(program), m_graph(*program.graph), m_problems(problems), m_values(m_graph.size())
+    NetworkWriter(const interchange::Network& network, Problems& problems) : m_network(network), m_problems(problems)
     {
+        for (const Problem& problem : problems)
+            if (problem.severity == Problem::Severity::Error)
+                m_refused.insert(problem.layer);
     }
 
     WrittenModel run() &&
     {
-        for (int input = 0; input < std::ssize(m_graph.inputs); ++input)
-            addInput(input);
-        for (NodeId first = 0; first < m_graph.size(); first = m_graph.loopEnd(first)) {
-            for (m_step = 0; m_step < m_graph.repeats(first) && (m_step == 0 || !hasErrors(m_problems)); ++m_step) {
-                if (m_step > 0)
-                    rememberStates(first);
-                for (NodeId id = first; id < m_graph.loopEnd(first); ++id)
-                    addNode(id);
-            }
-        }
+        for (const TensorId id : m_network.inputs)
+            m_values[id] = m_writer.input(m_network.tensors[id].name, m_network.tensors[id].shape, formatOf(id));
+        for (const Instruction& instruction : m_network.instructions)
+            add(instruction);
         if (hasErrors(m_problems))
             return {};
-        for (const Port& port : m_graph.outputs)
-            m_writer.output(port.name, m_writer.reshaped(m_values[port.node], m_graph[port.node].shape));
+        for (const TensorId id : m_network.outputs)
+            m_writer.output(m_network.tensors[id].name, m_writer.reshaped(valueOf(id), m_network.tensors[id].shape));
         return std::move(m_writer).finish();
     }
 
 private:
-    Format formatOf(NodeId id) const
+    Format formatOf(TensorId id, Format otherwise = {}) const
     {
-        if (m_program.isFloat())
-            return m_graph[id].isIndex ? Format(QFormat::index()) : Format();
-        return m_program.format(id);
+        const interchange::Tensor& tensor = m_network.tensors[id];
+        if (tensor.grid)
+            return QFormat{tensor.grid->bits, tensor.grid->fractions[0], tensor.grid->isSigned};
+        return tensor.isIndex ? QFormat::index() : otherwise;
     }
 
-    /// A float model takes raw values, and preprocesses them itself.
-    void addInput(int input)
+    const Value& valueOf(TensorId id)
     {
-        const Port& port = m_graph.inputs[input];
-        Value x = m_writer.input(port.name, m_graph[port.node].shape, formatOf(port.node));
-        const InputTransform transform = inputTransform(m_program.preprocessing, m_graph, input);
-        if (!x.format && !transform.isIdentity()) {
-            const int channels = static_cast<int>(transform.gain.size());
-            const int stride = transform.channelStride;
-            x = m_writer.reshaped(x, {m_graph[port.node].size() / channels / stride, channels, stride});
-            x = arithmetic(m_writer, schema::Code::SUB, x, m_writer.constant({{channels, 1}, transform.offset}, {}),
-                           {});
-            x = arithmetic(m_writer, schema::Code::MUL, x, m_writer.constant({{channels, 1}, transform.gain}, {}), {});
-        }
-        m_values[port.node] = x;
+        if (const interchange::Tensor& tensor = m_network.tensors[id]; !m_values.contains(id))
+            m_values[id] =
+                m_writer.constant({tensor.shape, {tensor.values.begin(), tensor.values.end()}}, formatOf(id));
+        return m_values[id];
     }
 
-    /// Before the step's nodes replace the values of the step before.
-    void rememberStates(NodeId first)
+    void add(const Instruction& instruction)
     {
-        for (NodeId id = first; id < m_graph.loopEnd(first); ++id)
-            if (m_graph[id].is<op::LoopState>())
-                m_carried[id] = m_values[m_graph[id].inputs[1]];
-    }
-
-    void addNode(NodeId id)
-    {
-        const Node& node = m_graph[id];
-        m_writer.setLayer(node.name);
-        Site site{m_writer, m_program, id, formatOf(id)};
-        for (const NodeId input : node.inputs)
-            site.operands.push_back(m_values[input]);
+        m_writer.setLayer(instruction.layer);
+        Site site{m_writer, m_network, instruction};
+        for (std::size_t i = 0; i < (instruction.is<op::Conv, op::Dense>() ? 1 : instruction.inputs.size()); ++i)
+            site.operands.push_back(valueOf(instruction.inputs[i]));
+        site.format = formatOf(instruction.output, site.operands[0].format);
         try {
-            m_values[id] = m_writer.rescaled(translated(site), site.format);
+            if (!m_refused.contains(instruction.layer)) {
+                m_values[instruction.output] = m_writer.rescaled(translated(site), site.format);
+                return;
+            }
         } catch (const Error& error) {
-            m_problems.push_back({Problem::Severity::Error, node.name, error.what()});
-            // Any tensor of this shape lets the nodes behind it be checked too.
-            m_values[id] = m_writer.input(node.name, node.shape, site.format);
+            m_problems.push_back({Problem::Severity::Error, instruction.layer, error.what()});
+            m_refused.insert(instruction.layer);
         }
+        // Any tensor of this shape lets the layers behind it be checked too.
+        m_values[instruction.output] = m_writer.input(instruction.layer, site.shape(), site.format);
     }
 
-    Value translated(const Site& site)
+    static Value translated(const Site& site)
     {
-        const NodeId id = site.id;
         return std::visit(
-            Overloaded{
-                [&](const op::Input&) { return m_values[id]; },
-                [&](const op::Constant& constant) {
-                    return m_writer.constant({site.node().shape, *constant.values}, site.format);
-                },
-                [&](const op::LoopState&) { return m_step == 0 ? site.operands[0] : m_carried.at(id); },
-                [&](const op::StepInput&) { return stepInput(site); },
-                [&](const op::StepOutput&) { return stepOutput(site); },
-                [&](const op::CallState&) -> Value {
-                    refuse(
-                        "a state that lasts from one call to the next cannot be exported to TFLite. Make it an input "
-                        "and an output of the model, or export C");
-                },
-                [&](const auto& operation) { return translate(site, operation); }},
-            site.node().operation);
+            [&](const auto& operation) -> Value {
+                if constexpr (requires { translate(site, operation); })
+                    return translate(site, operation);
+                else
+                    throw std::logic_error("an operation was not translated for TFLite");
+            },
+            site.instruction.operation);
     }
 
-    Value stepInput(const Site& site)
-    {
-        const Loop& loop = m_graph.loops[site.node().loop];
-        const Value sequence = site.operandAround({1});
-        const int place = loop.backwards ? loop.steps - 1 - m_step : m_step;
-        return sliced(m_writer, sequence, {{0, place, 0}, {1, 1, 1}, {sequence.shape[0], 1, sequence.shape[2]}});
-    }
-
-    /// Only the last step's result is the whole sequence.
-    Value stepOutput(const Site& site)
-    {
-        const Loop& loop = m_graph.loops[site.node().loop];
-        const AxisSplit split = splitAt(site.node().shape, {1});
-        std::vector<Value>& steps = m_sequences[site.id];
-        const Value step = m_writer.rescaled(site.operands[0], site.format);
-        steps.insert(loop.backwards ? steps.begin() : steps.end(), m_writer.reshaped(step, {split.outer, split.inner}));
-        return m_step + 1 < loop.steps ? step : joined(m_writer, steps, 1);
-    }
-
-    const Program& m_program;
-    const Graph& m_graph;
+    const interchange::Network& m_network;
     Problems& m_problems;
     Writer m_writer;
-    std::vector<Value> m_values; ///< by node
-    int m_step = 0;
-    std::map<NodeId, Value> m_carried;                ///< by LoopState
-    std::map<NodeId, std::vector<Value>> m_sequences; ///< by StepOutput
+    std::map<TensorId, Value> m_values;
+    std::set<std::string> m_refused; ///< layers
 };
 
 } // namespace
 
 WrittenModel writeModel(const Program& program, Problems& problems)
 {
-    return Translator(program, problems).run();
+    std::ranges::copy(interchange::translationErrors(program, "TFLite"), std::back_inserter(problems));
+    const bool isTranslatable = !hasErrors(problems);
+    if (!program.isFloat())
+        addInt8Problems(*program.graph, problems);
+    if (!isTranslatable)
+        return {};
+    const interchange::Network network = interchange::translate(program, capabilities(!program.isFloat()));
+    return NetworkWriter(network, problems).run();
 }
 
 } // namespace binpoint::tflite

@@ -8,6 +8,7 @@ struct OperatorFacts {
     const char* resolverName; ///< TFLite Micro's resolver registers it with Add and this name
     int floatVersion = 1;
     int int8Version = 2;
+    bool isInArduino = true; ///< the library, whose last release is older
 };
 
 /// Of an operator that the exporter writes. TFLite Micro has them all.

@@ -6,6 +6,7 @@
 #include "model/data/number_type.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -42,6 +43,20 @@ std::vector<std::unique_ptr<schema::PortT>> signaturePorts(const schema::Subgrap
 
 } // namespace
 
+void requireShiftWithin(int leftShift, int most)
+{
+    if (leftShift > most)
+        refuse("its format is so much finer than its operands' that TFLite's kernels could overflow. Give it {} "
+               "fraction bits fewer",
+               leftShift - most);
+}
+
+int shiftRoom(std::int64_t largestSum)
+{
+    // A power of two is held as one half, and a shift by one more.
+    return std::max(30 - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(largestSum))), -1);
+}
+
 Value Writer::addTensor(Shape shape, Format format)
 {
     auto tensor = std::make_unique<schema::TensorT>();
@@ -50,7 +65,7 @@ Value Writer::addTensor(Shape shape, Format format)
     if (format == QFormat::index()) {
         tensor->type = schema::Type::INT32;
     } else if (format) {
-        tensor->type = schema::Type::INT8;
+        tensor->type = format->bits == 16 ? schema::Type::INT16 : schema::Type::INT8;
         tensor->quantization = quantization({format->fraction}, zeroPoint(*format), 0);
     }
     m_graph.tensors.push_back(std::move(tensor));
@@ -89,11 +104,11 @@ Value Writer::constant(const Array& reals, Format format)
         setData(value, littleEndianBytes(reals.values));
         return value;
     }
-    std::vector<std::int32_t> numbers;
+    std::string bytes;
     for (const float real : reals.values)
-        numbers.push_back(format->quantize(real) + zeroPoint(*format));
-    setData(value,
-            format == QFormat::index() ? littleEndianBytes(numbers) : std::string(numbers.begin(), numbers.end()));
+        for (int bit = 0; bit < format->bits; bit += 8)
+            bytes.push_back(static_cast<char>((format->quantize(real) + zeroPoint(*format)) >> bit));
+    setData(value, std::move(bytes));
     return value;
 }
 
@@ -180,7 +195,16 @@ Value Writer::rescaled(const Value& value, Format format)
     for (const Value& variant : m_variants[value.index])
         if (variant.shape == value.shape && variant.format == format)
             return variant;
-    return m_variants[value.index].emplace_back(add(schema::Code::QUANTIZE, {value}, value.shape, format));
+    if (value.format && format)
+        requireShiftWithin(format->fraction - value.format->fraction, 22);
+    const Value few = withFewAxes(value);
+    const Value result = reshaped(add(schema::Code::QUANTIZE, {few}, few.shape, format), value.shape);
+    return m_variants[value.index].emplace_back(result);
+}
+
+Value Writer::withFewAxes(const Value& value)
+{
+    return value.rank() <= maxRank ? value : reshaped(value, {static_cast<int>(elementCount(value.shape))});
 }
 
 /// Reshaping leaves behind tensors and operators that nothing reads.

@@ -13,6 +13,15 @@ namespace binpoint::tflite {
 /// Nothing means float32, and QFormat::index() int32.
 using Format = std::optional<QFormat>;
 
+/// The most axes that all of TFLite Micro's kernels take.
+inline constexpr int maxRank = 4;
+
+/// Refuses a result that has more than so many fraction bits beyond what it is computed from. The kernels shift left
+/// in 32 bits, without saturating.
+void requireShiftWithin(int leftShift, int most);
+/// That number, for a sum of at most this size. A right shift is always allowed.
+int shiftRoom(std::int64_t largestSum);
+
 /// A tensor of the file.
 struct Value {
     int index = 0;
@@ -62,6 +71,8 @@ public:
     /// These add an operator only if the file does not hold such a tensor already.
     Value reshaped(const Value& value, const Shape& shape);
     Value rescaled(const Value& value, Format format);
+    /// For work on single elements: as one row, if it has too many axes.
+    Value withFewAxes(const Value& value);
 
     WrittenModel finish() &&;
 

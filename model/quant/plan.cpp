@@ -166,7 +166,7 @@ private:
         if (node.is<op::Constant>())
             return minMaxFormat(tensor.histogram.min, tensor.histogram.max, bits, isSigned(id));
         if (const auto whole = probabilityFormat(node, bits, isSigned(id));
-            whole && std::ranges::count(m_finalNodes, id) > 0)
+            whole && m_rules->spansProbabilities() && std::ranges::count(m_finalNodes, id) > 0)
             return *whole;
         return chooseFormat(tensor, m_settings.method, bits, isSigned(id));
     }

@@ -29,6 +29,11 @@ Program withBits(const ExportCase& model, int bits)
                         .weightBits = bits});
 }
 
+QString faultModel(const std::string& name)
+{
+    return QString::fromStdString((sourcePath("tests/data/faults") / name / "model.onnx").string());
+}
+
 /// A convolution of 2x2 pixels with one channel, a ReLU6 and a dense layer, with names that NNEF does not allow.
 std::shared_ptr<const Graph> smallGraph()
 {
@@ -91,6 +96,7 @@ class TestInterchange : public QObject {
     QTemporaryDir m_scratch;
     PythonRuntime m_plainRuntime{sourcePath("tests/codegen/run_onnxruntime.py"), {"plain"}};
     PythonRuntime m_optimisedRuntime{sourcePath("tests/codegen/run_onnxruntime.py"), {"optimised"}};
+    PythonRuntime m_khronos{sourcePath("tests/codegen/run_khronos.py"), {}, "BINPOINT_NNEF_PYTHON"};
 
 private slots:
     void onnxReadsBack_data() { addRandomExportRows(); }
@@ -162,6 +168,48 @@ private slots:
             qInfo("float off by %.0e", error);
         // It parses integer files and checks their shapes, but does not compute with them properly.
         QCOMPARE(underKhronos(withBits(model, 8), sample).size(), model.graph->outputs.size());
+    }
+
+    void khronosComputesFixedPoint_data()
+    {
+        if (!PythonRuntime::isAvailable("BINPOINT_NNEF_PYTHON"))
+            QSKIP("needs BINPOINT_NNEF_PYTHON to name a Python that has nnef, nnef_tools and torch");
+        addAllExportRows();
+        for (const std::string name : {"nnef-bias-axis", "nnef-deconv-axis"})
+            QTest::newRow(name.c_str()) << faultModel(name);
+    }
+
+    void khronosComputesFixedPoint()
+    {
+        QFETCH(QString, path);
+        const ExportCase model(path);
+        const Outputs reference = run({model.graph}, model.samples);
+        const Program fixed = withBits(model, 8);
+        Outputs outputs;
+        QCOMPARE(refusal([&] {
+                     outputs = m_khronos.run(exportFiles(fixed, {ExportFormat::Nnef}), *model.graph, model.samples);
+                 }),
+                 "(not refused)");
+        const double ours = sqnrOf(run(fixed, model.samples), reference);
+        const double theirs = sqnrOf(outputs, reference);
+        const std::string figures = fmt::format("{:.1f} dB simulated, {:.1f} dB run", ours, theirs);
+        if (model.isTrained || theirs < ours - 1.5)
+            qInfo("%s", figures.c_str());
+        QVERIFY2(theirs > ours - (model.isTrained ? 1.5 : 6), figures.c_str());
+    }
+
+    /// NNEF lines shapes up from axis 0, and a bias and a deconv's filter have their channels on axis 1.
+    void nnefScalesLieAlongTheChannels()
+    {
+        const auto quantization = [&](const char* name) {
+            const Path folder = exported(ExportCase(faultModel(name)).fixed({}), ExportFormat::Nnef);
+            return QString::fromStdString(readFile(folder / "graph.quant", 10'000));
+        };
+        const QString dense = quantization("nnef-bias-axis");
+        VERIFY_CONTAINS(dense, "_bias\": zero_point_linear_quantize(zero_point = [[0, 0, 0, 0]], scale = [[");
+        VERIFY_CONTAINS(dense, "_weights\": zero_point_linear_quantize(zero_point = [0, 0, 0, 0], scale = [0");
+        VERIFY_CONTAINS(quantization("nnef-deconv-axis"),
+                        "_weights\": zero_point_linear_quantize(zero_point = [[0, 0, 0]], scale = [[");
     }
 
     void nnefIsAsKhronosAcceptedIt()

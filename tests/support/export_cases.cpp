@@ -4,6 +4,7 @@
 #include "model/data/numpy.h"
 #include "model/passes/passes.h"
 #include "model/quant/lower.h"
+#include "tests/support/awkward_graphs.h"
 #include "tests/support/model_cases.h"
 #include "tests/support/paths.h"
 #include "tests/support/random_graph.h"
@@ -20,6 +21,11 @@ ExportCase::ExportCase(const QString& source)
     if (path.has_extension()) {
         graph = importCase(path).graph;
         calibration = samples = caseInputs(path, *graph);
+        if (const Path file = path.parent_path() / "calib.npy"; exists(file))
+            calibration = loadDataset({{file}}, *graph);
+    } else if (awkwardGraphs().contains(source.toStdString())) {
+        graph = std::make_shared<const Graph>(deploy(awkwardGraphs().at(source.toStdString())));
+        calibration = samples = randomSamples(*graph, elementCount((*graph)[0].shape) > 10'000 ? 2 : 32, 1);
     } else if (source.front().isDigit()) {
         graph = std::make_shared<const Graph>(deploy(randomGraph(source.toUInt())));
         calibration = samples = randomSamples(*graph, 32, source.toUInt());
@@ -45,7 +51,10 @@ Program ExportCase::fixed(const Settings& settings) const
 void addRandomExportRows()
 {
     QTest::addColumn<QString>("path");
-    for (int seed = 0; seed < 60; ++seed)
+    for (const auto& [name, graph] : awkwardGraphs())
+        QTest::newRow(name.c_str()) << QString::fromStdString(name);
+    const int count = std::max(60, qEnvironmentVariableIntValue("BINPOINT_EXPORT_SEEDS"));
+    for (int seed = 0; seed < count; ++seed)
         if (!randomGraph(seed).isStateful())
             QTest::addRow("seed %d", seed) << QString::number(seed);
 }
@@ -74,13 +83,14 @@ Dataset firstSamples(Dataset samples, int count)
     return {count, samples.inputs};
 }
 
-bool PythonRuntime::isAvailable()
+bool PythonRuntime::isAvailable(const char* variable)
 {
-    return !qEnvironmentVariableIsEmpty("BINPOINT_PYTHON");
+    return !qEnvironmentVariableIsEmpty(variable);
 }
 
-PythonRuntime::PythonRuntime(const Path& script, const QStringList& arguments)
-    : m_arguments(QStringList{QString::fromStdString(script.string())} + arguments)
+PythonRuntime::PythonRuntime(const Path& script, const QStringList& arguments, const char* variable)
+    : m_python(qEnvironmentVariable(variable)),
+      m_arguments(QStringList{QString::fromStdString(script.string())} + arguments)
 {
 }
 
@@ -93,7 +103,7 @@ PythonRuntime::~PythonRuntime()
 std::vector<Array> PythonRuntime::run(const std::vector<OutputFile>& files, const Graph& graph, const Dataset& samples)
 {
     if (m_process.state() == QProcess::NotRunning)
-        m_process.start(qEnvironmentVariable("BINPOINT_PYTHON"), m_arguments);
+        m_process.start(m_python, m_arguments);
     const Path folder = m_folder.path().toStdString();
     std::vector<NamedArray> inputs;
     for (std::size_t i = 0; i < samples.inputs.size(); ++i)

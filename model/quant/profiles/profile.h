@@ -14,6 +14,9 @@ public:
     /// Likewise for unsigned tensors.
     virtual bool allowsUnsigned() const { return true; }
 
+    /// Whether a final softmax or sigmoid gets a format for all of 0 to 1, whatever calibration saw.
+    virtual bool spansProbabilities() const { return true; }
+
     /// Called once every tensor has the format that it would like, before the weights have theirs.
     virtual void constrainTensors(const Calibration&, Plan&) const {}
     /// Whether this Conv or Dense may have one weight shift per output channel.

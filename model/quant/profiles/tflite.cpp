@@ -1,5 +1,7 @@
 #include "model/quant/profiles/profile.h"
 
+#include <algorithm>
+
 namespace binpoint {
 namespace {
 
@@ -12,6 +14,25 @@ std::optional<QFormat> fixedFormat(const Node& node)
     if (unary && unary->curve.kind == Curve::Kind::Tanh)
         return QFormat{8, 7, true};
     return std::nullopt;
+}
+
+/// A sigmoid or tanh in any other format is read from a table, which takes more time and memory than the operator.
+bool needsTable(const Node& node, const NodePlan& plan, QFormat fixed)
+{
+    constexpr int bitsWorthIt = 2;
+    return node.is<op::Unary>() && (plan.pinned || plan.format.fraction >= fixed.fraction + bitsWorthIt);
+}
+
+/// Calibration data without a positive case gives a detector such a format too.
+void noteShortRange(const Graph& graph, Plan& plan, NodeId id, QFormat whole)
+{
+    const auto isOutput = [&](const Port& port) { return computingNode(graph, port.node) == id; };
+    if (const NodePlan& node = plan.nodes[id]; !node.pinned && std::ranges::any_of(graph.outputs, isOutput))
+        plan.problems.push_back(
+            {Problem::Severity::Notice, graph[id].name,
+             fmt::format("it has the format {}, which ends at {:.2g}, because its results were small "
+                         "in calibration; set it to {} if they can be larger",
+                         node.format.text(), node.format.highestReal(), whole.text())});
 }
 
 /// A sum that drops one bit meets a tie in half its values, and TFLite's kernel sets round ties differently. So the
@@ -36,6 +57,7 @@ void avoidRoundingInSums(const Graph& graph, Plan& plan)
 class TfliteRules : public ProfileRules {
 public:
     bool allowsWide() const override { return false; }
+    bool spansProbabilities() const override { return false; }
     bool allowsChannelCeilings() const override { return false; }
 
     void constrainTensors(const Calibration& calibration, Plan& plan) const override
@@ -46,8 +68,11 @@ public:
         std::vector<std::vector<NodeId>> alike;
         for (const NodeId id : graph.layers()) {
             const Node& node = graph[id];
-            if (const std::optional<QFormat> format = fixedFormat(node)) {
-                requireFormat(graph, plan, id, *format, "TFLite fixes the format of a softmax, sigmoid or tanh");
+            if (const std::optional<QFormat> format = fixedFormat(node);
+                format && needsTable(node, plan.nodes[id], *format)) {
+                noteShortRange(graph, plan, id, *format);
+            } else if (format) {
+                requireFormat(graph, plan, id, *format, "TFLite fixes the format of a softmax");
                 required[id] = *format;
             } else if (!node.isIndex && (keepsValues(node) || node.is<op::Pool, op::Interpolate>())) {
                 alike.push_back({node.inputs[0], id});

@@ -1,11 +1,14 @@
 #include "codegen/export.h"
 #include "model/base/limits.h"
+#include "model/calibrate/calibrate.h"
 #include "model/compose/layers.h"
 #include "model/import/model.h"
+#include "model/import/tensorflow_layers.h"
 #include "model/import/tflite/tflite_file.h"
 #include "model/passes/passes.h"
 #include "model/quant/lower.h"
 #include "model/sim/run.h"
+#include "tests/codegen/tflite/micro.h"
 #include "tests/support/export_cases.h"
 #include "tests/support/model_cases.h"
 #include "tests/support/paths.h"
@@ -92,6 +95,25 @@ class TestTfliteExport : public QObject {
         }
     }
 
+    /// Under each of the programs, but not those that lack an operator which the export has warned of.
+    std::vector<Outputs> underMicro(const Program& program, const Dataset& samples) const
+    {
+        const bool suitsArduino =
+            std::ranges::none_of(exportProblems(program, {ExportFormat::Tflite}), [](const Problem& problem) {
+                return problem.text.find("Arduino library lacks") != std::string::npos;
+            });
+        std::vector<Outputs> results;
+        for (const QString& micro : microPrograms())
+            try {
+                if (suitsArduino || !micro.contains("arduino"))
+                    results.push_back(
+                        runMicro(micro, scratch() / "model.tflite", exported(program).front().bytes, samples));
+            } catch (const Error& error) {
+                QTest::qFail(error.what(), __FILE__, __LINE__);
+            }
+        return results;
+    }
+
     QTemporaryDir m_scratch;
     PythonRuntime m_tensorflow{sourcePath("tests/codegen/tflite/run_tflite.py")};
 
@@ -145,6 +167,104 @@ private slots:
         QVERIFY2(worse > std::min(simulated, 45.0) - (model.isTrained ? 1.5 : 6), figures.c_str());
     }
 
+    void keepsToTheLimitsOfMicro_data() { addRandomExportRows(); }
+    void keepsToTheLimitsOfMicro()
+    {
+        QFETCH(QString, path);
+        const ExportCase model(path);
+        for (const Program& program : {Program{model.graph}, model.fixed(int8)})
+            if (isRefusedWithReasons(program))
+                QVERIFY(model.isRandom || path == "pool-padded-by-its-size");
+            else
+                QCOMPARE(brokenLimits(exported(program).front().bytes), QStringList());
+    }
+
+    void microAgrees_data()
+    {
+        if (microPrograms().empty())
+            QSKIP("needs BINPOINT_TFLITE_MICRO to name programs that run TFLite Micro");
+        addAllExportRows();
+    }
+
+    void microAgrees()
+    {
+        QFETCH(QString, path);
+        const ExportCase model(path);
+        if (isRefusedWithReasons({model.graph}))
+            return;
+        const Dataset few = firstSamples(model.samples, 8);
+        for (const Outputs& outputs : underMicro({model.graph}, few))
+            QVERIFY(relativeError(outputs, run({model.graph}, few)) < 1e-4);
+
+        const Program fixed = model.fixed(model.isTrained ? Settings{.profile = Profile::Tflite} : int8);
+        if (isRefusedWithReasons(fixed))
+            return;
+        const Outputs reference = run({model.graph}, model.samples);
+        const double simulated = sqnrOf(run(fixed, model.samples), reference);
+        std::string figures = fmt::format("{:.1f} dB simulated", simulated);
+        double worst = unbounded;
+        for (const Outputs& outputs : underMicro(fixed, model.samples)) {
+            worst = std::min(worst, sqnrOf(outputs, reference));
+            figures += fmt::format(", {:.1f}", sqnrOf(outputs, reference));
+        }
+        if (model.isTrained || worst < simulated - 1.5)
+            qInfo("%s", figures.c_str());
+        QVERIFY2(worst > std::min(simulated, 45.0) - (model.isTrained ? 1.5 : 6), figures.c_str());
+    }
+
+    void formerFaultsAreRight_data()
+    {
+        QTest::addColumn<double>("leastSqnr");
+        for (const char* name : {"transpose-5-axes", "maximum-5-axes", "transpose-conv-tail", "per-channel-dense",
+                                 "int32-add", "resize-bilinear", "sigmoid-coarse"})
+            QTest::newRow(name) << 25.0;
+        QTest::newRow("hard-swish") << 9.0; // its input has steps of 1
+    }
+
+    /// Against onnxruntime's outputs, under every runtime that is at hand.
+    void formerFaultsAreRight()
+    {
+        QFETCH(double, leastSqnr);
+        const Path file =
+            sourcePath("tests/data/faults") / (std::string("tflm-") + QTest::currentDataTag()) / "model.onnx";
+        const ExportCase model(QString::fromStdString(file.string()));
+        const Program fixed = model.fixed({.profile = Profile::Tflite});
+        QCOMPARE(brokenLimits(exported(fixed).front().bytes), QStringList());
+        std::vector<Outputs> results = underMicro(fixed, model.samples);
+        if (PythonRuntime::isAvailable())
+            std::ranges::move(interpreted(fixed, model.samples), std::back_inserter(results));
+        results.push_back(run(fixed, model.samples));
+        const double simulated = sqnrOf(results.back(), caseOutputs(file));
+        for (const Outputs& outputs : results) {
+            QVERIFY(!outputs.empty());
+            const double sqnr = sqnrOf(outputs, caseOutputs(file));
+            QVERIFY2(sqnr > std::max(leastSqnr, simulated - 3), fmt::format("{} dB of {}", sqnr, simulated).c_str());
+        }
+    }
+
+    void resizingKeepsItsOperatorWhereThatHoldsTheStep()
+    {
+        for (const auto& [times, keeps] : {std::pair{2, true}, std::pair{3, false}}) {
+            Builder builder;
+            const NodeId x = builder.input("x", {1, 200, 1});
+            builder.output(
+                "y",
+                builder.add(op::Interpolate{1, samplePositions(200, 200 * times, {.halfPixelCentres = true})}, {x}));
+            const auto graph = std::make_shared<const Graph>(deploy(std::move(builder).finish()));
+            const std::string bytes =
+                exported(ExportCase(graph, randomSamples(*graph, 2, 1)).fixed(int8)).front().bytes;
+            QCOMPARE(operatorsIn(tflite::TfliteFile(bytes)).contains("RESIZE_BILINEAR"), keeps);
+        }
+    }
+
+    void aShiftThatWouldOverflowIsRefusedByLayer()
+    {
+        const ExportCase model = smallClassifier();
+        const Calibration calibration = calibrate(model.graph, model.calibration, {int8});
+        const Plan plan = makePlan(calibration, {int8, {{{"dense", QFormat{8, 28}}}}});
+        VERIFY_REFUSED(exported(lower(calibration, plan, int8)), "layer 'dense': its format is so much finer");
+    }
+
     void importsWhatTensorflowComputes()
     {
         SKIP_WITHOUT_CORPUS();
@@ -168,8 +288,10 @@ private slots:
         for (const Program& program : {Program{model.graph}, model.fixed(int8)}) {
             const std::string bytes = exported(program).front().bytes;
             const tflite::TfliteFile file(bytes);
-            QCOMPARE(operatorsIn(file),
-                     (QStringList{"TRANSPOSE", "CONV_2D", "AVERAGE_POOL_2D", "RESHAPE", "FULLY_CONNECTED", "SOFTMAX"}));
+            QStringList operators = operatorsIn(file);
+            operators.removeAll("RESHAPE");
+            const char* dense = program.isFloat() ? "FULLY_CONNECTED" : "CONV_2D";
+            QCOMPARE(operators, (QStringList{"TRANSPOSE", "CONV_2D", "AVERAGE_POOL_2D", dense, "SOFTMAX"}));
             QCOMPARE(tflite::listOf(file.tensor(file.subgraph(0).inputs()->Get(0)).shape()), (Shape{1, 2, 4, 4}));
         }
     }
@@ -257,5 +379,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(TestTfliteExport)
-#include "model/calibrate/calibrate.h"
 #include "test_tflite_export.moc"
