@@ -14,8 +14,14 @@ add_custom_command(OUTPUT ${generated}/tflite_schema/schema_generated.h
             ${CMAKE_CURRENT_SOURCE_DIR}/import/tflite/schema.fbs
     DEPENDS import/tflite/schema.fbs)
 
+add_custom_command(OUTPUT ${generated}/side_file_schema/calibration_generated.h
+    COMMAND ${FLATC} --cpp --gen-object-api -o ${generated}/side_file_schema
+            ${CMAKE_CURRENT_SOURCE_DIR}/side_file/calibration.fbs
+    DEPENDS side_file/calibration.fbs)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(binpoint_model STATIC ${sources} ${generated}/tflite_schema/schema_generated.h)
+add_library(binpoint_model STATIC ${sources} ${generated}/tflite_schema/schema_generated.h
+    ${generated}/side_file_schema/calibration_generated.h)
 binpoint_compile_by_folder(binpoint_model ${sources})
 target_include_directories(binpoint_model SYSTEM PUBLIC ${generated} PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_include_directories(binpoint_model PUBLIC ${PROJECT_SOURCE_DIR})

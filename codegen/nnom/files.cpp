@@ -76,6 +76,7 @@ std::string header(const Program& program, const ExportOptions& options, const T
                         {"interleaved", uses("dense_s(")},
                         {"emptyScratch", uses("pool_s(") || uses("simple_cell_s(")},
                         {"blocks", blocksNeeded(layers)},
+                        {"staticBytes", staticMemoryBytes(layers)},
                         {"inputLength", graph[graph.inputs[0].node].size()},
                         {"outputLength", graph[graph.outputs[0].node].size()},
                         {"formats", formatMacros(program, translation)},

@@ -38,7 +38,8 @@ bool Network::isPlanar(const Shape& dims) const
 std::string Network::definitions() const
 {
     std::string helpers;
-    for (const char* helper : {"binpoint_clip", "binpoint_lookup", "binpoint_transpose", "binpoint_restate"})
+    for (const char* helper :
+         {"binpoint_clip", "binpoint_lookup", "binpoint_transpose", "binpoint_restate", "binpoint_average"})
         if (std::ranges::any_of(m_layers, [&](const Layer& layer) {
                 return c::mentions(layer.create, helper) || c::mentions(layer.activation, helper);
             }))
@@ -116,6 +117,7 @@ Tensor Network::add(Layer layer, const std::vector<Tensor>& inputs, const Shape&
         result.fraction = inputs[0].fraction;
         result.shared = layer.inPlace && inputs[0].shared;
     }
+    layer.outputBytes = result.size();
     m_layers.push_back(std::move(layer));
     return result;
 }

@@ -14,12 +14,14 @@ using Fields = std::vector<std::pair<std::string, std::string>>;
 struct Layer {
     std::string create;
     std::vector<int> inputs;
-    bool inPlace = false;    ///< its output is its input's buffer
-    bool hasScratch = false; ///< it holds one more memory block while it runs
+    bool inPlace = false;            ///< its output is its input's buffer
+    std::optional<int> scratchBytes; ///< at most; with any, even 0, it holds one more memory block while it runs
+    int stateBytes = 0;              ///< of a recurrent layer
     bool losesFraction = false;
     std::string activation;
     std::string type;         ///< its struct, where it has a padding
     std::vector<int> padding; ///< above and left, to replace NNoM's own; usually none
+    int outputBytes = 0;
 };
 
 /// A layer's output.

@@ -104,8 +104,12 @@ Tensor recurrentLayer(Network& network, const Tensor& x, const Program& program,
                                                {"stateful", fmt::format("{}", !cell.stored.empty())},
                                                {"go_backwards", fmt::format("{}", loop.backwards)}});
     const Shape dims = sequence ? Shape{loop.steps, units + idle} : Shape{units + idle};
-    Tensor result =
-        network.add({.create = fmt::format("rnn_s({}, {})", made, config), .hasScratch = true}, {input}, dims);
+    // An LSTM's, which are the largest: twelve sums for a unit and the input in 16 bits, and h and c twice over.
+    const int scratch = cell.kind == Cell::Kind::SimpleRnn ? 0 : 2 * (12 * units + input.dims.back());
+    Tensor result = network.add({.create = fmt::format("rnn_s({}, {})", made, config),
+                                 .scratchBytes = scratch,
+                                 .stateBytes = 8 * (units + idle)},
+                                {input}, dims);
     result.fraction = unitFormat.fraction;
     return resizedAxis(network, result, dims, sequence ? 1 : 0, 0, -idle);
 }

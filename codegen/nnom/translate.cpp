@@ -202,16 +202,28 @@ private:
     Tensor add(const op::Reshape&) { return input(); }
     Tensor add(const op::Broadcast&) { return broadcast(m_network, input(), operandShape(), node().shape); }
 
+    Pooling pooling() const
+    {
+        if (!isAverage(node()) || std::holds_alternative<TruncatedAverage>(arithmetic().runtimeRule))
+            return {!isAverage(node())};
+        const int shift = arithmetic().rescales.whole().shift;
+        const int fraction = arithmetic().format.fraction;
+        if (shift < 0 || shift > 40)
+            refuse("its format is too far from its operand's; set the layer to auto");
+        return {false,
+                Pooling::Rescaled{shift + fraction - m_program.format(node().inputs[0]).fraction, shift, fraction}};
+    }
+
     Tensor add(const op::Pool& pool)
     {
-        return pooled(m_network, input(), Sliding::of(pool.window, operandShape(), node().shape), !isAverage(node()));
+        return pooled(m_network, input(), Sliding::of(pool.window, operandShape(), node().shape), pooling());
     }
 
     Tensor add(const op::Reduce& reduce)
     {
         if (reduce.kind != op::Reduce::Kind::Max && reduce.kind != op::Reduce::Kind::Mean)
             refuse("NNoM reduces to a maximum or a mean only");
-        return reduced(m_network, input(), splitAt(operandShape(), reduce.axes), !isAverage(node()));
+        return reduced(m_network, input(), splitAt(operandShape(), reduce.axes), pooling());
     }
 
     Tensor add(const op::Binary&)

@@ -95,7 +95,7 @@ Tensor convolve(Network& network, const Tensor& x, const std::string& name, Filt
                                      {"padding_type", paddingType}});
         return Layer{.create =
                          fmt::format("{}conv2d_s({})", depthwise ? "dw_" : "", network.config("conv2d", name, fields)),
-                     .hasScratch = true,
+                     .scratchBytes = 4 * channels * sliding.window[0].size * sliding.window[1].size,
                      .type = "nnom_conv2d_layer_t"};
     });
     result.fraction = filter.resultFraction;
@@ -142,8 +142,8 @@ Tensor dense(Network& network, const Tensor& x, const Program& program, NodeId i
     filter.kernel = interleaved(filter.kernel, filter.outputs(), 4);
     const std::string config = network.config(
         "dense", name, defineFilter(network, name, filter, {depth, filter.outputs()}, x.fraction, false));
-    Tensor result =
-        network.add({.create = fmt::format("dense_s({})", config), .hasScratch = true}, {input}, {filter.outputs()});
+    Tensor result = network.add({.create = fmt::format("dense_s({})", config), .scratchBytes = 2 * depth}, {input},
+                                {filter.outputs()});
     result.fraction = filter.resultFraction;
     return result;
 }

@@ -43,6 +43,26 @@ void checkPoolSize(const Shape& dims)
         refuse("it pools {}, and NNoM's pools count to {}", describe(dims), INT16_MAX);
 }
 
+/// `kind` is "" or "global_".
+Layer poolLayer(const std::string& kind, const std::string& config, const Pooling& pooling)
+{
+    Layer layer{.create = fmt::format("{}{}pool_s({})", kind, pooling.isMax ? "max" : "avg", config),
+                .scratchBytes = 0,
+                .losesFraction = pooling.rescaled.has_value(),
+                .type = "nnom_maxpool_layer_t"};
+    if (pooling.rescaled)
+        layer.create =
+            fmt::format("binpoint_average({}, {}, {})", layer.create, pooling.rescaled->bits, pooling.rescaled->shift);
+    return layer;
+}
+
+Tensor withPooledFraction(Tensor result, const Pooling& pooling)
+{
+    if (pooling.rescaled)
+        result.fraction = pooling.rescaled->fraction;
+    return result;
+}
+
 } // namespace
 
 Sliding Sliding::of(const Window& window, const Shape& input, const Shape& output)
@@ -85,38 +105,41 @@ Tensor slide(Network& network, const Tensor& x, Sliding sliding, const WindowLay
                    {0, dims[0] - sliding.output[0], 0, dims[1] - sliding.output[1]});
 }
 
-Tensor pooled(Network& network, const Tensor& x, const Sliding& sliding, bool isMax)
+Tensor pooled(Network& network, const Tensor& x, const Sliding& sliding, const Pooling& pooling)
 {
     checkPoolSize(sliding.input);
     for (const int axis : {0, 1})
         if (sliding.window[axis].dilation > 1 || sliding.output[axis] > sameLength(sliding, axis))
             refuse("NNoM's pools have no dilation, and no more padding than 'same' gives");
-    return slide(network, x, sliding, [&](const std::string& paddingType, bool) {
+    const auto makeLayer = [&](const std::string& paddingType, bool) {
         const std::string config = network.config("pool", network.name(),
                                                   {{"padding_type", paddingType},
                                                    {"output_shift", "0"},
                                                    {"kernel_size", sliding.list(&WindowAxis::size)},
                                                    {"stride_size", sliding.list(&WindowAxis::stride)},
                                                    {"num_dim", "2"}});
-        return Layer{.create = fmt::format("{}pool_s({})", isMax ? "max" : "avg", config),
-                     .hasScratch = true,
-                     .type = "nnom_maxpool_layer_t"};
-    });
+        Layer layer = poolLayer("", config, pooling);
+        // Only the CMSIS backend uses it.
+        layer.scratchBytes =
+            pooling.isMax ? 0 : 2 * std::max(sameLength(sliding, 0), sameLength(sliding, 1)) * sliding.input[2];
+        return layer;
+    };
+    return withPooledFraction(slide(network, x, sliding, makeLayer), pooling);
 }
 
-Tensor reduced(Network& network, const Tensor& x, AxisSplit split, bool isMax)
+Tensor reduced(Network& network, const Tensor& x, AxisSplit split, const Pooling& pooling)
 {
     if (split.outer > 1)
         return pooled(network, x,
                       Sliding::of({{}, {split.length}}, {1, split.outer, split.length, split.inner},
                                   {1, split.outer, 1, split.inner}),
-                      isMax);
+                      pooling);
     const Tensor input = withChannels(network, x, split.inner);
     checkPoolSize(input.dims);
     const std::string config = network.config("global_pool", network.name(), {{"output_shift", "0"}});
-    return network.add(
-        {.create = fmt::format("global_{}pool_s({})", isMax ? "max" : "avg", config), .hasScratch = true}, {input},
-        {split.inner});
+    Layer layer = poolLayer("global_", config, pooling);
+    layer.scratchBytes = pooling.isMax ? 0 : 2 * split.inner * split.inner;
+    return withPooledFraction(network.add(std::move(layer), {input}, {split.inner}), pooling);
 }
 
 } // namespace binpoint::nnom

@@ -26,8 +26,20 @@ using WindowLayer = std::function<Layer(const std::string& paddingType, bool isC
 /// Slides the layer as the graph does, although NNoM knows only no padding and a centred one.
 Tensor slide(Network& network, const Tensor& x, Sliding sliding, const WindowLayer& makeLayer);
 
-Tensor pooled(Network& network, const Tensor& x, const Sliding& sliding, bool isMax);
+/// How a pool makes its result.
+struct Pooling {
+    bool isMax = false;
+    /// For an average that is not NNoM's own: the sum times 2^bits / count, and then this shift.
+    struct Rescaled {
+        int bits = 0;
+        int shift = 0;
+        int fraction = 0;
+    };
+    std::optional<Rescaled> rescaled;
+};
+
+Tensor pooled(Network& network, const Tensor& x, const Sliding& sliding, const Pooling& pooling);
 /// Pools the middle axis whole.
-Tensor reduced(Network& network, const Tensor& x, AxisSplit split, bool isMax);
+Tensor reduced(Network& network, const Tensor& x, AxisSplit split, const Pooling& pooling);
 
 } // namespace binpoint::nnom

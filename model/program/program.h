@@ -10,6 +10,7 @@
 
 // Every node computes an exact integer v, and its result is clamp(rescale(v, shift), low, high), where
 // rescale(v, s) = floor((v + 2^(s-1)) / 2^s) for s > 0, and v * 2^-s otherwise, as if integers had no width.
+// With Rounding::Down, the 2^(s-1) is left out.
 // The structs below say what v is. Where there is none, v is the moved element, the largest, the smallest or the sum.
 
 namespace binpoint {
@@ -51,6 +52,7 @@ struct Table {
     std::int32_t last = 0;
     int spacing = 0; ///< at most 12
     std::vector<std::int32_t> entries;
+    Rounding rounding = Rounding::Nearest; ///< of that rescale
 
     bool operator==(const Table&) const = default;
 };
@@ -82,6 +84,32 @@ struct Literals {
     bool operator==(const Literals&) const = default;
 };
 
+using Rule =
+    std::variant<std::monostate, IntegerWeights, Alignment, Average, Table, Normalizer, Interpolation, Literals>;
+
+// The rules from here on are other runtimes'. Each gives the result itself, with no rescale after it.
+
+/// An average: the sum divided by the count of elements, rounded toward zero.
+struct TruncatedAverage {
+    bool operator==(const TruncatedAverage&) const = default;
+};
+
+/// Softmax. With d = x - (largest x - 8): floor(2^20 / the sum of 2^d over all d > 0) >> (13 - d), or 0 where
+/// d <= 0. So each step of a logit doubles its share, whatever its format.
+struct BaseTwoShares {
+    bool operator==(const BaseTwoShares&) const = default;
+};
+
+/// The Add that ends a GRU's n + z * (h - n), in Q0.15: rescale(z * h, 15) + rescale((32767 - z) * n, 15).
+struct GatedBlend {
+    NodeId z = 0;
+    NodeId h = 0; ///< n is the node's first operand
+
+    bool operator==(const GatedBlend&) const = default;
+};
+
+using RuntimeRule = std::variant<std::monostate, TruncatedAverage, BaseTwoShares, GatedBlend>;
+
 /// All that one node needs to run on integers.
 struct Arithmetic {
     QFormat format;
@@ -91,7 +119,8 @@ struct Arithmetic {
     /// 32 if v plus the rounding half always fits int32_t and every shift is below 32, else 64. A left shift may still
     /// overflow that width, so it has to saturate first.
     int accumulatorBits = 32;
-    std::variant<std::monostate, IntegerWeights, Alignment, Average, Table, Normalizer, Interpolation, Literals> rule;
+    Rule rule;
+    RuntimeRule runtimeRule; ///< where a profile sets it, it stands in for the rule and the rescales
 
     bool operator==(const Arithmetic&) const = default;
 };

@@ -22,7 +22,8 @@ std::string rescalesText(const Rescales& rescales)
 {
     constexpr EnumNames<Rescales::By, 4> keys{{"node", "channel", "operand", "sign"}};
     if (rescales.by == Rescales::By::Node)
-        return fmt::format("shift {}", rescales.whole().shift);
+        return fmt::format("shift {}{}", rescales.whole().shift,
+                           rescales.whole().rounding == Rounding::Down ? ", rounded down" : "");
     return fmt::format("shifts by {} {}", keys[rescales.by], listText(rescales.shifts()));
 }
 
@@ -52,6 +53,12 @@ struct RuleText {
         return fmt::format("places {}, weights {}", listText(rule.lower), listText(rule.weights));
     }
     std::string operator()(const Literals& literals) const { return "values " + listText(literals.values); }
+    std::string operator()(const TruncatedAverage&) const { return "a truncated average"; }
+    std::string operator()(const BaseTwoShares&) const { return "shares in base 2"; }
+    std::string operator()(const GatedBlend& rule) const
+    {
+        return fmt::format("blended with %{} by %{}", rule.h, rule.z);
+    }
 };
 
 } // namespace
@@ -63,7 +70,8 @@ std::string programText(const Program& program)
     std::string text = fmt::format("plan {:08x}, {} profile\n", planHash(program), profileNames[program.profile]);
     for (NodeId id = 0; id < program.graph->size(); ++id) {
         const Arithmetic& arithmetic = program.arithmetic[id];
-        const std::string rule = std::visit(RuleText{}, arithmetic.rule);
+        const std::string rule = arithmetic.runtimeRule.index() > 0 ? std::visit(RuleText{}, arithmetic.runtimeRule)
+                                                                    : std::visit(RuleText{}, arithmetic.rule);
         text +=
             fmt::format("{}\n    {} from {} to {}; {} bits, {}{}\n", nodeText(*program.graph, id),
                         arithmetic.format == QFormat::index() ? "indices" : arithmetic.format.text(), arithmetic.low,

@@ -6,6 +6,11 @@
 
 namespace binpoint {
 
+enum class Rounding {
+    Nearest, ///< ties go up
+    Down,
+};
+
 /// How an exact integer becomes one of the result's format. rounding.h applies it.
 struct Rescale {
     /// Past these, every format saturates or gets 0.
@@ -13,12 +18,16 @@ struct Rescale {
     static constexpr int mostShift = 62;
 
     int shift = 0; ///< to the right
+    Rounding rounding = Rounding::Nearest;
 
     /// From an integer with so many fraction bits to one with so many.
     static Rescale between(int from, int to) { return {std::clamp(from - to, leastShift, mostShift)}; }
 
     /// What is added before the shift, so that it rounds.
-    std::int64_t half() const { return shift > 0 ? std::int64_t{1} << (shift - 1) : 0; }
+    std::int64_t half() const
+    {
+        return shift > 0 && rounding == Rounding::Nearest ? std::int64_t{1} << (shift - 1) : 0;
+    }
     bool changesNothing() const { return shift == 0; }
     bool operator==(const Rescale&) const = default;
 };

@@ -20,7 +20,7 @@ inline std::int64_t rescale(std::int64_t value, int shift)
 
 inline std::int64_t rescale(std::int64_t value, const Rescale& how)
 {
-    return rescale(value, how.shift);
+    return how.rounding == Rounding::Down && how.shift > 0 ? value >> how.shift : rescale(value, how.shift);
 }
 
 /// QFormat::quantize for many values.

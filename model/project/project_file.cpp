@@ -5,7 +5,7 @@
 #include "model/base/text.h"
 #include "model/calibrate/calibrate.h"
 #include "model/project/project_json.h"
-#include "model/project/side_file.h"
+#include "model/side_file/side_file.h"
 
 #include <QCryptographicHash>
 #include <fmt/ranges.h>
@@ -154,6 +154,7 @@ void restorePlan(OpenedProject& opened, const ProjectRecord& record)
     Project& project = opened.project;
     const Graph& graph = *project.calibration->graph;
     project.plan = makePlan(*project.calibration, project.choices);
+    project.plan.lowering = record.lowering;
     for (NodeId id = 0; id < graph.size(); ++id) {
         NodePlan& planned = project.plan.nodes[id];
         const auto found = record.layers.find(graph[id].name);
@@ -218,6 +219,7 @@ void saveProject(const Project& project, const Path& path, OutputGuard guard)
         files.push_back({sideFilePath(path), sideFileBytes(*project.calibration)});
         record.sideFileHash = sha256(files[0].bytes);
         record.planHash = planHashText(project);
+        record.lowering = project.plan.lowering;
         for (NodeId id = 0; id < project.calibration->graph->size(); ++id)
             record.layers[(*project.calibration->graph)[id].name] = project.plan.nodes[id];
     }

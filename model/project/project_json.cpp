@@ -12,7 +12,7 @@
 namespace binpoint {
 namespace {
 
-constexpr int formatVersion = 1;
+constexpr int formatVersion = 2;
 
 /// One place in the JSON, being written or read, so that each key is spelled once. A key that is absent keeps the
 /// default of its value.
@@ -257,6 +257,7 @@ void fields(Json& json, ProjectRecord& record)
     json("export", project.exportOptions);
     json("layers", record.layers);
     json("plan_hash", record.planHash);
+    json("lowering", record.lowering);
 }
 
 } // namespace
@@ -289,6 +290,9 @@ ProjectRecord parseProjectJson(std::string_view text, const Path& folder)
     ProjectRecord record;
     Json json(object, true, folder);
     fields(json, record);
+    if (record.lowering > latestLowering)
+        refuse("its integers follow lowering {}, from a newer Binpoint than this one; upgrade Binpoint",
+               record.lowering);
     return record;
 }
 

@@ -9,6 +9,7 @@ struct ProjectRecord {
     Project project;          ///< without its calibration and plan
     std::string sideFileHash; ///< empty before there is a calibration
     std::string planHash;
+    int lowering = 1; ///< format 1 did not say
     std::map<std::string, NodePlan> layers;
 };
 

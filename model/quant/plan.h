@@ -22,10 +22,15 @@ struct NodePlan {
     bool operator==(const NodePlan&) const = default;
 };
 
+/// Raise this with any change to lower() that gives other integers for the same formats, and keep the old way for
+/// plans that have an older number: a saved project must go on giving the integers that its firmware has.
+inline constexpr int latestLowering = 1;
+
 /// Every format, resolved.
 struct Plan {
     std::vector<NodePlan> nodes;
     Problems problems; ///< overrides that match no layer or break the profile's rules, and notices
+    int lowering = latestLowering;
 
     bool operator==(const Plan&) const = default;
 };

@@ -2,6 +2,7 @@
 #include "model/program/rounding.h"
 #include "model/sim/fixed_products.h"
 #include "model/sim/indexing.h"
+#include "model/sim/runtime_rules.h"
 
 #include <bit>
 
@@ -51,7 +52,8 @@ std::int32_t lookUp(const Table& table, std::int32_t x)
     const std::int32_t* entry = &table.entries[position >> table.spacing];
     const Wide rest = position & ((1 << table.spacing) - 1);
     return rest == 0 ? entry[0]
-                     : entry[0] + static_cast<std::int32_t>(rescale((entry[1] - entry[0]) * rest, table.spacing));
+                     : entry[0] + static_cast<std::int32_t>(
+                                      rescale((entry[1] - entry[0]) * rest, Rescale{table.spacing, table.rounding}));
 }
 
 class FixedKernels {
@@ -318,6 +320,8 @@ private:
 
 Kernel fixedKernel(const Program& program, NodeId id)
 {
+    if (Kernel kernel = runtimeRuleKernel(program, id))
+        return kernel;
     return dispatch((*program.graph)[id], FixedKernels(program, id));
 }
 

@@ -2,7 +2,7 @@
 
 #include "model/program/rounding.h"
 #include "model/sim/kernels.h"
-#include "model/sim/nnom_simulator.h"
+#include "model/sim/runtime_rules.h"
 
 namespace binpoint {
 
@@ -102,12 +102,10 @@ FloatSimulator floatSimulator(std::shared_ptr<const Graph> graph)
 
 FixedSimulator fixedSimulator(const Program& program)
 {
-    if (program.profile == Profile::Nnom)
-        return nnom::simulator(program);
     std::vector<FixedSimulator::Kernel> kernels;
     for (NodeId id = 0; id < program.graph->size(); ++id)
         kernels.push_back(fixedKernel(program, id));
-    return {program.graph, std::move(kernels)};
+    return {graphWithRuleOperands(program), std::move(kernels)};
 }
 
 void setInputs(FloatSimulator& simulator, const Dataset& samples, int index)

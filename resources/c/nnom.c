@@ -37,6 +37,8 @@
 #define NNOM_MODEL_VERSION 403
 #define INPUT_LENGTH $inputLength
 #define OUTPUT_LENGTH $outputLength
+/* With NNOM_USING_STATIC_MEMORY, give nnom_set_static_buf() this many bytes, aligned for a pointer, first of all. */
+#define NNOM_STATIC_BUF_SIZE $staticBytes
 
 /* The fraction bits of each layer's output. */
 $formats
@@ -169,4 +171,50 @@ static nnom_status_t binpoint_restate(nnom_layer_t *layer)
     const nnom_status_t status = default_build(layer);
     layer->out->tensor->q_dec[0] = *(const nnom_qformat_param_t *)((nnom_lambda_layer_t *)layer)->parameters;
     return status;
+}
+
+//@ binpoint_average
+/* An average with a format of its own. NNoM's output_shift neither rounds nor saturates, so this keeps two numbers
+ * there: the bits of the count's reciprocal, and the shift after it. */
+static nnom_status_t binpoint_average_run(nnom_layer_t *layer)
+{
+    const nnom_avgpool_layer_t *pool = (const nnom_avgpool_layer_t *)layer;
+    const nnom_tensor_t *in = layer->in->tensor, *out = layer->out->tensor;
+    const int bits = pool->output_shift / 64, shift = pool->output_shift % 64;
+    const int32_t height = in->dim[0], width = in->dim[1], channels = in->dim[2];
+    const int32_t columns = out->num_dim == 1 ? 1 : out->dim[1], pixels = (int32_t)tensor_size(layer->out->tensor) / channels;
+#ifdef NNOM_USING_CHW
+    const int32_t pixel_step = 1, in_channel_step = height * width, out_channel_step = pixels;
+#else
+    const int32_t pixel_step = channels, in_channel_step = 1, out_channel_step = 1;
+#endif
+    for (int32_t pixel = 0; pixel < pixels; pixel++) {
+        const int32_t top = pixel / columns * pool->stride.h - pool->pad.h;
+        const int32_t left = pixel % columns * pool->stride.w - pool->pad.w;
+        const int32_t y0 = top < 0 ? 0 : top, y1 = top + pool->kernel.h > height ? height : top + pool->kernel.h;
+        const int32_t x0 = left < 0 ? 0 : left, x1 = left + pool->kernel.w > width ? width : left + pool->kernel.w;
+        const int32_t count = y1 > y0 && x1 > x0 ? (y1 - y0) * (x1 - x0) : 1;
+        const int64_t reciprocal = (((int64_t)1 << bits) + count / 2) / count;
+        for (int32_t c = 0; c < channels; c++) {
+            const int8_t *values = (const int8_t *)in->p_data + c * in_channel_step;
+            int32_t sum = 0;
+            int64_t mean;
+            for (int32_t y = y0; y < y1; y++)
+                for (int32_t x = x0; x < x1; x++)
+                    sum += values[(y * width + x) * pixel_step];
+            mean = (sum * reciprocal + ((int64_t)1 << shift >> 1)) >> shift;
+            ((int8_t *)out->p_data)[pixel * pixel_step + c * out_channel_step] =
+                (int8_t)(mean < -128 ? -128 : mean > 127 ? 127 : mean);
+        }
+    }
+    return NN_SUCCESS;
+}
+
+static nnom_layer_t *binpoint_average(nnom_layer_t *layer, int bits, int shift)
+{
+    if (layer != NULL) {
+        layer->run = binpoint_average_run;
+        ((nnom_avgpool_layer_t *)layer)->output_shift = (int16_t)(bits * 64 + shift);
+    }
+    return layer;
 }

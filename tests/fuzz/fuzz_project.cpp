@@ -1,7 +1,7 @@
 #include "model/data/subsets.h"
 #include "model/project/project_json.h"
-#include "model/project/side_file.h"
 #include "model/quant/lower.h"
+#include "model/side_file/side_file.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <QByteArray>
@@ -15,7 +15,10 @@ void binpoint::fuzz::read(std::string_view bytes)
         return;
     }
     const QByteArray packed = qCompress(QByteArray(bytes.data(), std::ssize(bytes)), 0);
-    const Calibration calibration = parseSideFile("Binpoint calibration 1\n" + packed.toStdString());
+    // Version 1 starts with the flag that says that it has a graph.
+    const int version = bytes.starts_with('\1') ? 1 : 2;
+    const Calibration calibration =
+        parseSideFile(fmt::format("Binpoint calibration {}\n", version) + packed.toStdString());
     if (effort(*calibration.graph) > 1e6)
         return;
     const Plan plan = makePlan(calibration, {});

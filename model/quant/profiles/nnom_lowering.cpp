@@ -23,7 +23,8 @@ void cancelTruncation(Program& program, const Calibration& calibration, NodeId i
 {
     const Graph& graph = *program.graph;
     const NodeId average = computingNode(graph, graph[id].inputs[0]);
-    if (!isAverage(graph[average]) || calibration.tensors[average].histogram.min < 0)
+    if (!std::holds_alternative<TruncatedAverage>(program.arithmetic[average].runtimeRule) ||
+        calibration.tensors[average].histogram.min < 0)
         return;
     const double count = static_cast<double>(graph[graph[average].inputs[0]].size()) / graph[average].size();
     const double shortfall = 0.5 - 0.5 / count;
@@ -86,7 +87,7 @@ void adaptCurve(const Node& node, QFormat operand, Arithmetic& arithmetic)
     const int spacing = operand.bits - 8;
     if (!hasActivation(node, operand) && !(spacing > 0 && isSquashing(node)))
         return;
-    Table table{INT8_MIN * (1 << spacing), INT8_MAX << spacing, spacing, {}};
+    Table table{INT8_MIN * (1 << spacing), INT8_MAX << spacing, spacing, {}, Rounding::Down};
     for (int x = INT8_MIN; x <= INT8_MAX; ++x)
         table.entries.push_back(spacing > 0 ? tableEntry(curve, x, arithmetic.format)
                                             : activated(curve, x, operand.fraction));
@@ -107,6 +108,19 @@ void adaptSum(Program& program, NodeId id)
     arithmetic.rescales.each = {Rescale::between(*common, arithmetic.format.fraction)};
 }
 
+void adaptCell(Program& program, const WholeCell& cell)
+{
+    narrowCellBiases(program, cell);
+    if (cell.kind == Cell::Kind::SimpleRnn)
+        return;
+    // What leaves a 16-bit cell is the upper byte of h.
+    for (const NodeId id : cell.exits)
+        program.arithmetic[id].rescales.each = {{8, Rounding::Down}};
+    const Graph& graph = *program.graph;
+    if (cell.kind == Cell::Kind::Gru)
+        program.arithmetic[cell.h].runtimeRule = GatedBlend{graph[graph[cell.h].inputs[1]].inputs[0], cell.before};
+}
+
 } // namespace
 
 void adaptArithmetic(Program& program, const Calibration& calibration, const Settings& settings)
@@ -117,6 +131,10 @@ void adaptArithmetic(Program& program, const Calibration& calibration, const Set
         Arithmetic& arithmetic = program.arithmetic[id];
         if (node.is<op::Unary>()) {
             adaptCurve(node, program.format(node.inputs[0]), arithmetic);
+        } else if (isAverage(node) && arithmetic.format == program.format(node.inputs[0])) {
+            arithmetic.runtimeRule = TruncatedAverage{};
+        } else if (node.is<op::Softmax>()) {
+            arithmetic.runtimeRule = BaseTwoShares{};
         } else if (node.is<op::Constant>() && arithmetic.format.bits == 8) {
             // A subtracted constant is stored negated.
             std::ranges::replace(std::get<Literals>(arithmetic.rule).values, INT8_MIN, -INT8_MAX);
@@ -129,7 +147,7 @@ void adaptArithmetic(Program& program, const Calibration& calibration, const Set
         }
     }
     for (const WholeCell& cell : wholeCells(graph))
-        narrowCellBiases(program, cell);
+        adaptCell(program, cell);
 }
 
 } // namespace binpoint::nnom

@@ -37,12 +37,24 @@ Required requiredFormats(const Graph& graph)
     return required;
 }
 
-bool keepsFormat(const Node& node)
+/// NNoM's own average keeps its operand's format. Where that would leave it four bits or fewer, as with sparse values,
+/// it gets a format of its own, and the header a routine for it.
+bool outgrowsFormat(const Calibration& calibration, NodeId average)
 {
+    constexpr float wastedRange = 8;
+    const auto largest = [&](NodeId id) {
+        return std::max(-calibration.tensors[id].histogram.min, calibration.tensors[id].histogram.max);
+    };
+    return largest(average) > 0 && largest(average) * wastedRange < largest((*calibration.graph)[average].inputs[0]);
+}
+
+bool keepsFormat(const Calibration& calibration, NodeId id)
+{
+    const Node& node = (*calibration.graph)[id];
     const auto* unary = node.as<op::Unary>();
     if (unary && !isSquashing(node))
         return unary->curve.kind == Curve::Kind::Identity || hasActivation(node, {});
-    return !node.isIndex && (keepsValues(node) || isAverage(node));
+    return !node.isIndex && (keepsValues(node) || (isAverage(node) && !outgrowsFormat(calibration, id)));
 }
 
 bool alignsOperands(const Node& node)
@@ -54,8 +66,9 @@ bool alignsOperands(const Node& node)
 
 /// The nodes that share a format. A merge's other operands are not held to a fixed Q0.7, which would clip them;
 /// the export rescales that operand instead.
-Groups formatGroups(const Graph& graph, const Required& required)
+Groups formatGroups(const Calibration& calibration, const Required& required)
 {
+    const Graph& graph = *calibration.graph;
     Groups groups;
     std::vector<bool> fixed(graph.size());
     const auto isFixed = [&](NodeId id) { return fixed[id]; };
@@ -63,7 +76,7 @@ Groups formatGroups(const Graph& graph, const Required& required)
         const Node& node = graph[id];
         if (required.contains(id)) {
             fixed[id] = true;
-        } else if (keepsFormat(node)) {
+        } else if (keepsFormat(calibration, id)) {
             fixed[id] = fixed[node.inputs[0]];
             groups.push_back({node.inputs[0], id});
         } else if (alignsOperands(node) && !node.isIndex) {
@@ -135,11 +148,12 @@ int finestResult(const Graph& graph, const Plan& plan, NodeId id)
 }
 
 /// Takes fraction bits from each result that would need a left shift, and from the nodes that share its format.
-void avoidLeftShifts(const Graph& graph, Plan& plan)
+void avoidLeftShifts(const Calibration& calibration, Plan& plan)
 {
+    const Graph& graph = *calibration.graph;
     const Required required = requiredFormats(graph);
     DisjointSets sets(graph.size());
-    for (const std::vector<NodeId>& group : formatGroups(graph, required))
+    for (const std::vector<NodeId>& group : formatGroups(calibration, required))
         for (const NodeId id : group)
             sets.join(group[0], id);
     Groups open = sets.all();
@@ -185,7 +199,7 @@ public:
             requireFormat(graph, plan, id, format,
                           graph[id].inner ? "NNoM fixes the formats inside a recurrent cell"
                                           : "NNoM fixes the result of sigmoid, tanh, softmax and recurrent layers");
-        tieFormats(graph, plan, formatGroups(graph, required), required,
+        tieFormats(graph, plan, formatGroups(calibration, required), required,
                    "NNoM keeps one format at a merge, and across pools, ReLUs and changes of shape");
         const Groups readers = graph.readers();
         for (NodeId id = 0; id < graph.size(); ++id)
@@ -200,7 +214,7 @@ public:
             joinGateWeights(graph, cell.ofInput, plan);
             joinGateWeights(graph, cell.ofState, plan);
         }
-        avoidLeftShifts(graph, plan);
+        avoidLeftShifts(calibration, plan);
     }
 };
 

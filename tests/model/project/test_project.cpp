@@ -1,7 +1,7 @@
 #include "model/base/limits.h"
 #include "model/passes/passes.h"
 #include "model/project/project_file.h"
-#include "model/project/side_file.h"
+#include "model/side_file/side_file.h"
 #include "model/sim/run.h"
 #include "tests/support/example.h"
 #include "tests/support/paths.h"
@@ -12,6 +12,7 @@
 #include <QTest>
 
 #ifdef Q_OS_UNIX
+#include <QtEndian>
 #include <csignal>
 #include <sys/resource.h>
 #endif
@@ -116,9 +117,10 @@ private slots:
             replaceIn(m_path, old, replacement);
             return test::refusal([&] { openProject(m_path); });
         };
-        VERIFY_CONTAINS(refusalAfter("\"binpoint\": 1", "\"binpoint\": 2"), "newer Binpoint");
-        VERIFY_CONTAINS(refusalAfter("\"binpoint\": 1", "\"other\": 1"), "not a Binpoint project");
-        VERIFY_CONTAINS(refusalAfter("\"binpoint\": 1,", "<<<<<<< HEAD"), "line 2");
+        VERIFY_CONTAINS(refusalAfter("\"binpoint\": 2", "\"binpoint\": 3"), "newer Binpoint");
+        VERIFY_CONTAINS(refusalAfter("\"binpoint\": 2", "\"other\": 1"), "not a Binpoint project");
+        VERIFY_CONTAINS(refusalAfter("\"binpoint\": 2,", "<<<<<<< HEAD"), "line 2");
+        VERIFY_CONTAINS(refusalAfter("\"lowering\": ", "\"lowering\": 9"), "newer Binpoint");
         VERIFY_CONTAINS(refusalAfter("\"kld\"", "\"best\""), "settings.method\" should be one of auto");
     }
 
@@ -174,9 +176,45 @@ private slots:
         for (unsigned seed = 0; seed < 100; ++seed) {
             const auto graph = std::make_shared<const Graph>(deploy(test::randomGraph(seed)));
             const Dataset samples = test::randomSamples(*graph, 2, seed);
-            const Calibration read = parseSideFile(sideFileBytes(calibrate(graph, samples, {{Method::Mse}})));
-            QVERIFY2(run({read.graph}, samples) == run({graph}, samples), qPrintable(QString::number(seed)));
+            const Calibration made = calibrate(graph, samples, {{Method::Mse}});
+            const std::string bytes = sideFileBytes(made);
+            const Calibration read = parseSideFile(bytes);
+            QVERIFY2(run({read.graph}, samples) == run({made.graph}, samples), qPrintable(QString::number(seed)));
+            QCOMPARE(graphText(*read.graph), graphText(*made.graph));
+            QVERIFY(read.tensors.back().histogram.bins == made.tensors.back().histogram.bins);
+            QVERIFY(sideFileBytes(read) == bytes);
         }
+    }
+
+    void theMostNodesFitTheSideFile()
+    {
+        const std::string bytes = sideFileBytes(*m_project.calibration);
+        const Graph& graph = *m_project.calibration->graph;
+        // The unpacked size follows the first line. Weights do not grow with the nodes of a model of limited size.
+        std::int64_t size = qFromBigEndian<quint32>(bytes.data() + bytes.find('\n') + 1);
+        for (const NodeId id : graph.layers())
+            size -= parameterCount(graph, id) * std::int64_t{sizeof(float)};
+        QVERIFY(size / graph.size() * limits::nodes < 2 * limits::modelBytes);
+    }
+
+    void aDamagedSideFileIsRefusedOrSound()
+    {
+        const auto graph = std::make_shared<const Graph>(deploy(test::randomGraph(3)));
+        const std::string bytes = sideFileBytes(calibrate(graph, test::randomSamples(*graph, 2, 3), {{Method::Mse}}));
+        const std::size_t start = bytes.find('\n') + 1;
+        const QByteArray content = qUncompress(QByteArray::fromStdString(bytes.substr(start)));
+        int refused = 0;
+        for (qsizetype at = 0; at < content.size(); at += content.size() / 200 + 1) {
+            QByteArray damaged = content;
+            damaged[at] = static_cast<char>(~damaged[at]);
+            try {
+                QVERIFY(
+                    !graphFault(*parseSideFile(bytes.substr(0, start) + qCompress(damaged, 0).toStdString()).graph));
+            } catch (const Error&) {
+                ++refused;
+            }
+        }
+        QVERIFY(refused > 20);
     }
 
     void aFullDiskIsNamedAndLeavesTheOldFiles()
@@ -211,4 +249,7 @@ private slots:
 
 QTEST_GUILESS_MAIN(TestProject)
 #include "model/calibrate/calibrate.h"
+#include "model/graph/describe.h"
+#include "model/graph/graph_check.h"
+#include "model/graph/graph_text.h"
 #include "test_project.moc"

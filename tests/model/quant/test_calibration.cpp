@@ -2,7 +2,7 @@
 #include "model/calibrate/equalize.h"
 #include "model/compose/builder.h"
 #include "model/passes/passes.h"
-#include "model/project/side_file.h"
+#include "model/side_file/side_file.h"
 #include "model/sim/run.h"
 #include "tests/support/example.h"
 #include "tests/support/random_graph.h"

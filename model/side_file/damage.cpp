@@ -1,0 +1,59 @@
+#include "model/side_file/damage.h"
+
+#include "model/graph/channels.h"
+#include "model/graph/graph_check.h"
+
+#include <cmath>
+
+namespace binpoint::side_file {
+namespace {
+
+void checkStatistics(const Node& node, const TensorStatistics& tensor)
+{
+    const Histogram& histogram = tensor.histogram;
+    require(histogram.bins.size() == Histogram::binCount && histogram.octaves.size() == Histogram::octaveCount &&
+            std::isfinite(histogram.limit) && histogram.limit > 0 && histogram.min <= histogram.max);
+    const std::size_t channels = node.shape.empty() ? 1 : node.shape.back();
+    require(tensor.channelMin.size() == channels && tensor.channelMax.size() == channels);
+    for (const Score& candidate : tensor.candidates)
+        require(candidate.format.bits >= 1 && candidate.format.bits <= 32 &&
+                std::abs(std::int64_t{candidate.format.fraction}) < 200);
+}
+
+void checkRefinement(const Node& node, const TensorStatistics& tensor, const Refinement& refinement)
+{
+    require(refinement.meanErrors.empty() ||
+            refinement.meanErrors.size() == tensor.candidates.size() * tensor.channelMin.size());
+    const std::size_t weights = node.weights() ? node.weights()->kernel.values.size() : 0;
+    const std::size_t channels = node.weights() ? node.weights()->bias.size() : 1;
+    require(refinement.meanInput.empty() || refinement.meanInput.size() == weights / channels * groupCount(node));
+    require(refinement.kernel.empty() ? refinement.fractions.empty()
+                                      : refinement.kernel.size() == weights && refinement.fractions.size() == channels);
+}
+
+} // namespace
+
+void require(bool condition)
+{
+    if (!condition)
+        refuse("it is damaged");
+}
+
+void requireSound(const Calibration& calibration)
+{
+    require(calibration.graph && !calibration.graph->inputs.empty() && !calibration.graph->outputs.empty());
+    const Graph& graph = *calibration.graph;
+    if (const std::optional<std::string> fault = graphFault(graph))
+        refuse("it is damaged: {}", *fault);
+    require(calibration.tensors.size() == graph.nodes.size() &&
+            (calibration.refinements.empty() || calibration.refinements.size() == graph.nodes.size()));
+    for (NodeId id = 0; id < graph.size(); ++id) {
+        checkStatistics(graph[id], calibration.tensors[id]);
+        if (!calibration.refinements.empty())
+            checkRefinement(graph[id], calibration.tensors[id], calibration.refinements[id]);
+    }
+    for (const NodeId id : calibration.widePorts)
+        require(id >= 0 && id < graph.size());
+}
+
+} // namespace binpoint::side_file
