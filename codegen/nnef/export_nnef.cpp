@@ -6,7 +6,7 @@
 #include "model/data/number_text.h"
 
 #include <QRegularExpression>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -122,8 +122,11 @@ public:
         m_body += "\n";
         for (const Instruction& instruction : m_network.instructions) {
             m_instruction = &instruction;
-            define(instruction.output,
-                   std::visit([&](const auto& operation) { return call(operation); }, instruction.operation));
+            std::string result =
+                std::visit([&](const auto& operation) { return call(operation); }, instruction.operation);
+            if (const float tieBreaker = m_network.tensors[instruction.output].tieBreaker; tieBreaker != 0)
+                result = fmt::format("add({}, {})", helper("tied", result), literal(tieBreaker));
+            define(instruction.output, result);
         }
         if (!m_quantization.empty())
             m_files.insert(m_files.begin(), {"graph.quant", m_quantization});

@@ -34,6 +34,14 @@ static void stop(const char *message)
         semihost(SYS_EXIT, (void *)(message ? 0x20023 : 0x20026));
 }
 
+/* For -fstack-protector: the C library's own would need a heap. */
+uintptr_t __stack_chk_guard = PAINT;
+
+void __stack_chk_fail(void)
+{
+    stop("the stack was overwritten\n");
+}
+
 static uint32_t openFile(const char *name, uint32_t mode)
 {
     const uint32_t arguments[] = {(uint32_t)name, mode, strlen(name)};
