@@ -20,9 +20,18 @@ struct Subject {
     InputShapes inputShapes;
 };
 
+/// The export settings that the command line gave.
+struct SettingFlags {
+    SettingRow::Command command = SettingRow::Export;
+    std::map<const SettingRow*, std::string> given;
+    bool saved = false; ///< the project's own serve for the rest, rather than the defaults
+};
+
 struct InspectArguments {
     bool asSaved = false;
     bool json = false;
+    bool dump = false;
+    SettingFlags exported; ///< the export whose schedule is dumped
 };
 
 /// What is unset keeps the project's value, or for a model the default.
@@ -55,13 +64,6 @@ struct CompareArguments {
     bool skipDiagnosis = false;
     Path report;
     bool json = false;
-};
-
-/// The export settings that the command line gave.
-struct SettingFlags {
-    SettingRow::Command command = SettingRow::Export;
-    std::map<const SettingRow*, std::string> given;
-    bool saved = false; ///< the project's own serve for the rest, rather than the defaults
 };
 
 struct TuneArguments {

@@ -1,8 +1,9 @@
 #include "app/cli/console.h"
+#include "app/cli/dump.h"
 #include "app/cli/json.h"
 #include "app/cli/loading.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace binpoint::cli {
 namespace {
@@ -127,6 +128,10 @@ void showLayersAsTable(const Graph& graph, const Project* project)
 
 Status execute(const Subject& subject, const InspectArguments& arguments)
 {
+    if (arguments.dump) {
+        dumpStages(subject, arguments.exported);
+        return Status::Done;
+    }
     const auto show = arguments.json ? showLayersAsJson : showLayersAsTable;
     Subject source = subject;
     if (isProjectFile(subject.path)) {

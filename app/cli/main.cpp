@@ -4,7 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <QCoreApplication>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 #include <clocale>
@@ -138,6 +138,9 @@ void addFlags(CLI::App& command, InspectArguments& arguments)
 {
     command.add_flag("--as-saved", arguments.asSaved, "List the layers as the file holds them, before any are fused");
     command.add_flag("--json", arguments.json, "Print JSON");
+    command.add_flag("--dump", arguments.dump, "Print every stage as text: each pass, the integers and the schedule")
+        ->excludes("--as-saved", "--json");
+    addSettings(command, SettingRow::Inspect, arguments.exported);
 }
 
 void addFlags(CLI::App& command, QuantizeArguments& arguments)

@@ -5,7 +5,6 @@
 #include "model/data/numpy.h"
 #include "model/import/importer.h"
 #include "model/import/keras/hdf5.h"
-#include "model/passes/passes.h"
 
 #include <QCryptographicHash>
 
@@ -60,7 +59,7 @@ void refuseFolders(const Path& path)
 
 } // namespace
 
-Model importModel(const Path& path, const InputShapes& inputShapes)
+Model importModel(const Path& path, const InputShapes& inputShapes, const PassObserver& observe)
 {
     refuseFolders(path);
     const std::string bytes = readFile(path, limits::modelBytes);
@@ -69,7 +68,7 @@ Model importModel(const Path& path, const InputShapes& inputShapes)
     model.files.insert(model.files.begin(), path);
     try {
         if (!hasErrors(model.problems))
-            model.graph = std::make_shared<const Graph>(deploy(std::move(graph)));
+            model.graph = std::make_shared<const Graph>(deploy(std::move(graph), observe));
     } catch (const Error& error) {
         model.problems.push_back({.text = error.what()});
     }

@@ -3,6 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/files.h"
 #include "model/graph/describe.h"
+#include "model/passes/passes.h"
 
 #include <map>
 
@@ -39,7 +40,7 @@ using InputShapes = std::map<std::string, Shape>;
 
 /// Reads an ONNX, Keras or TFLite file, told apart by content, and runs the passes. Throws Error only for a file that
 /// cannot be read as a model at all: one with unsupported layers comes back without a graph, so that it can be drawn.
-Model importModel(const Path& path, const InputShapes& inputShapes = {});
+Model importModel(const Path& path, const InputShapes& inputShapes = {}, const PassObserver& observe = {});
 
 /// As importModel, but refuses a model without a graph, listing every cause.
 Model importRunnableModel(const Path& path, const InputShapes& inputShapes = {});

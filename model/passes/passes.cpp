@@ -43,29 +43,31 @@ void refuseUnsoundValues(const Graph& graph)
 
 } // namespace
 
-Graph deploy(Graph graph)
+Graph deploy(Graph graph, const PassObserver& observe)
 {
     using namespace passes;
     if (graph.inputs.empty() || graph.outputs.empty())
         refuse("the model has no {}", graph.inputs.empty() ? "input" : "output");
-    const auto apply = [&](void (*pass)(Graph&)) {
+    const auto apply = [&](std::string_view stage, void (*pass)(Graph&)) {
         pass(graph);
         dropDeadNodes(graph);
+        if (observe)
+            observe(stage, graph);
     };
-    dropDeadNodes(graph);
-    apply(simplifyArithmetic);
+    apply("import", [](Graph&) {});
+    apply("simplify arithmetic", simplifyArithmetic);
     refuseUnsoundValues(graph);
     const Graph imported = graph;
 
     // Before folding takes the spelled-out forms apart.
-    apply(recogniseCurves);
-    apply(recogniseNormalizations);
+    apply("recognise curves", recogniseCurves);
+    apply("recognise normalizations", recogniseNormalizations);
     // Everything after this finds the channels on the last axis, and neighbours next to each other.
-    apply(cancelTransposes);
-    apply(fuseWindows);
-    apply(foldScales);
-    apply(fuseClamps);
-    apply(separateOutputs);
+    apply("cancel transposes", cancelTransposes);
+    apply("fuse windows", fuseWindows);
+    apply("fold scales", foldScales);
+    apply("fuse clamps", fuseClamps);
+    apply("separate outputs", separateOutputs);
     refuseUnsoundValues(graph);
     nameNodes(graph, imported);
     return graph;

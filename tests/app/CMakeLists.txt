@@ -4,8 +4,6 @@ target_link_libraries(binpoint_window_driver
     PUBLIC binpoint_app binpoint_test_support
     PRIVATE binpoint_test_onnx)
 
-binpoint_add_tests(. binpoint_window_driver)
-
 add_executable(take_screenshots take_screenshots.cpp)
 target_link_libraries(take_screenshots PRIVATE binpoint_window_driver)
 add_custom_target(screenshots

@@ -34,7 +34,8 @@ void writeDeepModel(const Path& path, int nodes)
 void retrain(const Path& path)
 {
     onnx::ModelProto model;
-    model.ParseFromString(readFile(path, limits::modelBytes));
+    if (!model.ParseFromString(readFile(path, limits::modelBytes)))
+        refuse("{} is no ONNX model", pathToText(path));
     for (onnx::TensorProto& tensor : *model.mutable_graph()->mutable_initializer()) {
         if (tensor.data_type() != onnx::TensorProto::FLOAT || tensor.dims_size() < 2)
             continue;

@@ -1,4 +1,5 @@
 #include "app/dropped_files.h"
+#include "tests/support/suites.h"
 
 #include <QTest>
 
@@ -60,7 +61,8 @@ private slots:
     }
 };
 
+BINPOINT_SUITE(TestDroppedFiles);
+
 } // namespace binpoint::ui
 
-QTEST_APPLESS_MAIN(binpoint::ui::TestDroppedFiles)
 #include "test_dropped_files.moc"

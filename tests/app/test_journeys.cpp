@@ -3,6 +3,7 @@
 
 #include "model/base/limits.h"
 #include "model/project/project_file.h"
+#include "tests/support/suites.h"
 #include "widgets/graph/canvas.h"
 #include "widgets/look/text.h"
 #include "widgets/parts/table.h"
@@ -324,7 +325,8 @@ private slots:
     }
 };
 
+BINPOINT_SUITE(TestJourneys);
+
 } // namespace binpoint::ui
 
-QTEST_MAIN(binpoint::ui::TestJourneys)
 #include "test_journeys.moc"

@@ -3,6 +3,8 @@
 #include "model/base/limits.h"
 #include "model/base/units.h"
 #include "model/data/numpy.h"
+#include "tests/support/suites.h"
+#include "tests/support/tools.h"
 #include "widgets/dialogs/trade_off_plot.h"
 #include "widgets/graph/canvas.h"
 #include "widgets/layer/histogram_plot.h"
@@ -304,6 +306,7 @@ private slots:
 
     void verifyCountsInstructions()
     {
+        SKIP_WITHOUT_CORTEX_M();
         user->choose("Target", "Cortex-M4");
         user->click("Verify");
         QCOMPARE(user->text("Verdict"), "The C code equals the simulator in every integer");
@@ -397,7 +400,8 @@ private slots:
     }
 };
 
+BINPOINT_SUITE(TestViews);
+
 } // namespace binpoint::ui
 
-QTEST_MAIN(binpoint::ui::TestViews)
 #include "test_views.moc"

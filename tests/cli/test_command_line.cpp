@@ -3,6 +3,8 @@
 #include "model/program/qformat.h"
 #include "tests/support/paths.h"
 #include "tests/support/refusal.h"
+#include "tests/support/suites.h"
+#include "tests/support/tools.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -93,11 +95,24 @@ private slots:
             for (const QString& line :
                  QString::fromStdString(readFile(test::sourcePath(page), limits::modelBytes)).split('\n'))
                 if (line.startsWith("binpoint-cli ") && line.contains("lenet")) {
+                    if (line.contains("verify") && line.contains("cortex") && !test::canRunCortexM()) {
+                        qInfo("skipped for want of an emulator: %s", qPrintable(line));
+                        continue;
+                    }
                     const Outcome outcome = cli(line.section(' ', 1).section(" #", 0, 0));
                     QVERIFY2(outcome.status == 0, qPrintable(line + "\n" + outcome.messages));
                     ++count;
                 }
         QVERIFY(count >= 10);
+    }
+
+    void inspectDumpsEveryStage()
+    {
+        const QString dump = cli("inspect plain.binpoint --dump --target cortex-m4").results;
+        for (const char* part : {"== import\n", "== fuse clamps\n", "== program\n", "== schedule\n", "= Conv(%"})
+            VERIFY_CONTAINS(dump, part);
+        QVERIFY(dump != cli("inspect plain.binpoint --dump").results);
+        VERIFY_CONTAINS(cli("inspect lenet.onnx --dump").results, "== schedule\n");
     }
 
     void inspectListsLayersAsDeployedOrAsSaved()
@@ -369,5 +384,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestCommandLine)
+BINPOINT_SUITE(TestCommandLine);
 #include "test_command_line.moc"

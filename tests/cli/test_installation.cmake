@@ -2,6 +2,13 @@
 set(scratch "${BUILD}/tests/installed here")
 file(REMOVE_RECURSE "${scratch}")
 
+find_program(compiler arm-none-eabi-gcc)
+find_program(emulator qemu-system-arm)
+if(NOT compiler OR NOT emulator)
+    message("Skipped: needs arm-none-eabi-gcc and qemu-system-arm")
+    return()
+endif()
+
 function(run)
     execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
 endfunction()

@@ -10,6 +10,7 @@
 #include "tests/support/model_cases.h"
 #include "tests/support/paths.h"
 #include "tests/support/refusal.h"
+#include "tests/support/suites.h"
 
 #include <QProcess>
 #include <QTemporaryDir>
@@ -161,6 +162,8 @@ private slots:
     {
         QFETCH(QString, path);
         const ExportCase model(path);
+        if (std::ranges::any_of(model.graph->nodes, [](const Node& node) { return node.rank() > 5; }))
+            QSKIP("`infer` takes at most 5 axes");
         const Dataset sample = firstSamples(model.samples, 1);
         const double error = relativeError(underKhronos({model.graph}, sample), run({model.graph}, sample));
         QVERIFY2(error < 1e-4, qPrintable(QString::number(error)));
@@ -257,5 +260,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestInterchange)
+BINPOINT_SUITE(TestInterchange);
 #include "test_interchange.moc"

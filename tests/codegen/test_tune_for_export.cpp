@@ -2,6 +2,8 @@
 #include "codegen/verify/verify.h"
 #include "tests/support/example.h"
 #include "tests/support/refusal.h"
+#include "tests/support/suites.h"
+#include "tests/support/tools.h"
 
 #include <QScopeGuard>
 #include <QTest>
@@ -24,6 +26,8 @@ private slots:
     void theCompiledHeaderFitsTightBudgets()
     {
         QFETCH(Target, target);
+        if (factsOf(target).core)
+            SKIP_WITHOUT_CORTEX_M();
         const ExportOptions options{.target = target};
         const Verdict before = verify(fixedProgram(m_project), options);
         const TuneGoal goal{.maxFlashBytes = before.flashBytes + 900, .maxRamBytes = before.arenaBytes + 2000};
@@ -48,5 +52,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestTuneForExport)
+BINPOINT_SUITE(TestTuneForExport);
 #include "test_tune_for_export.moc"

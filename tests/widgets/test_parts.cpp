@@ -1,3 +1,4 @@
+#include "tests/support/suites.h"
 #include "widgets/dialogs/data_dialog.h"
 #include "widgets/graph/overlay.h"
 #include "widgets/look/text.h"
@@ -73,11 +74,11 @@ private slots:
 
     void exportSettingsAreStoredPortably()
     {
-        const Project fresh{.modelPath = "/work/net/kws.onnx"};
+        const Project fresh{.modelPath = "/projects/net/kws.onnx"};
         ExportSettings settings = ExportSettings::of(fresh);
         QVERIFY(settings.storedIn(fresh).exportOptions.empty());
         settings.options = {ExportFormat::Nnom, Target::CortexM0, "other", true, true, Optimize::Size, Layout::Chw};
-        settings.folder = "/work/firmware";
+        settings.folder = "/projects/firmware";
         settings.maxRamBytes = 4096;
         const Project stored = settings.storedIn(fresh);
         QVERIFY(ExportSettings::of(stored) == settings);
@@ -94,7 +95,8 @@ private slots:
     }
 };
 
+BINPOINT_SUITE(TestParts);
+
 } // namespace binpoint::ui
 
-QTEST_MAIN(binpoint::ui::TestParts)
 #include "test_parts.moc"

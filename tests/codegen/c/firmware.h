@@ -8,6 +8,7 @@
 #include "model/passes/passes.h"
 #include "model/quant/lower.h"
 #include "tests/support/random_graph.h"
+#include "tests/support/tools.h"
 
 #include <QDir>
 #include <QTemporaryDir>

@@ -1,7 +1,9 @@
 #include "codegen/c/header/printer.h"
+#include "model/calibrate/calibrate.h"
 #include "model/data/numpy.h"
 #include "tests/codegen/c/firmware.h"
 #include "tests/support/paths.h"
+#include "tests/support/suites.h"
 #include "tests/support/trained_models.h"
 
 using namespace binpoint;
@@ -166,6 +168,7 @@ private slots:
     }
     void trainedModelsAreExact()
     {
+        SKIP_WITHOUT_CORTEX_M();
         QFETCH(QString, name);
         const TrainedModel trained(name.toStdString());
         const Dataset samples = firstSamples(*trained.test, 2);
@@ -191,6 +194,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestCCorpus)
-#include "model/calibrate/calibrate.h"
+BINPOINT_SUITE(TestCCorpus);
 #include "test_c_corpus.moc"

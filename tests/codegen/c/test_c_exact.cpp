@@ -1,4 +1,5 @@
 #include "tests/codegen/c/firmware.h"
+#include "tests/support/suites.h"
 
 #include <QRegularExpression>
 
@@ -13,6 +14,13 @@ struct Build {
     bool withClang = false;
     c::Command flags;
     bool onAarch64 = false;
+
+    bool canRun() const
+    {
+        if (onAarch64)
+            return hasTool("aarch64-linux-gnu-gcc") && hasTool("qemu-aarch64");
+        return onHost || canRunCortexM();
+    }
 
     VerifySettings settings() const
     {
@@ -139,6 +147,8 @@ private slots:
     void randomGraphsEqualTheSimulator()
     {
         QFETCH(Build, build);
+        if (!build.canRun())
+            QSKIP("needs its cross compiler and QEMU");
         for (const unsigned end = m_seed + seedsPerBuild(); m_seed < end; ++m_seed) {
             const QString fault = faultOf(randomProgram(m_seed), variedOptions(build.target, m_seed), build.settings());
             QVERIFY2(fault.isEmpty(), qPrintable(QString("seed %1: %2").arg(m_seed).arg(fault)));
@@ -160,11 +170,14 @@ private slots:
     void assemblySurvivesFirmwareFlags()
     {
         QFETCH(Build, build);
+        if (!build.canRun())
+            QSKIP("needs its cross compiler and QEMU");
         QCOMPARE(faultOf(quantized(smallClassifier()), {.target = build.target}, build.settings()), "");
     }
 
     void assemblyKeepsToWhatFlagsForbid()
     {
+        SKIP_WITHOUT_CORTEX_M();
         const Program program = quantized(smallClassifier());
         for (const TargetFacts& facts : targetTable) {
             if (!facts.core)
@@ -207,6 +220,8 @@ private slots:
     void awkwardShapesComeCloseInFloatVectors()
     {
         QFETCH(Build, build);
+        if (!build.canRun())
+            QSKIP("needs its cross compiler and QEMU");
         const Program program{std::make_shared<const Graph>(deploy(awkwardShapes()))};
         QCOMPARE(faultOf(program, {.target = build.target}, build.settings()), "");
     }
@@ -216,6 +231,8 @@ private slots:
     void awkwardShapesEqualTheSimulator()
     {
         QFETCH(Build, build);
+        if (!build.canRun())
+            QSKIP("needs its cross compiler and QEMU");
         constexpr std::array<std::tuple<const char*, const char*, int>, 8> formats{{{"UQ1.7", "Q2.5", 8},
                                                                                     {"UQ2.14", "UQ2.6", 8},
                                                                                     {"Q2.13", "Q3.12", 16},
@@ -232,5 +249,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestCExact)
+BINPOINT_SUITE(TestCExact);
 #include "test_c_exact.moc"

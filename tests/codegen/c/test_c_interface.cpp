@@ -2,8 +2,7 @@
 #include "codegen/c/header/raw_input.h"
 #include "model/compose/recurrent.h"
 #include "tests/codegen/c/firmware.h"
-
-#include <QStandardPaths>
+#include "tests/support/suites.h"
 
 using namespace binpoint;
 using namespace binpoint::test;
@@ -52,11 +51,6 @@ Graph statefulPair()
     builder.output("scores", builder.softmax(builder.sum(result.last, b), -1));
     builder.output("sequence", result.sequence);
     return std::move(builder).finish();
-}
-
-bool has(const char* program)
-{
-    return !QStandardPaths::findExecutable(program).isEmpty();
 }
 
 } // namespace
@@ -121,6 +115,7 @@ private slots:
 
     void fixedPointNeedsFloatsOnlyForItsFloatFunctions()
     {
+        SKIP_WITHOUT_CORTEX_M();
         const Firmware firmware;
         firmware.add(exportFiles(quantized(statefulPair(), {}, {1.0 / 255, {0.4}, {0.3}}), {.name = "net"}));
         firmware.execute({"arm-none-eabi-gcc", "-mcpu=cortex-m0", "-O2", "-ffunction-sections", "-nostartfiles", "-xc",
@@ -254,7 +249,7 @@ private slots:
 
     void isExactWhereIntHas16Bits()
     {
-        if (!has("avr-gcc") || !has("simavr"))
+        if (!hasTool("avr-gcc") || !hasTool("simavr"))
             QSKIP("needs gcc-avr, avr-libc and simavr");
         std::vector<Program> programs{quantized(smallClassifier()), quantized(statefulPair())};
         for (unsigned seed = 0; programs.size() < 6; ++seed)
@@ -288,5 +283,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestCInterface)
+BINPOINT_SUITE(TestCInterface);
 #include "test_c_interface.moc"

@@ -1,6 +1,7 @@
 #include "codegen/c/blueprint.h"
 #include "codegen/c/memory/placement.h"
 #include "tests/codegen/c/firmware.h"
+#include "tests/support/suites.h"
 
 using namespace binpoint;
 using namespace binpoint::test;
@@ -105,6 +106,7 @@ private slots:
         VerifySettings settings;
         settings.measure = false;
         QCOMPARE(faultOf(verify(rescaled, {}, settings)), "");
+        SKIP_WITHOUT_CORTEX_M();
         QCOMPARE(faultOf(verify(alike, {.target = Target::CortexM55}, settings)), "");
     }
 
@@ -134,6 +136,7 @@ private slots:
 
     void optimizingForSizeTakesLessFlashAndRam()
     {
+        SKIP_WITHOUT_CORTEX_M();
         const Program program = quantized(chain(2));
         const Verdict fast = verify(program, {.target = Target::CortexM4});
         const Verdict small = verify(program, {.target = Target::CortexM4, .optimize = Optimize::Size});
@@ -145,6 +148,7 @@ private slots:
 
     void theFootprintErrsHigh()
     {
+        SKIP_WITHOUT_CORTEX_M();
         for (const Target target : {Target::Portable, Target::CortexM0, Target::CortexM4, Target::CortexM55}) {
             const Program program = randomProgram(static_cast<unsigned>(target) + 40);
             const Footprint estimate = footprint(program, {.target = target});
@@ -158,5 +162,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestCMemory)
+BINPOINT_SUITE(TestCMemory);
 #include "test_c_memory.moc"

@@ -120,6 +120,15 @@ inline std::vector<NodeId> channelsFirst(Sketch& s)
     return {toChannelsFirst(s, s.named("conv").filters(toChannelsLast(s, x), 2, {2}))};
 }
 
+/// Means of sparse values, which are much smaller than the values.
+inline std::vector<NodeId> smallMeans(Sketch& s)
+{
+    const NodeId x = s.start({1, 12, 12, 2});
+    const NodeId sparse = s.clamp(s.named("conv").conv(x, {s.numbers({3, 1, 1, 2}), {-1, -1, -1}}, Window(2)), 0);
+    return {s.named("mean").reduce(op::Reduce::Kind::Mean, sparse, {1, 2}, true),
+            s.named("pool").add(op::Pool{op::Pool::Kind::Average, {{6, 6}, {6, 6}}}, {sparse})};
+}
+
 /// Two layers of one kind, behind a merge: one gives a sequence, and one runs backwards and keeps its state.
 inline Drawing stacked(Cell::Kind kind)
 {
@@ -134,10 +143,15 @@ inline Drawing stacked(Cell::Kind kind)
 
 inline std::map<std::string, Drawing> nnomModels()
 {
-    return {{"classifier", classifier},        {"merges", merges},
-            {"activations", activations},      {"resizing", resizing},
-            {"channels first", channelsFirst}, {"simple", stacked(Cell::Kind::SimpleRnn)},
-            {"gru", stacked(Cell::Kind::Gru)}, {"lstm", stacked(Cell::Kind::Lstm)}};
+    return {{"classifier", classifier},
+            {"merges", merges},
+            {"small means", smallMeans},
+            {"activations", activations},
+            {"resizing", resizing},
+            {"channels first", channelsFirst},
+            {"simple", stacked(Cell::Kind::SimpleRnn)},
+            {"gru", stacked(Cell::Kind::Gru)},
+            {"lstm", stacked(Cell::Kind::Lstm)}};
 }
 
 } // namespace binpoint::test

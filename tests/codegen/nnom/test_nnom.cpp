@@ -1,14 +1,17 @@
 #include "codegen/export.h"
 #include "codegen/nnom/weighted.h"
+#include "model/calibrate/calibrate.h"
 #include "model/data/subsets.h"
 #include "model/import/model.h"
 #include "model/quant/lower.h"
 #include "model/side_file/side_file.h"
 #include "model/sim/run.h"
 #include "tests/codegen/nnom/nnom_models.h"
+#include "tests/support/model_cases.h"
 #include "tests/support/paths.h"
 #include "tests/support/random_graph.h"
 #include "tests/support/refusal.h"
+#include "tests/support/suites.h"
 #include "tests/support/trained_models.h"
 
 #include <QCryptographicHash>
@@ -76,6 +79,13 @@ QString errorsIn(const Problems& problems)
     return text;
 }
 
+Program forNnom(const Path& modelFile)
+{
+    const Model model = importRunnableModel(modelFile);
+    return fixedProgram(calibrated({.choices = {{.profile = Profile::Nnom}}}, model,
+                                   loadDataset({{modelFile.parent_path() / "calib.npy"}}, *model.graph)));
+}
+
 } // namespace
 
 class TestNnom : public QObject {
@@ -87,14 +97,15 @@ private slots:
     void matchesNnom_data()
     {
         QTest::addColumn<QStringList>("digests"); // of the outputs, and of the HWC and the CHW header
-        QTest::newRow("activations") << QStringList{"1d0017d94b1f", "61e469428cb3", "1533fdd1dc82"};
-        QTest::newRow("channels first") << QStringList{"b4e0e00e0201", "365f81921004", "332bd72f0a53"};
-        QTest::newRow("classifier") << QStringList{"8792ee8dc9af", "c981fc971f74", "56b4c6c76a58"};
-        QTest::newRow("gru") << QStringList{"bdfeb2a39758", "90d035d572f8", "b448c619aa08"};
-        QTest::newRow("lstm") << QStringList{"b1a70822f973", "77dc6d0a43d9", "15dccc5d2e59"};
-        QTest::newRow("merges") << QStringList{"f36da8f60027", "ace55a87b214", "e748d617441e"};
-        QTest::newRow("resizing") << QStringList{"cb0287e00986", "1f5b0a72c0d0", "a20953479c05"};
-        QTest::newRow("simple") << QStringList{"a87729ef4307", "b0fa81fb8b0f", "0b9f7635375c"};
+        QTest::newRow("activations") << QStringList{"1d0017d94b1f", "3d3b5239337f", "72237cec5980"};
+        QTest::newRow("channels first") << QStringList{"b4e0e00e0201", "1ff7d242d0eb", "70513306f692"};
+        QTest::newRow("classifier") << QStringList{"8792ee8dc9af", "1bce8b80e34d", "fb4cc04b74b4"};
+        QTest::newRow("gru") << QStringList{"bdfeb2a39758", "d5b1a2a61a43", "938b6986f266"};
+        QTest::newRow("lstm") << QStringList{"b1a70822f973", "3dc4da2adf09", "f205863875de"};
+        QTest::newRow("merges") << QStringList{"f36da8f60027", "2163c1d7a169", "71dda8e2ecb4"};
+        QTest::newRow("resizing") << QStringList{"cb0287e00986", "01b572206ad8", "3b1993bc7d06"};
+        QTest::newRow("small means") << QStringList{"671535d397a9", "02d89860bf30", "cbf92e3980b9"};
+        QTest::newRow("simple") << QStringList{"a87729ef4307", "44fba8fac40a", "68f57a9ea8a2"};
     }
 
     void matchesNnom()
@@ -127,6 +138,23 @@ private slots:
         const Program program = fixedProgram(model.quantized({nnomSettings}));
         QCOMPARE(errorsIn(exportProblems(program, {.format = ExportFormat::Nnom})), "");
         QTEST(outputDigest(program, picked(*model.test, identityOrder(20))), "outputs");
+    }
+
+    void smallMeansGetAFormatOfTheirOwn()
+    {
+        const Path file = sourcePath("tests/data/faults/nnom-small-means/model.onnx");
+        const Program program = forNnom(file);
+        QCOMPARE(errorsIn(exportProblems(program, {.format = ExportFormat::Nnom})), "");
+        QCOMPARE_GT(sqnrOf(run(program, caseInputs(file, *program.graph)), caseOutputs(file)), 15);
+    }
+
+    // Built with NNoM on x86-64, this model takes 3,392 bytes, and NNoM never hands out a buffer's last one.
+    void theStaticBufferHoldsTheStructuresToo()
+    {
+        const QString text = header(forNnom(sourcePath("tests/data/faults/nnom-static-buffer/model.onnx")));
+        const int bytes = QRegularExpression(R"(#define NNOM_STATIC_BUF_SIZE (\d+))").match(text).captured(1).toInt();
+        QCOMPARE_GT(bytes, 3392);
+        QCOMPARE_LT(bytes, 2 * 3392);
     }
 
     void interleavesMatrices()
@@ -254,6 +282,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestNnom)
-#include "model/calibrate/calibrate.h"
+BINPOINT_SUITE(TestNnom);
 #include "test_nnom.moc"

@@ -4,6 +4,7 @@
 #include "model/layout/diagram.h"
 #include "model/passes/passes.h"
 #include "tests/support/random_graph.h"
+#include "tests/support/suites.h"
 
 #include <QTest>
 #include <QXmlStreamReader>
@@ -74,5 +75,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestReport)
+BINPOINT_SUITE(TestReport);
 #include "test_report.moc"

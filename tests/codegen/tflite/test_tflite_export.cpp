@@ -14,6 +14,7 @@
 #include "tests/support/paths.h"
 #include "tests/support/random_graph.h"
 #include "tests/support/refusal.h"
+#include "tests/support/suites.h"
 
 #include <cmath>
 
@@ -378,5 +379,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestTfliteExport)
+BINPOINT_SUITE(TestTfliteExport);
 #include "test_tflite_export.moc"

@@ -4,6 +4,7 @@
 #include "codegen/verify/machine.h"
 #include "model/compose/recurrent.h"
 #include "tests/codegen/c/firmware.h"
+#include "tests/support/suites.h"
 
 using namespace binpoint;
 using namespace binpoint::test;
@@ -71,7 +72,11 @@ class TestChipLog : public QObject {
     std::string m_goodLog;
 
 private slots:
-    void initTestCase() { m_goodLog = logOf(m_program, m_samples); }
+    void initTestCase()
+    {
+        SKIP_WITHOUT_CORTEX_M();
+        m_goodLog = logOf(m_program, m_samples);
+    }
 
     void aGoodLogAgrees()
     {
@@ -186,5 +191,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestChipLog)
+BINPOINT_SUITE(TestChipLog);
 #include "test_chip_log.moc"

@@ -1,5 +1,6 @@
 #include "model/graph/describe.h"
 #include "tests/codegen/c/firmware.h"
+#include "tests/support/suites.h"
 
 #include <QScopeGuard>
 
@@ -45,6 +46,7 @@ class TestVerify : public QObject {
 private slots:
     void measuresOnAnEmulatedCore()
     {
+        SKIP_WITHOUT_CORTEX_M();
         const Dataset samples = randomSamples(*m_program.graph, 6, 3);
         const Verdict verdict = verify(m_program, {.target = Target::CortexM4}, &samples);
         QVERIFY(verdict.passed());
@@ -127,5 +129,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestVerify)
+BINPOINT_SUITE(TestVerify);
 #include "test_verify.moc"

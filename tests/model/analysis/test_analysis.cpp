@@ -1,4 +1,5 @@
 #include "model/analysis/diagnosis.h"
+#include "model/calibrate/calibrate.h"
 #include "model/compose/builder.h"
 #include "model/data/subsets.h"
 #include "model/passes/passes.h"
@@ -6,6 +7,7 @@
 #include "model/sim/run.h"
 #include "tests/support/example.h"
 #include "tests/support/random_graph.h"
+#include "tests/support/suites.h"
 
 #include <QTest>
 
@@ -187,6 +189,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestAnalysis)
-#include "model/calibrate/calibrate.h"
+BINPOINT_SUITE(TestAnalysis);
 #include "test_analysis.moc"

@@ -1,6 +1,7 @@
 #include "model/analysis/diagnosis.h"
 #include "model/data/subsets.h"
 #include "tests/support/paths.h"
+#include "tests/support/suites.h"
 #include "tests/support/trained_models.h"
 
 #include <QTest>
@@ -71,5 +72,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestCorpusAccuracy)
+BINPOINT_SUITE(TestCorpusAccuracy);
 #include "test_corpus_accuracy.moc"

@@ -1,5 +1,6 @@
 #include "model/analysis/explain.h"
 #include "tests/support/random_graph.h"
+#include "tests/support/suites.h"
 
 #include <QTest>
 
@@ -31,5 +32,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(TestExplain)
+BINPOINT_SUITE(TestExplain);
 #include "test_explain.moc"

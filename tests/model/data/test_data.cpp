@@ -5,6 +5,7 @@
 #include "model/data/preprocessing.h"
 #include "tests/support/paths.h"
 #include "tests/support/refusal.h"
+#include "tests/support/suites.h"
 
 #include <QImage>
 #include <QTemporaryDir>
@@ -289,5 +290,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestData)
+BINPOINT_SUITE(TestData);
 #include "test_data.moc"

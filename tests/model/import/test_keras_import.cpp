@@ -6,6 +6,7 @@
 #include "tests/support/model_cases.h"
 #include "tests/support/paths.h"
 #include "tests/support/refusal.h"
+#include "tests/support/suites.h"
 
 #include <QTemporaryDir>
 #include <QTest>
@@ -301,5 +302,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestKerasImport)
+BINPOINT_SUITE(TestKerasImport);
 #include "test_keras_import.moc"

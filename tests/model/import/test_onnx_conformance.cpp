@@ -2,6 +2,7 @@
 #include "model/import/model.h"
 #include "model/import/onnx/onnx_file.h"
 #include "model/sim/run.h"
+#include "tests/support/suites.h"
 
 #include <QDir>
 #include <QTemporaryDir>
@@ -50,7 +51,7 @@ class Case {
 public:
     explicit Case(Path folder) : m_folder(std::move(folder))
     {
-        m_model.ParseFromString(readFile(m_folder / "model.onnx", limits::modelBytes));
+        QVERIFY(m_model.ParseFromString(readFile(m_folder / "model.onnx", limits::modelBytes)));
     }
 
     bool isFloatCaseOf(const QStringList& operators) const
@@ -88,7 +89,8 @@ private:
                 if (initialized.contains(input.name()))
                     continue;
                 onnx::TensorProto tensor;
-                tensor.ParseFromString(tensorBytes("input", index));
+                if (!tensor.ParseFromString(tensorBytes("input", index)))
+                    refuse("input {} is no tensor", index);
                 tensor.set_name(input.name());
                 tensor.set_data_type(input.type().tensor_type().elem_type()); // bfloat16 is saved as uint16
                 if (index++ == 0 || !bindsConstants)
@@ -186,5 +188,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestOnnxConformance)
+BINPOINT_SUITE(TestOnnxConformance);
 #include "test_onnx_conformance.moc"

@@ -3,6 +3,7 @@
 #include "model/sim/run.h"
 #include "tests/support/model_cases.h"
 #include "tests/support/paths.h"
+#include "tests/support/suites.h"
 
 #include <QDir>
 #include <QTest>
@@ -79,5 +80,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestOnnxCorpus)
+BINPOINT_SUITE(TestOnnxCorpus);
 #include "test_onnx_corpus.moc"

@@ -5,6 +5,7 @@
 #include "tests/support/model_cases.h"
 #include "tests/support/paths.h"
 #include "tests/support/refusal.h"
+#include "tests/support/suites.h"
 
 #include <QTemporaryDir>
 #include <onnx/defs/parser.h>
@@ -374,5 +375,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestOnnxImport)
+BINPOINT_SUITE(TestOnnxImport);
 #include "test_onnx_import.moc"

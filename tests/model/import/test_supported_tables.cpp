@@ -1,6 +1,7 @@
 #include "model/base/files.h"
 #include "model/import/supported.h"
 #include "tests/support/paths.h"
+#include "tests/support/suites.h"
 
 #include <QRegularExpression>
 #include <QTest>
@@ -50,5 +51,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestSupportedTables)
+BINPOINT_SUITE(TestSupportedTables);
 #include "test_supported_tables.moc"

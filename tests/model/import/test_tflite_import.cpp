@@ -6,6 +6,7 @@
 #include "tests/support/model_cases.h"
 #include "tests/support/paths.h"
 #include "tests/support/refusal.h"
+#include "tests/support/suites.h"
 
 #include <QTest>
 
@@ -28,7 +29,7 @@ bool hasNotice(const Model& model, const std::string& words)
     });
 }
 
-Path faultPath(const Path& name)
+Path faultyModel(const Path& name)
 {
     return sourcePath("tests/data/faults") / name / "model.tflite";
 }
@@ -67,7 +68,7 @@ private slots:
         QTest::addColumn<QString>("path");
         addModelRows(sourcePath("tests/data/tflite"));
         for (const char* name : {"tflite-integer-div", "tflite-integer-mean"})
-            QTest::newRow(name) << QString::fromStdString(faultPath(name).string());
+            QTest::newRow(name) << QString::fromStdString(faultyModel(name).string());
     }
 
     void matchesTheInterpreter()
@@ -111,7 +112,7 @@ private slots:
 
     void saturatesWhereAQuantizedResultDoes()
     {
-        const Path file = faultPath("tflite-qat-saturation");
+        const Path file = faultyModel("tflite-qat-saturation");
         const Model model = importRunnableModel(file);
         QCOMPARE_GT(sqnrOf(run({model.graph}, caseInputs(file, *model.graph)), caseOutputs(file)), 35);
     }
@@ -175,5 +176,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestTfliteImport)
+BINPOINT_SUITE(TestTfliteImport);
 #include "test_tflite_import.moc"

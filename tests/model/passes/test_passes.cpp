@@ -7,6 +7,7 @@
 #include "model/sim/run.h"
 #include "tests/support/model_cases.h"
 #include "tests/support/random_graph.h"
+#include "tests/support/suites.h"
 
 #include <QTest>
 
@@ -267,5 +268,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestPasses)
+BINPOINT_SUITE(TestPasses);
 #include "test_passes.moc"

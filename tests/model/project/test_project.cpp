@@ -1,4 +1,8 @@
 #include "model/base/limits.h"
+#include "model/calibrate/calibrate.h"
+#include "model/graph/describe.h"
+#include "model/graph/graph_check.h"
+#include "model/graph/graph_text.h"
 #include "model/passes/passes.h"
 #include "model/project/project_file.h"
 #include "model/side_file/side_file.h"
@@ -7,6 +11,7 @@
 #include "tests/support/paths.h"
 #include "tests/support/random_graph.h"
 #include "tests/support/refusal.h"
+#include "tests/support/suites.h"
 
 #include <QTemporaryDir>
 #include <QTest>
@@ -247,9 +252,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestProject)
-#include "model/calibrate/calibrate.h"
-#include "model/graph/describe.h"
-#include "model/graph/graph_check.h"
-#include "model/graph/graph_text.h"
+BINPOINT_SUITE(TestProject);
 #include "test_project.moc"

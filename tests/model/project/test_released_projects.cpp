@@ -3,6 +3,7 @@
 #include "model/project/project_file.h"
 #include "model/sim/run.h"
 #include "tests/support/paths.h"
+#include "tests/support/suites.h"
 
 #include <QDir>
 #include <QJsonDocument>
@@ -82,5 +83,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestReleasedProjects)
+BINPOINT_SUITE(TestReleasedProjects);
 #include "test_released_projects.moc"

@@ -1,12 +1,16 @@
 #include "model/analysis/comparison.h"
+#include "model/calibrate/calibrate.h"
 #include "model/calibrate/equalize.h"
 #include "model/compose/builder.h"
 #include "model/passes/passes.h"
 #include "model/side_file/side_file.h"
 #include "model/sim/run.h"
 #include "tests/support/example.h"
+#include "tests/support/model_cases.h"
+#include "tests/support/paths.h"
 #include "tests/support/random_graph.h"
 #include "tests/support/refusal.h"
+#include "tests/support/suites.h"
 
 #include <QTest>
 
@@ -54,6 +58,15 @@ private slots:
         QCOMPARE(formatFor(Method::Kld, gaussian), "Q2.5");
         QCOMPARE(formatFor(Method::Mse, gaussian), "Q2.5");
         QCOMPARE(formatFor(Method::Mse, gaussian, 16), "Q4.11");
+    }
+
+    void moreSamplesCostLittle()
+    {
+        const Path folder = test::sourcePath("tests/data/faults/more-samples-worse");
+        const Model model = importRunnableModel(folder / "model.onnx");
+        const Project project = calibrated({}, model, loadDataset({{folder / "calib-2048.npy"}}, *model.graph));
+        const Dataset inputs = test::caseInputs(folder / "model.onnx", *model.graph);
+        QCOMPARE_GT(test::sqnrOf(run(fixedProgram(project), inputs), test::caseOutputs(folder / "model.onnx")), 40);
     }
 
     void uniformValuesAreNot()
@@ -166,6 +179,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestCalibration)
-#include "model/calibrate/calibrate.h"
+BINPOINT_SUITE(TestCalibration);
 #include "test_calibration.moc"

@@ -1,8 +1,10 @@
+#include "model/calibrate/calibrate.h"
 #include "model/import/model.h"
 #include "model/quant/lower.h"
 #include "model/sim/run.h"
 #include "tests/support/model_cases.h"
 #include "tests/support/paths.h"
+#include "tests/support/suites.h"
 
 #include <QTest>
 
@@ -49,6 +51,5 @@ private slots:
     void andSoDoesTheCorpus() { sixteenBitsStayWithin40Decibels(); }
 };
 
-QTEST_GUILESS_MAIN(TestFixedPointCorpus)
-#include "model/calibrate/calibrate.h"
+BINPOINT_SUITE(TestFixedPointCorpus);
 #include "test_fixed_point_corpus.moc"

@@ -1,3 +1,4 @@
+#include "model/calibrate/calibrate.h"
 #include "model/compose/builder.h"
 #include "model/passes/passes.h"
 #include "model/program/rounding.h"
@@ -7,6 +8,7 @@
 #include "model/sim/run.h"
 #include "tests/support/random_graph.h"
 #include "tests/support/refusal.h"
+#include "tests/support/suites.h"
 
 #include <QTest>
 
@@ -248,6 +250,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TestArithmetic)
-#include "model/calibrate/calibrate.h"
+BINPOINT_SUITE(TestArithmetic);
 #include "test_arithmetic.moc"

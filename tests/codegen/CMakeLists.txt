@@ -1,2 +1,0 @@
-binpoint_add_tests(. binpoint_codegen)
-target_link_libraries(test_interchange PRIVATE binpoint_test_onnx)

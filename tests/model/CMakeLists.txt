@@ -1,4 +1,0 @@
-binpoint_add_tests(.)
-target_link_libraries(test_data PRIVATE Qt6::Gui)
-target_link_libraries(test_onnx_conformance PRIVATE binpoint_test_onnx)
-target_link_libraries(test_onnx_import PRIVATE binpoint_test_onnx)

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <QStandardPaths>
+
+namespace binpoint::test {
+
+inline bool hasTool(const char* name)
+{
+    return !QStandardPaths::findExecutable(name).isEmpty();
+}
+
+inline bool canRunCortexM()
+{
+    return hasTool("arm-none-eabi-gcc") && hasTool("qemu-system-arm");
+}
+
+} // namespace binpoint::test
+
+#define SKIP_WITHOUT_CORTEX_M()                                                                                        \
+    if (!binpoint::test::canRunCortexM())                                                                              \
+    QSKIP("needs arm-none-eabi-gcc and qemu-system-arm")

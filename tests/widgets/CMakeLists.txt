@@ -1,1 +1,0 @@
-binpoint_add_tests(. binpoint_widgets)
