@@ -24,12 +24,22 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC 12 raises these falsely inside std::string, std::vector and std::optional (GCC bugs 105329 and 80635).
     add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+    if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+        # Later ones raise these falsely: for temporaries in a call or a conditional, and for an int as an index.
+        add_compile_options(-Wno-dangling-reference -Wno-dangling-pointer -Wno-array-bounds)
+    endif()
     # It takes a source file that is compiled with its folder for a header.
     add_compile_options(-Wno-subobject-linkage)
 endif()
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Gui Widgets Charts Svg Concurrent Test)
 find_package(fmt REQUIRED)
+# A current protobuf must be found by its own package file, and Debian 12's has none.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+    find_package(Protobuf REQUIRED)
+endif()
+find_package(ONNX REQUIRED)
 
 # Compiles each folder of a target as one unit. Parsing Qt and the standard library once per folder, instead of once
 # per file, more than halves the build and clang-tidy. The price: a file's private names must be unique in its folder.

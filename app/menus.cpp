@@ -25,7 +25,7 @@ void addTool(QToolBar& bar, QAction* action, const QString& iconName, const QStr
     action->setIconText(text);
     bar.addAction(action);
     auto* tool = static_cast<QToolButton*>(bar.widgetForAction(action));
-    tool->setAccessibleName(action->iconText());
+    tool->setAccessibleName(text.isEmpty() ? action->text().remove('&') : text);
     if (text.isEmpty())
         tool->setToolButtonStyle(Qt::ToolButtonIconOnly);
 }

@@ -1,7 +1,5 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Threads REQUIRED)
-find_package(Protobuf REQUIRED) # before ONNX, whose package file needs it
-find_package(ONNX REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_program(FLATC flatc REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/document.h REQUIRED)

@@ -11,4 +11,4 @@ git ls-files -z '*.py' ':!tests/codegen' ':!tests/data' |
 
 # Every unit that the build compiles, except what Qt generates.
 sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build/test/compile_commands.json | grep -v -e _autogen/ -e /qrc_ -e _init.cpp |
-    xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy -p build/test --config-file=.clang-tidy --quiet 2>build/test/clang-tidy.log
+    sort -u | xargs -d '\n' -n 1 -P "$(nproc)" packaging/tidy-unit.sh

@@ -4,7 +4,8 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-packaging/install-packages.sh packaging/packages.txt
+. packaging/toolchain.sh
+set_up_toolchain
 cmake --preset release
 cmake --build --preset release
 

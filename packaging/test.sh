@@ -1,20 +1,25 @@
 #!/bin/sh
 # usage: test.sh [--all]
 # Installs what is missing, builds with warnings as errors and runs the tests.
-# --all also checks the exports against TensorFlow and onnxruntime, from conda-forge, and runs the linters.
+# --all, for Debian 12, also checks the exports against TensorFlow and onnxruntime from conda-forge, runs the linters,
+# and runs the readers and the random graphs under the sanitizers.
 set -eu
 cd "$(dirname "$0")/.."
 all=${1:-}
 
-packaging/install-packages.sh packaging/packages.txt packaging/packages-test.txt
+. packaging/toolchain.sh
+set_up_toolchain test
 if [ "$all" = --all ] && [ -z "${BINPOINT_PYTHON:-}" ]; then
-    environment=${XDG_CACHE_HOME:-$HOME/.cache}/binpoint/python
-    [ -x "$environment/bin/mypy" ] || micromamba create -y -q -p "$environment" -c conda-forge \
-        python=3.11 'tensorflow-cpu=2.19' onnx onnxruntime ruff mypy
-    export BINPOINT_PYTHON="$environment/bin/python"
+    conda_environment "$cache/python" python=3.11 tensorflow-cpu=2.19 onnx onnxruntime ruff mypy
+    export BINPOINT_PYTHON="$cache/python/bin/python"
 fi
 
 cmake --preset test
 cmake --build --preset test
-[ "$all" != --all ] || packaging/lint.sh
 ctest --preset test --parallel "$(nproc)"
+[ "$all" = --all ] || exit 0
+
+packaging/lint.sh
+cmake --preset sanitize
+cmake --build --preset sanitize --target model_tests
+ctest --preset sanitize-readers --parallel "$(nproc)"

@@ -4,7 +4,7 @@
 #include "codegen/nnom/translate.h"
 #include "codegen/nnom/wiring.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "codegen/report/html.h"
 
 #include <QString>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace binpoint::html {
 namespace {

@@ -24,7 +24,7 @@ struct SettingField {
 /// An export setting, from which its flag, its key in the project and its control in the window are all made.
 struct SettingRow {
     /// Flags: the commands that take it.
-    enum Command { Export = 1, Verify = 2, Tune = 4 };
+    enum Command { Export = 1, Verify = 2, Tune = 4, Inspect = 8 };
     /// A check box takes two values, and shows the second one's title. A line takes text or a folder.
     enum class Control { None, Menu, Segments, CheckBox, Line };
     /// Without this the control is disabled.

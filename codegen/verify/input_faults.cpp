@@ -1,6 +1,6 @@
 #include "codegen/verify/input_faults.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "codegen/verify/reference.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -11,7 +11,7 @@
 namespace binpoint {
 namespace {
 
-enum Fault { Total, OfWeights, OfActivations, Clipping, Rounding, FaultCount };
+enum Fault { Total, OfWeights, OfActivations, OfClipping, OfRounding, FaultCount };
 
 using Noise = std::array<double, FaultCount>;
 
@@ -57,7 +57,7 @@ void inject(FloatSimulator& simulator, const FloatSimulator::Kernel& kernel, QFo
     const double halfStep = format.step() / 2;
     for (float& value : values) {
         const double nearest = quantize.nearest(value);
-        if (fault != (std::abs(nearest - value) > halfStep ? Rounding : Clipping))
+        if (fault != (std::abs(nearest - value) > halfStep ? OfRounding : OfClipping))
             value = static_cast<float>(nearest);
     }
 }
@@ -100,8 +100,8 @@ public:
         if (!rounds(m_graph, m_plan, id))
             return noise;
         noise[OfActivations] = noiseWith(id, OfActivations);
-        noise[Clipping] = m_clips[id] ? noiseWith(id, Clipping) : 0;
-        noise[Rounding] = m_clips[id] ? noiseWith(id, Rounding) : noise[OfActivations];
+        noise[OfClipping] = m_clips[id] ? noiseWith(id, OfClipping) : 0;
+        noise[OfRounding] = m_clips[id] ? noiseWith(id, OfRounding) : noise[OfActivations];
         noise[OfWeights] = m_kernels[id] ? noiseWith(id, OfWeights) : 0;
         noise[Total] = m_kernels[id] ? noiseWith(id, Total) : noise[OfActivations];
         return noise;
@@ -186,7 +186,7 @@ std::vector<CausedError> causedErrors(const Calibration& calibration, const Plan
             return sqnrDb(signal, std::accumulate(noise[id].begin(), noise[id].end(), 0.0,
                                                   [=](double sum, const Noise& one) { return sum + one[fault]; }));
         };
-        errors.push_back({id, of(Total), of(OfWeights), of(OfActivations), of(Clipping), of(Rounding)});
+        errors.push_back({id, of(Total), of(OfWeights), of(OfActivations), of(OfClipping), of(OfRounding)});
     }
     return errors;
 }

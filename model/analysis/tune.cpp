@@ -6,7 +6,7 @@
 #include "model/quant/lower.h"
 #include "model/quant/profiles/profile.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 

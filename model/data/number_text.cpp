@@ -1,7 +1,7 @@
 #include "model/data/number_text.h"
 
 #include <QByteArrayView>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -6,7 +6,7 @@
 
 #include <QRegularExpression>
 #include <QtEndian>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

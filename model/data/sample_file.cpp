@@ -5,11 +5,11 @@
 #include "model/data/csv.h"
 #include "model/data/labels.h"
 #include "model/data/number_type.h"
+#include "model/data/onnx_tensor.h"
 #include "model/data/pictures.h"
-#include "model/import/onnx/onnx_file.h"
 
 #include <QFileInfo>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

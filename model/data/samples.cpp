@@ -1,6 +1,6 @@
 #include "model/data/samples.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

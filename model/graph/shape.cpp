@@ -2,7 +2,7 @@
 
 #include "model/base/error.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

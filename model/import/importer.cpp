@@ -1,6 +1,6 @@
 #include "model/import/importer.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

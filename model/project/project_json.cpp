@@ -5,7 +5,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <sstream>
 

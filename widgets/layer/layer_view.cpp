@@ -10,7 +10,7 @@
 
 #include <QCheckBox>
 #include <QStackedLayout>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace binpoint::ui {
 namespace {

@@ -1,6 +1,6 @@
 #include "codegen/c/text/c_type.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

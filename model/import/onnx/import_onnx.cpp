@@ -3,7 +3,7 @@
 #include "model/import/onnx/graph_reader.h"
 
 #include <QRegularExpression>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

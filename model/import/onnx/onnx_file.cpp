@@ -2,7 +2,7 @@
 
 #include "model/base/error.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -22,22 +22,6 @@ double number(const FileNode& node, const std::string& name, std::optional<doubl
 }
 
 } // namespace
-
-float ElementType::lowest() const
-{
-    return kind == Kind::Signed ? -std::ldexp(1.0F, bits - 1) : 0;
-}
-
-float ElementType::highest() const
-{
-    return std::ldexp(1.0F, kind == Kind::Signed ? bits - 1 : bits) - 1;
-}
-
-int toInt(double number)
-{
-    constexpr double largest = std::numeric_limits<int>::max();
-    return std::isnan(number) ? 0 : static_cast<int>(std::clamp(number, -largest, largest));
-}
 
 const Attribute& FileNode::attribute(const std::string& attribute) const
 {

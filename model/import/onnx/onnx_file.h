@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/base/files.h"
+#include "model/data/onnx_tensor.h"
 #include "model/graph/shape.h"
 
 #include <map>
@@ -10,28 +11,6 @@
 
 /// An ONNX file as plain data, so that nothing else needs protobuf.
 namespace binpoint::onnx_import {
-
-/// Values are kept as floats whatever their type, which says how to compute with them.
-struct ElementType {
-    enum class Kind { Real, Signed, Unsigned, Boolean, Unsupported };
-
-    Kind kind = Kind::Real;
-    int bits = 32;
-
-    /// From TensorProto.DataType.
-    static ElementType fromCode(int code);
-    static ElementType int64() { return {Kind::Signed, 64}; }
-    static ElementType boolean() { return {Kind::Boolean, 8}; }
-
-    bool isInteger() const { return kind == Kind::Signed || kind == Kind::Unsigned; }
-    float lowest() const;
-    float highest() const;
-};
-
-struct Tensor {
-    ElementType type;
-    std::shared_ptr<const Array> array; ///< without values if the type is unsupported
-};
 
 struct FileGraph;
 
@@ -43,9 +22,6 @@ struct Attribute {
     std::string reference;        ///< in a function: the caller's attribute that this one stands for
     mutable bool wasRead = false; ///< one that is left unread gets its node refused
 };
-
-/// Saturates, since ONNX writes INT64_MAX for "to the end".
-int toInt(double number);
 
 struct FileNode {
     std::string name;
@@ -101,8 +77,5 @@ struct File {
 
 /// Refuses bytes that are no ONNX model, and external data that is missing or lies outside the folder.
 File parseFile(std::string_view bytes, const Path& folder);
-
-/// A TensorProto, as in the .pb files of ONNX's test data.
-Array parseTensor(std::string_view bytes);
 
 } // namespace binpoint::onnx_import

@@ -2,7 +2,7 @@
 
 #include "model/import/supported.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

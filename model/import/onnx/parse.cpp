@@ -1,6 +1,5 @@
 #include "model/base/context.h"
 #include "model/base/limits.h"
-#include "model/data/number_type.h"
 #include "model/import/onnx/external_data.h"
 #include "model/import/onnx/onnx_file.h"
 
@@ -8,17 +7,15 @@
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
+#include <tuple>
 
 namespace binpoint::onnx_import {
 namespace {
 
 using Proto = onnx::TensorProto;
-using Kind = ElementType::Kind;
 using Wire = google::protobuf::internal::WireFormatLite;
 
 // Newer than the protobuf classes that we build against.
-constexpr int uint4Code = 21;
-constexpr int int4Code = 22;
 constexpr int nodeOverloadField = 8;
 constexpr int functionDefaultsField = 11;
 constexpr int functionOverloadField = 13;
@@ -31,66 +28,6 @@ bool isOwnDomain(const std::string& domain)
 std::string qualified(const std::string& domain, const std::string& name)
 {
     return isOwnDomain(domain) ? name : domain + "." + name;
-}
-
-NumberType storedType(int code)
-{
-    const ElementType type = ElementType::fromCode(code);
-    const int bytes = std::max(type.bits / 8, 1);
-    if (type.kind == Kind::Real)
-        return {code == Proto::BFLOAT16 ? NumberType::Kind::BrainFloat : NumberType::Kind::Float, bytes};
-    return {type.kind == Kind::Signed && type.bits > 4 ? NumberType::Kind::Signed : NumberType::Kind::Unsigned, bytes};
-}
-
-/// The values of a tensor that has no raw data. 16-bit reals are stored as their bits.
-std::vector<float> listedValues(const Proto& tensor)
-{
-    const int code = tensor.data_type();
-    const auto floats = [](const auto& list) { return std::vector<float>(list.begin(), list.end()); };
-    if (code == Proto::FLOAT16 || code == Proto::BFLOAT16) {
-        const std::vector<std::uint16_t> bits(tensor.int32_data().begin(), tensor.int32_data().end());
-        return decodeNumbers(littleEndianBytes(bits), storedType(code));
-    }
-    if (code == Proto::UINT32 || code == Proto::UINT64)
-        return floats(tensor.uint64_data());
-    if (code == Proto::INT64)
-        return floats(tensor.int64_data());
-    if (code == Proto::DOUBLE)
-        return floats(tensor.double_data());
-    return code == Proto::FLOAT ? floats(tensor.float_data()) : floats(tensor.int32_data());
-}
-
-std::vector<float> unpackedNibbles(const std::vector<float>& bytes, bool isSigned, std::size_t count)
-{
-    std::vector<float> values;
-    for (std::size_t i = 0; i < count && i / 2 < bytes.size(); ++i) {
-        const int nibble = (toInt(bytes[i / 2]) >> (i % 2 * 4)) & 15;
-        values.push_back(static_cast<float>(isSigned && nibble > 7 ? nibble - 16 : nibble));
-    }
-    return values;
-}
-
-Tensor decodeTensor(const Proto& tensor, std::string_view raw, std::int64_t maxElements)
-{
-    Array array;
-    for (const std::int64_t length : tensor.dims())
-        array.shape.push_back(toInt(static_cast<double>(length)));
-    const std::int64_t count = elementCount(array.shape);
-    if (std::ranges::any_of(array.shape, [&](int length) { return length < 0 || length > maxElements; }) ||
-        count > maxElements || array.shape.size() > limits::rank)
-        refuse("its shape {} is damaged, or past the limit of {} axes and {} elements", describe(array.shape),
-               limits::rank, maxElements);
-
-    const ElementType type = ElementType::fromCode(tensor.data_type());
-    if (type.kind != Kind::Unsupported) {
-        const NumberType stored = storedType(tensor.data_type());
-        array.values = raw.empty() ? listedValues(tensor) : decodeNumbers(raw.substr(0, count * stored.bytes), stored);
-        if (type.bits == 4)
-            array.values = unpackedNibbles(array.values, type.kind == Kind::Signed, count);
-        if (std::ssize(array.values) != count)
-            refuse("it has {} values, but its shape is {}", array.values.size(), describe(array.shape));
-    }
-    return {type, std::make_shared<const Array>(std::move(array))};
 }
 
 FileInput readInput(const onnx::ValueInfoProto& proto)
@@ -121,7 +58,7 @@ void skimNodes(std::string_view bytes)
     std::uint32_t tag = stream.ReadTag();
     while (tag != tagOf(onnx::ModelProto::kGraphFieldNumber) && Wire::SkipField(&stream, tag))
         tag = stream.ReadTag();
-    stream.ReadLengthAndPushLimit();
+    std::ignore = stream.ReadLengthAndPushLimit();
     for (int count = 0; Wire::SkipField(&stream, tag = stream.ReadTag());)
         checkNodeCount(count += tag == tagOf(onnx::GraphProto::kNodeFieldNumber));
 }
@@ -254,38 +191,14 @@ private:
     std::int64_t m_weightBytes = 0;
 };
 
-bool parseInto(google::protobuf::MessageLite& message, std::string_view bytes)
-{
-    return bytes.size() <= INT_MAX && message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
-}
-
 } // namespace
-
-ElementType ElementType::fromCode(int code)
-{
-    static const std::map<int, ElementType> types{{Proto::FLOAT16, {Kind::Real, 16}},
-                                                  {Proto::BFLOAT16, {Kind::Real, 16}},
-                                                  {Proto::FLOAT, {Kind::Real, 32}},
-                                                  {Proto::DOUBLE, {Kind::Real, 64}},
-                                                  {int4Code, {Kind::Signed, 4}},
-                                                  {uint4Code, {Kind::Unsigned, 4}},
-                                                  {Proto::INT8, {Kind::Signed, 8}},
-                                                  {Proto::UINT8, {Kind::Unsigned, 8}},
-                                                  {Proto::INT16, {Kind::Signed, 16}},
-                                                  {Proto::UINT16, {Kind::Unsigned, 16}},
-                                                  {Proto::INT32, {Kind::Signed, 32}},
-                                                  {Proto::UINT32, {Kind::Unsigned, 32}},
-                                                  {Proto::INT64, {Kind::Signed, 64}},
-                                                  {Proto::UINT64, {Kind::Unsigned, 64}},
-                                                  {Proto::BOOL, boolean()}};
-    return types.contains(code) ? types.at(code) : ElementType{Kind::Unsupported};
-}
 
 File parseFile(std::string_view bytes, const Path& folder)
 {
     skimNodes(bytes);
     onnx::ModelProto proto;
-    if (!parseInto(proto, bytes) || !proto.has_graph() || proto.graph().output_size() == 0)
+    if (!proto.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) || !proto.has_graph() ||
+        proto.graph().output_size() == 0)
         refuse("this is not an ONNX, Keras or TFLite model, or the file is cut short or damaged");
     Parser parser(folder);
     File file{.producer = proto.producer_name(), .graph = parser.graph(proto.graph())};
@@ -297,14 +210,6 @@ File parseFile(std::string_view bytes, const Path& folder)
             parser.function(function);
     file.externalFiles = parser.externalFiles();
     return file;
-}
-
-Array parseTensor(std::string_view bytes)
-{
-    Proto proto;
-    if (!parseInto(proto, bytes) || ElementType::fromCode(proto.data_type()).kind == Kind::Unsupported)
-        refuse("this is not an ONNX tensor of real numbers, or the file is cut short");
-    return *decodeTensor(proto, proto.raw_data(), limits::dataBytes / std::int64_t{sizeof(float)}).array;
 }
 
 } // namespace binpoint::onnx_import

@@ -55,9 +55,10 @@ std::vector<Scaling> scalingsOf(const schema::Tensor& tensor)
     if (!quantization || tensor.type() == schema::Type::FLOAT32 || tensor.type() == schema::Type::FLOAT16)
         return {};
     // A copy, because the verifier does not check that these are aligned for their size.
-    std::vector<std::int64_t> zeroPoints(flatbuffers::VectorLength(quantization->zero_points()));
-    if (!zeroPoints.empty())
-        qFromLittleEndian<qint64>(quantization->zero_points()->Data(), std::ssize(zeroPoints), zeroPoints.data());
+    std::vector<std::int64_t> zeroPoints;
+    if (const auto* stored = quantization->zero_points())
+        for (std::size_t i = 0; i < stored->size(); ++i)
+            zeroPoints.push_back(qFromLittleEndian<qint64>(stored->Data() + i * sizeof(qint64)));
     std::vector<Scaling> scalings;
     for (const float scale : listOf(quantization->scales()))
         scalings.push_back({scale, zeroPoints.empty() ? 0 : zeroPoints[scalings.size() % zeroPoints.size()]});
