@@ -150,7 +150,11 @@ Revision Document::startingPoint() const
 
 void Document::changeChoices(const QString& title, const Choices& choices)
 {
-    if (choices != revision().project.choices)
+    Request request(revision().project);
+    request.choices = choices;
+    if (needsCalibration(revision().project, request))
+        changeSettings([wanted = choices.settings](Settings& settings) { settings = wanted; });
+    else if (choices != revision().project.choices)
         m_workspace.attempt([&] { push(title, withChoices(revision(), choices, {})); });
 }
 

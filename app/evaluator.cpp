@@ -29,6 +29,15 @@ Figures exportFigures(const Revision& revision)
     return figures;
 }
 
+void setComparison(Figures& figures, const Revision& revision, std::shared_ptr<const Comparison> comparison)
+{
+    figures.partial = comparison->samples < revision.inputs->count;
+    figures.assessment = std::make_shared<const Assessment>(
+        assess({*revision.graph(), outputParts(*revision.project.calibration), *revision.inputs, *comparison},
+               revision.project.task));
+    figures.comparison = std::move(comparison);
+}
+
 } // namespace
 
 Evaluator::Evaluator(Workspace& workspace) : m_workspace(workspace), m_job(workspace.jobs())
@@ -55,41 +64,48 @@ void Evaluator::evaluate()
         return m_job.drop();
 
     const Figures& last = *m_workspace.figures();
-    const auto known =
-        m_evaluated && !last.partial && haveSameResults(*m_evaluated, *revision) ? last.comparison : nullptr;
+    const bool isKnown = m_evaluated && !last.partial && haveSameResults(*m_evaluated, *revision) &&
+                         m_evaluated->project.task == revision->project.task;
     m_job.start(
         tr("Simulating"),
-        [revision, known, comparator = m_comparator](const Progress& progress) {
+        [revision, known = isKnown ? last : Figures(), comparator = m_comparator](const Progress& progress) {
             Figures figures = exportFigures(*revision);
-            figures.comparison = known;
-            if (comparator && !known) {
+            figures.comparison = known.comparison;
+            figures.assessment = known.assessment;
+            figures.verdict = known.verdict;
+            if (comparator && !known.comparison) {
                 const int count = firstSampleCount(*revision->graph());
-                figures.partial = count < revision->inputs->count;
-                figures.comparison = std::make_shared<const Comparison>(comparator->compare(
-                    *figures.program, {.sampleLimit = count, .remember = !figures.partial}, progress));
+                const CompareOptions first{.sampleLimit = count, .remember = count >= revision->inputs->count};
+                setComparison(
+                    figures, *revision,
+                    std::make_shared<const Comparison>(comparator->compare(*figures.program, first, progress)));
             }
             return figures;
         },
         [this, revision](const Figures& figures) {
             m_evaluated = revision;
-            if (figures.partial)
-                compareAll(figures);
-            m_workspace.setFigures(figures);
+            adopt(figures);
         });
 }
 
-void Evaluator::compareAll(const Figures& first)
+void Evaluator::adopt(const Figures& figures)
 {
-    m_job.start(
-        tr("Simulating"),
-        [first, comparator = m_comparator](const Progress& progress) {
-            Figures figures = first;
-            figures.comparison =
-                std::make_shared<const Comparison>(comparator->compare(*figures.program, {}, progress));
-            figures.partial = false;
-            return figures;
-        },
-        [this](Figures figures) { m_workspace.setFigures(std::move(figures)); });
+    if (figures.comparison && !figures.verdict)
+        m_job.start(
+            figures.partial ? tr("Simulating") : tr("Judging"),
+            [figures, revision = m_evaluated, comparator = m_comparator](const Progress& progress) {
+                Figures next = figures;
+                if (figures.partial)
+                    setComparison(
+                        next, *revision,
+                        std::make_shared<const Comparison>(comparator->compare(*figures.program, {}, progress)));
+                else
+                    next.verdict = std::make_shared<const Verdict>(
+                        verdictOn(*revision, {*figures.comparison, *figures.assessment}, progress));
+                return next;
+            },
+            [this](const Figures& next) { adopt(next); });
+    m_workspace.setFigures(figures);
 }
 
 } // namespace binpoint::ui

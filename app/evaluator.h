@@ -4,7 +4,8 @@
 
 namespace binpoint::ui {
 
-/// Keeps the workspace's figures up to date: first on a few samples, so that an edit is answered at once, then on all.
+/// Keeps the workspace's figures up to date: first on a few samples, so that an edit is answered at once, then on all,
+/// and last the verdict.
 class Evaluator : public QObject {
     Q_OBJECT
 public:
@@ -14,7 +15,8 @@ public:
     void evaluate();
 
 private:
-    void compareAll(const Figures& first);
+    /// Shows the figures, and starts on what they still lack.
+    void adopt(const Figures& figures);
 
     Workspace& m_workspace;
     Job m_job;

@@ -16,21 +16,23 @@
 namespace binpoint::ui {
 namespace {
 
-Comparison compared(const Revision& revision, const Progress& progress)
+Outcome compared(const Revision& revision, const Progress& progress)
 {
-    return Comparator(revision.graph(), revision.inputs)
-        .compare(fixedProgram(revision.project), {.remember = false}, progress);
+    return outcomeOf(revision.project, revision.inputs, progress);
 }
 
-QString costText(const Comparison& before, const Comparison& after)
+QString costText(const Assessment& before, const Assessment& after)
 {
-    QString text = QObject::tr("SQNR goes from %1 to %2, and agreement from %3 to %4.")
-                       .arg(sqnrText(before.sqnrDb), sqnrText(after.sqnrDb), toQt(percentText(before.agreementPct)),
-                            toQt(percentText(after.agreementPct)));
-    if (before.fixedAccuracyPct && after.fixedAccuracyPct)
-        text += QObject::tr(" Accuracy goes from %1 to %2.")
-                    .arg(toQt(percentText(*before.fixedAccuracyPct)), toQt(percentText(*after.fixedAccuracyPct)));
-    return text;
+    QString text =
+        QObject::tr("SQNR goes from %1 to %2").arg(sqnrText(before.fidelity.least()), sqnrText(after.fidelity.least()));
+    if (before.agreementTitle())
+        text += QObject::tr(", and agreement from %1 to %2")
+                    .arg(toQt(percentText(before.agreementPct)), toQt(percentText(after.agreementPct)));
+    const Measure& measure = before.measure;
+    if (!before.measureText().empty())
+        text += toQt(fmt::format(". {} goes from {} to {}", measure.title(), measure.text(measure.inFixed),
+                                 measure.text(after.measure.inFixed)));
+    return text + '.';
 }
 
 std::vector<Path> exportRevision(const Revision& revision, const OutputGuard& guard)
@@ -82,8 +84,13 @@ void Exporter::write()
             text += paths.size() > 3 ? tr(" and more.") : ".";
             if (!revision->isCalibrated())
                 text += tr(" It computes in float, since there is no data to calibrate on yet.");
+            const Verdict* verdict =
+                revision == m_workspace.revision() ? m_workspace.figures()->verdict.get() : nullptr;
+            const bool isPoor = verdict && verdict->grade() != Grade::Good && !exportsFloat(*revision);
+            if (isPoor)
+                text += tr(" The plan is %1: Problems says why.").arg(toQt(gradeNames[verdict->grade()]));
             const QUrl folder = QUrl::fromLocalFile(pathText(ExportSettings::of(revision->project).folder));
-            m_banner.announce(Banner::Kind::Success, text,
+            m_banner.announce(isPoor ? Banner::Kind::Warning : Banner::Kind::Success, text,
                               {{tr("Show the folder"), [folder] { QDesktopServices::openUrl(folder); }},
                                {tr("Export options…"), [this] { showOptions(); }}});
         });
@@ -103,8 +110,8 @@ void Exporter::offerSwitch(Profile profile)
                            exportProblems(fixedProgram(trial.project), ExportSettings::of(trial.project).options));
             if (!trial.inputs)
                 return QString();
-            const Comparison before = compared(*revision, progress.part(0.6, 0.8));
-            return costText(before, compared(trial, progress.part(0.8, 1)));
+            const Assessment before = compared(*revision, progress.part(0.6, 0.8)).assessment;
+            return costText(before, compared(trial, progress.part(0.8, 1)).assessment);
         },
         [=, this](const QString& cost) {
             const QString format =
@@ -131,10 +138,12 @@ void Exporter::saveReport()
                    [this](const Path& path) {
                        m_workspace.saveFile(path, [revision = m_workspace.revision()](const Progress& progress) {
                            const Project& project = revision->project;
-                           const Comparison comparison = compared(*revision, progress.part(0, 0.3));
+                           const Outcome outcome = compared(*revision, progress.part(0, 0.2));
+                           const Verdict verdict = verdictOn(*revision, outcome, progress.part(0.2, 0.3));
                            const Diagnosis diagnosis = diagnose(*project.calibration, project.choices, project.plan,
                                                                 revision->tuningSamples(), progress.part(0.3, 1));
-                           return htmlReport(project, comparison, &diagnosis, ExportSettings::of(project).options);
+                           return htmlReport(project, outcome, verdict, &diagnosis,
+                                             ExportSettings::of(project).options);
                        });
                    });
 }

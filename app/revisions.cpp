@@ -10,20 +10,24 @@ namespace {
 void load(std::shared_ptr<const Dataset>& samples, const DataSource& source, const Graph& graph)
 {
     const auto read = source.paths.empty() ? nullptr : std::make_shared<const Dataset>(loadDataset(source, graph));
-    if (!read || !samples || read->inputs != samples->inputs || read->labels != samples->labels)
+    if (!read || !samples || read->inputs != samples->inputs || read->labels != samples->labels ||
+        read->targets != samples->targets)
         samples = read;
+}
+
+bool normalisesInputs(const Revision& revision)
+{
+    return std::ranges::any_of(revision.graph()->inputs,
+                               [](const Port& port) { return port.normalisation.has_value(); });
 }
 
 void prepareInputs(Revision& revision)
 {
     const auto raw = revision.rawInputs();
     revision.inputs = raw;
-    if (raw && revision.project.preprocessing != Preprocessing{})
+    if (raw && (revision.project.preprocessing != Preprocessing{} || normalisesInputs(revision)))
         revision.inputs =
             std::make_shared<const Dataset>(preprocessed(*raw, revision.project.preprocessing, *revision.graph()));
-    if (revision.testSamples && revision.isCalibrated())
-        for (const Problem& problem : dataProblems(revision.project, *revision.inputs))
-            revision.notices.push_back(problem);
 }
 
 void revise(Revision& revision, const Request& request, const Progress& progress)
@@ -95,7 +99,10 @@ Revision withChoices(Revision revision, const Choices& choices, const Progress& 
 {
     Request request(revision.project);
     request.choices = choices;
+    const Revision before = revision;
     revise(revision, request, progress);
+    if (revision.graph() != before.graph() && (normalisesInputs(revision) || normalisesInputs(before)))
+        prepareInputs(revision);
     return revision;
 }
 

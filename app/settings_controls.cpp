@@ -44,17 +44,20 @@ void SettingsControls::addPlanChoosers(QToolBar& bar)
             [](Settings& settings, int index) { settings.method = static_cast<Method>(index); },
             tr("How formats are picked.\nauto: whatever measures best, with refined weights\nminmax: nothing clips\n"
                "kld: the least Kullback-Leibler divergence\nmse: the least squared error")));
-    addChooser(bar, setting(
-                        tr("Bits"), {"8", "16", "16 / 8", "8 / 16"},
-                        [](const Settings& settings) {
-                            return (settings.activationBits != settings.weightBits ? 2 : 0) +
-                                   (settings.weightBits == 16);
-                        },
-                        [](Settings& settings, int index) {
-                            settings.activationBits = bitsOf(index == 1 || index == 2);
-                            settings.weightBits = bitsOf(index % 2 == 1);
-                        },
-                        tr("The width of activations / weights.")));
+    addChooser(bar,
+               setting(
+                   tr("Bits"), {"auto", "8", "16", "16 / 8", "8 / 16"},
+                   [](const Settings& settings) {
+                       if (!settings.activationBitsGiven && settings.activationBits == 8 && settings.weightBits == 8)
+                           return 0;
+                       return (settings.activationBits != settings.weightBits ? 3 : 1) + (settings.weightBits == 16);
+                   },
+                   [](Settings& settings, int index) {
+                       settings.activationBits = bitsOf(index == 2 || index == 3);
+                       settings.weightBits = bitsOf(index == 2 || index == 4);
+                       settings.activationBitsGiven = settings.weightBitsGiven = index != 0;
+                   },
+                   tr("The width of activations / weights.\nauto: 8, and more where the method auto finds a need")));
     addChooser(bar, setting(
                         tr("Profile"), spellings(profileNames),
                         [](const Settings& settings) { return static_cast<int>(settings.profile); },
@@ -79,6 +82,16 @@ void SettingsControls::addTargetChooser(QToolBar& bar)
 
 void SettingsControls::addPlanMenus(QMenu& menu)
 {
+    addMenu(menu, {tr("Tas&k"), QStringList(tr("Inferred")) + spellings(taskNames),
+                   [](const Project& project) { return project.task ? static_cast<int>(*project.task) + 1 : 0; },
+                   [this](int index) {
+                       m_document.whenFree([this, index] {
+                           Project project = m_document.revision().project;
+                           project.task = index == 0 ? std::nullopt : std::optional(static_cast<Task>(index - 1));
+                           if (project.task != m_document.revision().project.task)
+                               m_workspace.editProject(tr("task change"), project);
+                       });
+                   }});
     addMenu(menu, setting(
                       tr("&Input and output bits"), {tr("Automatic"), "8", "16"},
                       [](const Settings& settings) { return settings.ioBits.value_or(0) / 8; },

@@ -29,9 +29,10 @@ void chooseByCompiledSize(TuneResult& result, const Project& project, const Tune
 
 } // namespace
 
-ExportTuning tuneForExport(const Project& project, const Dataset& samples, const TuneGoal& goal,
-                           const ExportOptions& options, const Progress& progress)
+ExportTuning tuneForExport(const Project& project, const Dataset& samples, TuneGoal goal, const ExportOptions& options,
+                           const Progress& progress)
 {
+    goal.task = project.task;
     Problems notices;
     std::optional<std::int64_t> correction;
     if (goal.maxFlashBytes) {

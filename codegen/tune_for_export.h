@@ -11,7 +11,7 @@ struct ExportTuning : TuneResult {
 
 /// Runs `tune` on preprocessed samples, with the memory of the C export. A flash budget is checked with the compiler,
 /// as `verify` counts it; where that is missing, a notice says that the estimate had to do.
-ExportTuning tuneForExport(const Project& project, const Dataset& samples, const TuneGoal& goal,
-                           const ExportOptions& options, const Progress& progress = {});
+ExportTuning tuneForExport(const Project& project, const Dataset& samples, TuneGoal goal, const ExportOptions& options,
+                           const Progress& progress = {});
 
 } // namespace binpoint

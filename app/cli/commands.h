@@ -27,6 +27,10 @@ struct SettingFlags {
     bool saved = false; ///< the project's own serve for the rest, rather than the defaults
 };
 
+/// A flag that may also say `auto`, which the inner value then lacks.
+template <class Value>
+using OrAuto = std::optional<std::optional<Value>>;
+
 struct InspectArguments {
     bool asSaved = false;
     bool json = false;
@@ -39,7 +43,7 @@ struct QuantizeArguments {
     DataSource data;
     std::optional<Method> method;
     std::optional<Profile> profile;
-    std::optional<int> bits;
+    OrAuto<int> bits;
     std::optional<int> weightBits;
     std::optional<int> ioBits;
     std::optional<bool> perTensor;
@@ -48,6 +52,8 @@ struct QuantizeArguments {
     std::vector<double> deviation;
     std::vector<std::string> outputPins; ///< LAYER=FORMAT
     std::vector<std::string> weightPins;
+    OrAuto<Task> task;
+    bool strict = false;
     Path output;
 };
 
@@ -59,8 +65,9 @@ struct RunArguments {
 
 struct CompareArguments {
     DataSource data;
-    std::optional<double> minAgreementPct;
-    std::optional<double> minSqnrDb;
+    OrAuto<Task> task;
+    Demands demands;
+    bool strict = false;
     bool skipDiagnosis = false;
     Path report;
     bool json = false;
@@ -68,7 +75,8 @@ struct CompareArguments {
 
 struct TuneArguments {
     DataSource data;
-    TuneGoal goal;         ///< without the budgets
+    OrAuto<Task> task;
+    Demands demands;
     SettingFlags exported; ///< the budgets, and the export that they are for
     Path output;
 };

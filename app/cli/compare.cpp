@@ -1,5 +1,6 @@
 #include "app/cli/console.h"
 #include "app/cli/json.h"
+#include "app/cli/judgement.h"
 #include "app/cli/loading.h"
 #include "codegen/report/report.h"
 #include "model/analysis/diagnosis.h"
@@ -10,7 +11,8 @@ namespace {
 struct Findings {
     const Graph& graph;
     const Plan& plan;
-    Comparison comparison;
+    Outcome outcome;
+    Verdict verdict;
     Diagnosis diagnosis;
 
     const CausedError* causedBy(NodeId id) const
@@ -29,7 +31,7 @@ QJsonArray layersJson(const Findings& findings)
 {
     QJsonArray layers;
     for (const NodeId id : findings.graph.layers()) {
-        const LayerComparison& figures = findings.comparison.layers[id];
+        const LayerComparison& figures = findings.outcome.comparison.layers[id];
         QJsonObject layer{{"name", toJson(findings.graph[id].name)},
                           {"op", toJson(operationName(findings.graph[id]))},
                           {"format", toJson(findings.plan.nodes[id].format.text())},
@@ -44,18 +46,14 @@ QJsonArray layersJson(const Findings& findings)
 
 void showJson(const Findings& findings)
 {
-    const Comparison& comparison = findings.comparison;
+    const Comparison& comparison = findings.outcome.comparison;
     QJsonObject json{{"samples", comparison.samples},
-                     {"agreement_pct", comparison.agreementPct},
                      {"sqnr_db", comparison.sqnrDb},
                      {"logit_sqnr_db", comparison.logitSqnrDb},
                      {"undefined_samples", toJson(std::vector<std::int64_t>(comparison.undefinedSamples.begin(),
                                                                             comparison.undefinedSamples.end()))},
                      {"layers", layersJson(findings)}};
-    if (comparison.floatAccuracyPct && comparison.fixedAccuracyPct) {
-        json["float_accuracy_pct"] = *comparison.floatAccuracyPct;
-        json["fixed_accuracy_pct"] = *comparison.fixedAccuracyPct;
-    }
+    addOutcome(json, findings.outcome, findings.verdict);
     QJsonArray diagnosis;
     for (const CausedError& error : findings.diagnosis.layers)
         diagnosis.append(QJsonObject{{"name", toJson(findings.graph[error.node].name)},
@@ -84,9 +82,9 @@ void showDiagnosis(const Findings& findings)
     for (const CausedError& error : std::span(diagnosis.layers).first(std::min(mostShown, diagnosis.layers.size())))
         rows.push_back({findings.graph[error.node].name, decibels(error.totalDb), decibels(error.weightsDb),
                         decibels(error.activationsDb), decibels(error.clippingDb), decibels(error.roundingDb)});
-    print(fmt::format(
-        "\nWhere accuracy goes: the outputs' SQNR in dB with only this quantized, on {} samples, the worst first",
-        diagnosis.samples));
+    print(fmt::format("\nWhere the error arises: the worst output's SQNR in dB with only this quantized, on {} "
+                      "samples, the worst first",
+                      diagnosis.samples));
     printTable(rows, 1);
     print(diagnosis.suggestions.empty() ? "\nNo single change was found to help."
                                         : "\nSuggestions, each simulated; apply one with `quantize`");
@@ -98,12 +96,10 @@ void showDiagnosis(const Findings& findings)
 
 void showText(const Findings& findings)
 {
-    const Comparison& comparison = findings.comparison;
-    print(fmt::format("Samples    {}", comparison.samples));
-    if (comparison.floatAccuracyPct && comparison.fixedAccuracyPct)
-        print(fmt::format("Accuracy   {:.2f} % in float, {:.2f} % in fixed point", *comparison.floatAccuracyPct,
-                          *comparison.fixedAccuracyPct));
-    print(fmt::format("Agreement  {:.2f} %\nSQNR       {:.1f} dB\n", comparison.agreementPct, comparison.sqnrDb));
+    const Comparison& comparison = findings.outcome.comparison;
+    showOutcome(findings.outcome);
+    showVerdict(findings.verdict);
+    print();
 
     std::vector<std::vector<std::string>> rows{{"layer", "format", "clipped %", "carries dB", "causes dB"}};
     for (const NodeId id : findings.graph.layers()) {
@@ -117,12 +113,14 @@ void showText(const Findings& findings)
         showDiagnosis(findings);
 }
 
-bool passes(const char* what, double value, std::optional<double> minimum, const char* unit)
+bool passes(const CompareArguments& arguments, const Findings& findings)
 {
-    const bool reached = !minimum || value >= *minimum;
-    if (!reached)
-        tell("failed", fmt::format("{} is {:.2f} {}, below the minimum of {}", what, value, unit, *minimum));
-    return reached;
+    std::vector<std::string> failures = unmet(arguments.demands, findings.outcome.assessment);
+    if (const auto undefined = undefinedSamplesText(findings.outcome.comparison); undefined && arguments.demands.any())
+        failures.push_back(*undefined);
+    for (const std::string& failure : failures)
+        tell("failed", failure);
+    return satisfies(findings.verdict, arguments.strict) && failures.empty();
 }
 
 } // namespace
@@ -130,7 +128,8 @@ bool passes(const char* what, double value, std::optional<double> minimum, const
 Status execute(const Subject& subject, const CompareArguments& arguments)
 {
     const Loaded loaded = loadProject(subject);
-    const Project& project = loaded.usableProject();
+    Project project = loaded.usableProject();
+    project.task = arguments.task.value_or(project.task);
     const OutputGuard guard = loaded.guard(arguments.data);
     if (!arguments.report.empty())
         guard.check(arguments.report);
@@ -138,26 +137,20 @@ Status execute(const Subject& subject, const CompareArguments& arguments)
     const auto samples = std::make_shared<const Dataset>(loadSamples(arguments.data, project));
     const Progress progress = terminalProgress();
     Findings findings{*calibration.graph, project.plan,
-                      Comparator(calibration.graph, samples, 0)
-                          .compare(fixedProgram(project), {}, progress.part(0, 0.5, "Comparing"))};
+                      outcomeOf(project, samples, progress.part(0, 0.4, "Comparing"))};
+    findings.verdict = verdictOn(project, *samples, findings.outcome, progress.part(0.4, 0.5));
     if (!arguments.skipDiagnosis)
         findings.diagnosis = diagnose(calibration, project.choices, project.plan, *samples, progress.part(0.5, 1));
     if (!arguments.report.empty())
-        guard.write(arguments.report,
-                    htmlReport(project, findings.comparison, arguments.skipDiagnosis ? nullptr : &findings.diagnosis,
-                               {.name = pathToText(subject.path.stem())}));
+        guard.write(arguments.report, htmlReport(project, findings.outcome, findings.verdict,
+                                                 arguments.skipDiagnosis ? nullptr : &findings.diagnosis,
+                                                 {.name = pathToText(subject.path.stem())}));
     if (project.choices.settings.profile == Profile::Tflite)
         tell("notice",
              "these figures use Binpoint's rounding; TFLite rounds differently, so its integers can differ by a step");
     (arguments.json ? showJson : showText)(findings);
-
-    const bool isGate = arguments.minAgreementPct || arguments.minSqnrDb;
-    const std::optional<std::string> undefined = undefinedSamplesText(findings.comparison);
-    if (undefined)
-        tell(isGate ? "failed" : "warning", *undefined);
-    const bool agrees = passes("the agreement", findings.comparison.agreementPct, arguments.minAgreementPct, "%");
-    const bool isClose = passes("the SQNR", findings.comparison.sqnrDb, arguments.minSqnrDb, "dB");
-    return agrees && isClose && !(isGate && undefined) ? Status::Done : Status::CheckFailed;
+    tell(findings.verdict.warnings());
+    return passes(arguments, findings) ? Status::Done : Status::CheckFailed;
 }
 
 } // namespace binpoint::cli

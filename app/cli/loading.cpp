@@ -65,9 +65,7 @@ Dataset loadSamples(const DataSource& source, const Graph& graph)
 Dataset loadSamples(const DataSource& source, const Project& project)
 {
     const Graph& graph = *project.calibration->graph;
-    Dataset samples = preprocessed(loadSamples(source, graph), project.preprocessing, graph);
-    tell(dataProblems(project, samples));
-    return samples;
+    return preprocessed(loadSamples(source, graph), project.preprocessing, graph);
 }
 
 void requireProjectName(const Path& path)

@@ -30,7 +30,7 @@ Loaded loadProject(const Subject& subject);
 /// Raw samples.
 Dataset loadSamples(const DataSource& source, const Graph& graph);
 
-/// Preprocessed samples, with a warning if they lie far from the calibration's.
+/// Preprocessed samples.
 Dataset loadSamples(const DataSource& source, const Project& project);
 
 /// Checked before the work rather than after it.

@@ -80,15 +80,50 @@ CLI::Option* addData(CLI::App& command, const std::string& flag, DataSource& sou
     return option;
 }
 
-void addMinimums(CLI::App& command, std::optional<double>& agreement, std::optional<double>& sqnr)
+/// A flag that takes `auto` or one of the names, which `parse` makes a value of.
+template <class Value>
+CLI::Option* addOrAuto(CLI::App& command, const std::string& flag, OrAuto<Value>& target,
+                       std::vector<std::string> names, auto parse, const std::string& help)
 {
-    command
-        .add_option("--min-agreement", agreement, "The least share of samples on which fixed point picks float's class")
-        ->type_name("PCT")
-        ->check(numberWithin(0, 100));
-    command.add_option("--min-sqnr", sqnr, "The least signal to quantization noise ratio of the outputs")
-        ->type_name("DB")
-        ->check(numberWithin(-HUGE_VAL, HUGE_VAL));
+    const auto take = [&target, parse](const std::string& name) {
+        target.emplace(name == "auto" ? std::nullopt : std::optional<Value>(parse(name)));
+    };
+    names.insert(names.begin(), "auto");
+    return command.add_option_function<std::string>(flag, take, help)
+        ->check(CLI::IsMember(names).description(""))
+        ->type_name(fmt::to_string(fmt::join(names, "|")));
+}
+
+void addTask(CLI::App& command, OrAuto<Task>& task)
+{
+    addOrAuto(
+        command, "--task", task, std::vector<std::string>(taskNames.names.begin(), taskNames.names.end()),
+        [](const std::string& name) { return *taskNames.find(name); },
+        "What the model is for, which decides its measure; by default it is inferred");
+}
+
+void addStrict(CLI::App& command, bool& strict)
+{
+    command.add_flag("--strict", strict, "Exit with 3 unless the verdict is good");
+}
+
+void addLabels(CLI::App& command, DataSource& source)
+{
+    addPath(command, "--labels", source.labels, "Each sample's class, targets or mask")->type_name("FILE");
+}
+
+void addDemands(CLI::App& command, Demands& demands)
+{
+    const auto add = [&](const char* flag, std::optional<double>& bound, const char* type, double least, double most,
+                         const char* help) {
+        command.add_option(flag, bound, help)->type_name(type)->check(numberWithin(least, most));
+    };
+    add("--min-agreement", demands.minAgreementPct, "PCT", 0, 100,
+        "The least share of decisions that fixed point takes as float does");
+    add("--min-sqnr", demands.minSqnrDb, "DB", -HUGE_VAL, HUGE_VAL,
+        "The least signal to quantization noise ratio of each output, and of each part of one");
+    add("--max-error", demands.maxError, "X", 0, HUGE_VAL, "The largest difference from float in any output element");
+    add("--max-drop", demands.maxDrop, "X", 0, HUGE_VAL, "The most that the task's measure may lose, in its own unit");
 }
 
 void addSetting(CLI::App& command, const SettingRow& row, SettingFlags& flags)
@@ -154,7 +189,9 @@ void addFlags(CLI::App& command, QuantizeArguments& arguments)
     addData(command, "--calib", arguments.data, "Calibration samples");
     addChoice(command, "--method", arguments.method, methodNames, "How formats are chosen");
     addChoice(command, "--profile", arguments.profile, profileNames, "The runtime whose rules the formats keep");
-    addWidth("--bits", arguments.bits, "The width of weights and activations");
+    addOrAuto(
+        command, "--bits", arguments.bits, {"8", "16"}, [](const std::string& name) { return std::stoi(name); },
+        "The width of weights and activations; by default 8, and more where the method auto finds a need");
     addWidth("--weight-bits", arguments.weightBits, "The width of weights");
     addWidth("--io-bits", arguments.ioBits, "The width of the model's inputs and outputs");
     command.add_flag_function(
@@ -172,6 +209,8 @@ void addFlags(CLI::App& command, QuantizeArguments& arguments)
     addPins("--set", arguments.outputPins,
             "Pin a layer's output to a format such as Q3.4 or UQ3.5; auto removes the pin");
     addPins("--set-weights", arguments.weightPins, "Likewise for its weights");
+    addTask(command, arguments.task);
+    addStrict(command, arguments.strict);
     addPath(command, "-o,--output", arguments.output, "The project to write, NAME.binpoint")
         ->required()
         ->type_name("PROJECT");
@@ -189,8 +228,10 @@ void addFlags(CLI::App& command, RunArguments& arguments)
 void addFlags(CLI::App& command, CompareArguments& arguments)
 {
     addData(command, "--data", arguments.data, "Samples")->required();
-    addPath(command, "--labels", arguments.data.labels, "A class for each sample")->type_name("FILE");
-    addMinimums(command, arguments.minAgreementPct, arguments.minSqnrDb);
+    addLabels(command, arguments.data);
+    addTask(command, arguments.task);
+    addDemands(command, arguments.demands);
+    addStrict(command, arguments.strict);
     command.add_flag("--no-diagnosis", arguments.skipDiagnosis,
                      "Leave out each layer's caused error and the suggestions, which take a few seconds");
     addPath(command, "--report", arguments.report, "Also write a self-contained page")->type_name("FILE.html");
@@ -200,7 +241,9 @@ void addFlags(CLI::App& command, CompareArguments& arguments)
 void addFlags(CLI::App& command, TuneArguments& arguments)
 {
     addData(command, "--data", arguments.data, "Samples to tune on, by default the calibration's");
-    addMinimums(command, arguments.goal.minAgreementPct, arguments.goal.minSqnrDb);
+    addLabels(command, arguments.data);
+    addTask(command, arguments.task);
+    addDemands(command, arguments.demands);
     addSettings(command, SettingRow::Tune, arguments.exported);
     addPath(command, "-o,--output", arguments.output, "The project to write, NAME.binpoint")
         ->required()

@@ -1,4 +1,5 @@
 #include "app/cli/console.h"
+#include "app/cli/judgement.h"
 #include "app/cli/loading.h"
 #include "model/project/request.h"
 
@@ -11,10 +12,14 @@ Settings withArguments(Settings settings, const QuantizeArguments& arguments)
 {
     settings.method = arguments.method.value_or(settings.method);
     settings.profile = arguments.profile.value_or(settings.profile);
-    settings.activationBits = arguments.bits.value_or(settings.activationBits);
-    settings.weightBits = arguments.weightBits.value_or(arguments.bits.value_or(settings.weightBits));
     settings.perTensor = arguments.perTensor.value_or(settings.perTensor);
-    if (arguments.ioBits || arguments.bits)
+    if (arguments.bits)
+        settings = withWidths(settings, *arguments.bits);
+    if (arguments.weightBits) {
+        settings.weightBits = *arguments.weightBits;
+        settings.weightBitsGiven = true;
+    }
+    if (arguments.ioBits)
         settings.ioBits = arguments.ioBits;
     return settings;
 }
@@ -80,9 +85,13 @@ Material loadMaterial(const Project& project, const InputShapes& inputShapes)
 void showCalibration(const Project& project, int samples)
 {
     print(fmt::format("Calibrated on {} samples by {}.", samples, methodNames[project.choices.settings.method]));
-    for (const Technique& technique : project.calibration->techniques)
-        print(fmt::format("  {:<24} {:+5.1f} dB  {}", technique.name, technique.gainDb,
-                          technique.applied ? "applied" : "left out"));
+    for (const Technique& technique : project.calibration->techniques) {
+        const std::string fate = technique.isOverruledBy(project.choices.settings) ? "left out: the width was given"
+                                 : !technique.applied                              ? "left out"
+                                 : technique.detail.empty()                        ? "applied"
+                                                                                   : "applied: " + technique.detail;
+        print(fmt::format("  {:<24} {:+5.1f} dB  {}", technique.name, technique.gainDb, fate));
+    }
 }
 
 void showInterface(const Project& project)
@@ -93,6 +102,26 @@ void showInterface(const Project& project)
             print(fmt::format("{} {}: {} {}", ports == &graph.inputs ? "Input" : "Output", port.name,
                               describe(withoutBatch(graph[port.node].shape)),
                               project.plan.nodes[port.node].format.text()));
+}
+
+/// `raw` is null where the plan was made without reading the samples.
+Verdict judge(const Project& project, std::shared_ptr<const Dataset> raw)
+{
+    const Graph& graph = *project.calibration->graph;
+    try {
+        if (!raw)
+            raw = std::make_shared<const Dataset>(loadDataset(project.calibrationData, graph));
+    } catch (const Error& error) {
+        return untriedVerdict(error.what());
+    }
+    const auto samples = std::make_shared<const Dataset>(
+        samplesToJudgeBy(*project.calibration, preprocessed(*raw, project.preprocessing, graph)));
+    const Progress progress = terminalProgress();
+    const Outcome outcome = outcomeOf(project, samples, progress.part(0, 0.3, "Judging"));
+    print(project.calibration->withholds ? "\nOn calibration samples that were set apart:"
+                                         : "\nOn the calibration samples:");
+    showOutcome(outcome);
+    return verdictOn(project, *samples, outcome, progress.part(0.3, 1, "Judging"));
 }
 
 } // namespace
@@ -112,6 +141,7 @@ Status execute(const Subject& subject, const QuantizeArguments& arguments)
     const Project& before = loaded.opened.project;
     const Request request = requestOf(loaded.opened, subject, arguments);
     Project project = before;
+    project.task = arguments.task.value_or(project.task);
     if (!arguments.data.paths.empty()) {
         project.calibrationData = arguments.data;
         for (Path& path : project.calibrationData.paths)
@@ -129,10 +159,13 @@ Status execute(const Subject& subject, const QuantizeArguments& arguments)
     tell(project.plan.problems);
     if (before.choices.tuning != Tuning{} && project.choices.tuning == Tuning{})
         tell("warning", "the formats that `tune` chose no longer apply; tune the project again");
-    save(project, arguments.output, loaded, guard);
     showInterface(project);
-    print(fmt::format("Wrote {} and {}", pathToText(arguments.output), pathToText(sideFilePath(arguments.output))));
-    return Status::Done;
+    const Verdict verdict = judge(project, material.samples);
+    save(project, arguments.output, loaded, guard);
+    print(fmt::format("\nWrote {} and {}", pathToText(arguments.output), pathToText(sideFilePath(arguments.output))));
+    showVerdict(verdict);
+    tell(verdict.warnings());
+    return satisfies(verdict, arguments.strict) ? Status::Done : Status::CheckFailed;
 }
 
 } // namespace binpoint::cli

@@ -19,6 +19,8 @@ Status execute(const Subject& subject, const RunArguments& arguments)
     const Dataset samples = program.isFloat()
                                 ? preprocessed(loadSamples(arguments.data, graph), program.preprocessing, graph)
                                 : loadSamples(arguments.data, loaded.usableProject());
+    if (!program.isFloat())
+        tell(dataProblems(loaded.usableProject(), samples));
 
     const std::vector<Array> outputs = run(program, samples, terminalProgress());
     if (ending == ".npy" && outputs.size() > 1)

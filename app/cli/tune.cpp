@@ -1,8 +1,35 @@
 #include "app/cli/console.h"
+#include "app/cli/judgement.h"
 #include "app/cli/setting_flags.h"
 #include "codegen/tune_for_export.h"
 
 namespace binpoint::cli {
+namespace {
+
+void showCurve(const TuneResult& result)
+{
+    const Measure& measure = result.start.measure;
+    const bool decides = measure.agreementPct.has_value();
+    const bool showsDrop = !result.start.measureText().empty();
+    std::vector<std::vector<std::string>> rows{
+        {"", "SQNR dB", decides ? "agreement %" : "max error", "flash", "RAM", "16-bit bytes"}};
+    if (showsDrop)
+        rows[0].push_back(measure.name + " drop");
+    for (const TunePoint& point : result.curve) {
+        rows.push_back({&point != &result.curve[result.chosen] ? ""
+                        : result.shortfall.empty()             ? "chosen"
+                                                               : "nearest",
+                        fmt::format("{:.1f}", point.sqnrDb),
+                        decides ? fmt::format("{:.2f}", point.agreementPct) : fmt::format("{:.4g}", point.maxError),
+                        std::to_string(point.memory.flashBytes), std::to_string(point.memory.ramBytes),
+                        std::to_string(point.wideBytes)});
+        if (showsDrop)
+            rows.back().push_back(fmt::format("{:.3g}", point.drop));
+    }
+    printTable(rows, 1);
+}
+
+} // namespace
 
 Status execute(const Subject& subject, const TuneArguments& arguments)
 {
@@ -10,30 +37,28 @@ Status execute(const Subject& subject, const TuneArguments& arguments)
     const Loaded loaded = loadProject(subject);
     ExportSettings settings = settingsFor(arguments.exported, loaded);
     settings.options.format = ExportFormat::C;
-    const TuneGoal goal{arguments.goal.minAgreementPct, arguments.goal.minSqnrDb, settings.maxFlashBytes,
-                        settings.maxRamBytes};
-    if (!goal.minAgreementPct && !goal.minSqnrDb && !goal.maxFlashBytes && !goal.maxRamBytes)
-        throw UsageError("give `tune` a goal: --min-agreement, --min-sqnr, --max-flash or --max-ram");
+    const Demands& demands = arguments.demands;
+    const TuneGoal goal{demands.minAgreementPct, demands.minSqnrDb, settings.maxFlashBytes,
+                        settings.maxRamBytes,    demands.maxError,  demands.maxDrop};
+    if (!goal.any())
+        throw UsageError(
+            "give `tune` a goal: --min-agreement, --min-sqnr, --max-error, --max-drop, --max-flash or --max-ram");
     const OutputGuard guard = loaded.guard(arguments.data);
     checkProjectPath(arguments.output, guard);
     Project project = loaded.usableProject();
-    const Dataset samples =
-        loadSamples(arguments.data.paths.empty() ? project.calibrationData : arguments.data, project);
-    const ExportTuning result = tuneForExport(project, samples, goal, settings.options, terminalProgress());
+    project.task = arguments.task.value_or(project.task);
+    DataSource source = arguments.data.paths.empty() ? project.calibrationData : arguments.data;
+    if (!arguments.data.labels.empty())
+        source.labels = arguments.data.labels;
+    const auto samples = std::make_shared<const Dataset>(loadSamples(source, project));
+    const ExportTuning result = tuneForExport(project, *samples, goal, settings.options, terminalProgress());
     tell(result.notices);
 
-    std::vector<std::vector<std::string>> rows{{"", "SQNR dB", "agreement %", "flash", "RAM", "16-bit bytes"}};
-    for (const TunePoint& point : result.curve)
-        rows.push_back({&point != &result.curve[result.chosen] ? ""
-                        : result.shortfall.empty()             ? "chosen"
-                                                               : "nearest",
-                        fmt::format("{:.1f}", point.sqnrDb), fmt::format("{:.2f}", point.agreementPct),
-                        std::to_string(point.memory.flashBytes), std::to_string(point.memory.ramBytes),
-                        std::to_string(point.wideBytes)});
-    print(fmt::format("Plans simulated on {} samples, with memory for the {} target", samples.count,
-                      targetNames[settings.options.target]));
-    printTable(rows, 1);
+    print(fmt::format("Plans for {}, simulated on {} samples, with memory for the {} target", result.start.taskText(),
+                      samples->count, targetNames[settings.options.target]));
+    showCurve(result);
     if (!result.shortfall.empty()) {
+        tell(dataProblems(project, *samples));
         tell("failed", fmt::format("the goal cannot be met, so nothing was written: {}", result.shortfall));
         return Status::CheckFailed;
     }
@@ -41,8 +66,12 @@ Status execute(const Subject& subject, const TuneArguments& arguments)
     Choices choices = project.choices;
     choices.tuning = result.curve[result.chosen].tuning;
     project.tradeOff = result.curve;
-    save(replanned(std::move(project), std::move(choices)), arguments.output, loaded, guard);
+    project = replanned(std::move(project), std::move(choices));
+    const Verdict verdict = verdictOn(project, *samples, outcomeOf(project, samples));
+    save(project, arguments.output, loaded, guard);
     print(fmt::format("Wrote {} and {}", pathToText(arguments.output), pathToText(sideFilePath(arguments.output))));
+    showVerdict(verdict);
+    tell(verdict.warnings());
     return Status::Done;
 }
 

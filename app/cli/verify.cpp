@@ -8,46 +8,47 @@
 namespace binpoint::cli {
 namespace {
 
-void showVerdictAsJson(const Verdict& verdict, const Graph& graph)
+void showVerificationAsJson(const Verification& verification, const Graph& graph)
 {
     QJsonArray layers;
-    for (const LayerVerdict& layer : verdict.layers) {
+    for (const LayerVerdict& layer : verification.layers) {
         QJsonObject object{{"name", toJson(graph[layer.node].name)}, {"mismatches", toJson(layer.mismatches)}};
         if (layer.instructions)
             object["instructions"] = toJson(layer.instructions);
         layers.append(object);
     }
-    QJsonObject json{{"passed", verdict.passed()},
-                     {"ran_on", toJson(verdict.ranOn)},
-                     {"samples", verdict.samples},
-                     {"values_compared", toJson(verdict.valuesCompared)},
-                     {"mismatches", toJson(verdict.mismatches)},
-                     {"self_test_passed", verdict.selfTestPassed},
-                     {"flash_bytes", toJson(verdict.flashBytes)},
-                     {"arena_bytes", toJson(verdict.arenaBytes)},
+    QJsonObject json{{"passed", verification.passed()},
+                     {"ran_on", toJson(verification.ranOn)},
+                     {"samples", verification.samples},
+                     {"values_compared", toJson(verification.valuesCompared)},
+                     {"mismatches", toJson(verification.mismatches)},
+                     {"self_test_passed", verification.selfTestPassed},
+                     {"flash_bytes", toJson(verification.flashBytes)},
+                     {"arena_bytes", toJson(verification.arenaBytes)},
                      {"layers", layers}};
-    if (verdict.instructions) {
-        json["instructions"] = toJson(verdict.instructions);
-        json["stack_bytes"] = toJson(verdict.stackBytes);
+    if (verification.instructions) {
+        json["instructions"] = toJson(verification.instructions);
+        json["stack_bytes"] = toJson(verification.stackBytes);
     }
     print(json);
 }
 
-void showVerdictAsText(const Verdict& verdict, const Graph& graph)
+void showVerificationAsText(const Verification& verification, const Graph& graph)
 {
     std::vector<std::vector<std::string>> rows{
-        {"layer", "op", "mismatches", verdict.instructions ? "instructions" : ""}};
-    for (const LayerVerdict& layer : verdict.layers)
+        {"layer", "op", "mismatches", verification.instructions ? "instructions" : ""}};
+    for (const LayerVerdict& layer : verification.layers)
         rows.push_back({graph[layer.node].name, summary(graph[layer.node]), std::to_string(layer.mismatches),
                         layer.instructions ? std::to_string(*layer.instructions) : ""});
     printTable(rows, 2);
     print(fmt::format("\nRan {} samples on {}: {} of {} values differ from the simulator's, and the self-test {}.",
-                      verdict.samples, verdict.ranOn, verdict.mismatches, verdict.valuesCompared,
-                      verdict.selfTestPassed ? "passed" : "failed"));
-    print(fmt::format("Flash         {} bytes\nArena         {} bytes", verdict.flashBytes, verdict.arenaBytes));
-    if (verdict.instructions && verdict.stackBytes)
-        print(fmt::format("Stack         {} bytes\nInstructions  {} (emulated; not cycles)", *verdict.stackBytes,
-                          *verdict.instructions));
+                      verification.samples, verification.ranOn, verification.mismatches, verification.valuesCompared,
+                      verification.selfTestPassed ? "passed" : "failed"));
+    print(fmt::format("Flash         {} bytes\nArena         {} bytes", verification.flashBytes,
+                      verification.arenaBytes));
+    if (verification.instructions && verification.stackBytes)
+        print(fmt::format("Stack         {} bytes\nInstructions  {} (emulated; not cycles)", *verification.stackBytes,
+                          *verification.instructions));
 }
 
 void show(const LogVerdict& verdict, const Graph& graph, bool json)
@@ -78,15 +79,17 @@ Status execute(const Subject& subject, const VerifyArguments& arguments)
     const Dataset given = arguments.data.paths.empty() ? Dataset{} : loadSamples(arguments.data, *program.graph);
     const Dataset* samples = given.count > 0 ? &given : nullptr;
     if (!arguments.log.empty()) {
-        const LogVerdict verdict = checkLog(program, options, readFile(arguments.log, limits::modelBytes), samples);
-        show(verdict, *program.graph, arguments.json);
-        return verdict.passed() ? Status::Done : Status::CheckFailed;
+        const LogVerdict verification =
+            checkLog(program, options, readFile(arguments.log, limits::modelBytes), samples);
+        show(verification, *program.graph, arguments.json);
+        return verification.passed() ? Status::Done : Status::CheckFailed;
     }
-    const Verdict verdict = verify(program, options, samples, terminalProgress());
-    (arguments.json ? showVerdictAsJson : showVerdictAsText)(verdict, *program.graph);
-    if (!verdict.passed())
-        tell("failed", verdict.mismatches > 0 ? verdict.firstMismatch : "the header's self-test does not pass");
-    return verdict.passed() ? Status::Done : Status::CheckFailed;
+    const Verification verification = verify(program, options, samples, terminalProgress());
+    (arguments.json ? showVerificationAsJson : showVerificationAsText)(verification, *program.graph);
+    if (!verification.passed())
+        tell("failed",
+             verification.mismatches > 0 ? verification.firstMismatch : "the header's self-test does not pass");
+    return verification.passed() ? Status::Done : Status::CheckFailed;
 }
 
 } // namespace binpoint::cli

@@ -93,6 +93,8 @@ LaidOut laidOut(const Program& program, std::optional<Layout> layout)
         result.inputViews.push_back(transposedView(node.shape, order.value_or(identityOrder(node.rank()))));
         if (order) {
             reorderInput(result, graph, port.node, *order);
+            if (std::optional<Normalisation>& own = port.normalisation)
+                own = Normalisation{transposed(own->offset, *order), transposed(own->gain, *order)};
             port.channelAxis = channelAxis;
         }
     }

@@ -53,7 +53,8 @@ void layOutTransposed(Tensor& kernel, int groups)
 
 std::optional<Grid> gridOf(const Program& program, NodeId id)
 {
-    if (program.isFloat() || program.format(id) == QFormat::index())
+    // No runtime rounds to 32 bits, and its floats are about as fine.
+    if (program.isFloat() || program.format(id).bits == 32)
         return std::nullopt;
     const QFormat format = program.format(id);
     return Grid{format.bits, format.isSigned, {format.fraction}};
@@ -64,7 +65,7 @@ float tieBreakerOf(const Program& program, NodeId id)
     // A shift by s leaves one value in 2^s on a tie. Calibration cancels the mean error of rounding those up, so a
     // runtime that rounds them to even would be left with the opposite error.
     constexpr int rareFrom = 5;
-    if (program.isFloat() || !(*program.graph)[id].is<op::Binary, op::Concat>())
+    if (!gridOf(program, id) || !(*program.graph)[id].is<op::Binary, op::Concat>())
         return 0;
     const Arithmetic& arithmetic = program.arithmetic[id];
     const int shift = std::ranges::max(arithmetic.rescales.shifts());

@@ -18,6 +18,9 @@ public:
 
     TensorId curve(TensorId x, const Curve& wanted)
     {
+        if (wanted.isScaled() && !m_runtime.integersOnly)
+            return line(curve(line(x, wanted.operandScale, 0), wanted.unscaled()), wanted.resultScale,
+                        wanted.resultScale * wanted.lift);
         if (m_runtime.hasCurve(wanted))
             return m_network.compute(m_name, op::Unary{wanted}, {x}, m_network.tensors[x].shape);
         switch (wanted.kind) {

@@ -46,9 +46,7 @@ private:
         if (const InputTransform transform = inputTransform(m_program.preprocessing, m_graph, index);
             !transform.isIdentity() && !m_runtime.integersOnly && !m_network.tensors[x].isIndex) {
             const auto byChannel = [&](const char* suffix, const std::vector<float>& values) {
-                const int rank = std::max(m_graph[port.node].rank(), 1);
-                return m_network.list(port.name + suffix, {values.begin(), values.end()},
-                                      resolveAxis(port.channelAxis, rank), rank);
+                return m_network.add({port.name + suffix, transform.shape, {values.begin(), values.end()}});
             };
             x = m_network.binary(port.name + "_centred", Binary::Subtract, x, byChannel("_offset", transform.offset));
             x = m_network.binary(port.name + "_scaled", Binary::Multiply, x, byChannel("_gain", transform.gain));

@@ -319,7 +319,7 @@ private:
     void add(const op::Unary& unary)
     {
         using Kind = Curve::Kind;
-        const auto [kind, alpha, beta] = unary.curve;
+        const Kind kind = unary.curve.kind;
         if (const Clamp& clamp = m_instruction->clamp; clamp == Clamp{0})
             result("Relu");
         else if (clamp.active())
@@ -327,11 +327,11 @@ private:
                             clamp.high[0] < unbounded ? real("high", clamp.high[0]) : ""});
         else
             result(operatorName(kind),
-                   kind == Kind::Power ? std::vector{real("exponent", alpha)} : std::vector<std::string>{});
+                   kind == Kind::Power ? std::vector{real("exponent", unary.curve.alpha)} : std::vector<std::string>{});
         if (kind == Kind::HardSigmoid || kind == Kind::LeakyRelu || kind == Kind::Elu || kind == Kind::Selu)
-            set("alpha", alpha);
+            set("alpha", unary.curve.alpha);
         if (kind == Kind::HardSigmoid || kind == Kind::Selu)
-            set(kind == Kind::Selu ? "gamma" : "beta", beta);
+            set(kind == Kind::Selu ? "gamma" : "beta", unary.curve.beta);
     }
 
     void add(const op::Softmax& softmax)

@@ -20,22 +20,29 @@ std::string sqnrText(double decibels)
     return decibels >= perfectSqnrDb ? "exact" : decibelText(decibels);
 }
 
-std::string headline(const Project& project, const Program& program, const Comparison& comparison,
+std::string headline(const Project& project, const Program& program, const Outcome& outcome, Grade grade,
                      const std::optional<Footprint>& memory)
 {
+    const Assessment& assessment = outcome.assessment;
+    const Measure& measure = assessment.measure;
     const Settings& settings = project.choices.settings;
-    std::string text = paragraph(fmt::format(
-        "Method {}, profile {}, {}-bit activations and {}-bit weights. Calibrated on {} samples and compared on {}. "
-        "Plan {:08x}, Binpoint {}.",
-        methodNames[settings.method], profileNames[settings.profile], settings.activationBits, settings.weightBits,
-        project.calibration->samples, comparison.samples, planHash(program), BINPOINT_VERSION));
+    std::string text =
+        paragraph(fmt::format("Task {}, method {}, profile {}, {}-bit activations and {}-bit weights. Calibrated on {} "
+                              "samples and compared on {}. "
+                              "Plan {:08x}, Binpoint {}.",
+                              assessment.taskText(), methodNames[settings.method], profileNames[settings.profile],
+                              settings.activationBits, settings.weightBits, project.calibration->samples,
+                              outcome.comparison.samples, planHash(program), BINPOINT_VERSION));
 
-    Attributes figures;
-    if (comparison.floatAccuracyPct && comparison.fixedAccuracyPct)
-        figures.emplace_back("Accuracy, float → fixed", fmt::format("{:.1f} → {}", *comparison.floatAccuracyPct,
-                                                                    percentText(*comparison.fixedAccuracyPct)));
-    figures.emplace_back("Agreement", percentText(comparison.agreementPct));
-    figures.emplace_back("SQNR", sqnrText(comparison.sqnrDb));
+    Attributes figures{{"Verdict", gradeNames[grade]}};
+    if (measure.hasTruth)
+        figures.emplace_back(measure.title() + ", float → fixed",
+                             measure.text(measure.inFloat) + " → " + measure.text(measure.inFixed));
+    else if (!assessment.measureText().empty())
+        figures.emplace_back(measure.title() + " against float", measure.text(measure.inFixed));
+    if (const std::optional<std::string> title = assessment.agreementTitle())
+        figures.emplace_back(*title, percentText(assessment.agreementPct));
+    figures.emplace_back("SQNR", sqnrText(assessment.fidelity.least()));
     if (memory) {
         figures.emplace_back("Flash", bytesText(memory->flashBytes));
         figures.emplace_back("RAM", bytesText(memory->arenaBytes));
@@ -45,17 +52,20 @@ std::string headline(const Project& project, const Program& program, const Compa
     for (const auto& [name, value] : figures)
         text += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>\n", name, value);
     text += "</dl>\n";
-    if (const std::optional<std::string> undefined = undefinedSamplesText(comparison))
-        text += paragraph("Note that " + *undefined + ".");
+    Rows parts{{"Output", "SQNR", "Largest error"}};
+    for (const Closeness& part : assessment.fidelity.parts)
+        parts.push_back({part.name, sqnrText(part.sqnrDb), fmt::format("{:.4g}", part.maxError)});
+    text += html::table(parts, 1);
     if (settings.profile == Profile::Tflite)
         text += paragraph("TFLite rounds differently from Binpoint, so its results will differ a little from these.");
     return text;
 }
 
-std::string problemsSection(const Project& project, const Program& program, const ExportOptions& options)
+std::string problemsSection(const Project& project, const Verdict& verdict, const Program& program,
+                            const ExportOptions& options)
 {
     std::vector<std::string> items;
-    for (const Problems& problems : {project.plan.problems, exportProblems(program, options)})
+    for (const Problems& problems : {project.plan.problems, verdict.warnings(), exportProblems(program, options)})
         for (const Problem& problem : problems)
             items.push_back(describe(problem));
     return items.empty() ? "" : "<h2>Problems</h2>\n" + html::list(items);
@@ -119,14 +129,14 @@ std::string graphSection(const Project& project)
 
 } // namespace
 
-std::string htmlReport(const Project& project, const Comparison& comparison, const Diagnosis* diagnosis,
-                       const ExportOptions& options)
+std::string htmlReport(const Project& project, const Outcome& outcome, const Verdict& verdict,
+                       const Diagnosis* diagnosis, const ExportOptions& options)
 {
     const Program program = fixedProgram(project);
     const std::optional<Footprint> memory = footprintIfC(program, options);
-    std::string body = headline(project, program, comparison, memory);
-    body += problemsSection(project, program, options);
-    body += formatsSection(project, comparison, memory);
+    std::string body = headline(project, program, outcome, verdict.grade(), memory);
+    body += problemsSection(project, verdict, program, options);
+    body += formatsSection(project, outcome.comparison, memory);
     if (diagnosis)
         body += errorsSection(*program.graph, *diagnosis);
     if (memory)

@@ -2,13 +2,13 @@
 
 #include "codegen/options/export_options.h"
 #include "model/analysis/diagnosis.h"
-#include "model/project/project.h"
+#include "model/verdict/verdict.h"
 
 namespace binpoint {
 
 /// One self-contained page with a calibrated project's figures, graph, formats, errors and memory.
 /// Without a diagnosis, it leaves out the error that each layer causes.
-std::string htmlReport(const Project& project, const Comparison& comparison, const Diagnosis* diagnosis,
-                       const ExportOptions& options);
+std::string htmlReport(const Project& project, const Outcome& outcome, const Verdict& verdict,
+                       const Diagnosis* diagnosis, const ExportOptions& options);
 
 } // namespace binpoint

@@ -30,6 +30,8 @@ std::optional<schema::Code> operatorOf(const Curve& curve)
 /// Whether the curve's operator is right in int8, between these formats.
 bool hasInt8Operator(const Curve& curve, QFormat input, QFormat result)
 {
+    if (curve.isScaled())
+        return false;
     // With steps above 1, the kernels take inputs near 0 for saturated, or overflow.
     const bool isOrdinary = input.fraction >= 0 && input.fraction <= 12;
     const int gap = std::abs(result.fraction - input.fraction);

@@ -52,9 +52,9 @@ public:
     Judge(const c::Blueprint& blueprint, const Dataset& samples, bool emulated)
         : m_blueprint(blueprint), m_samples(samples), m_emulated(emulated)
     {
-        m_verdict.samples = samples.count;
-        m_verdict.arenaBytes = blueprint.arena.bytes;
-        m_verdict.selfTestPassed = true;
+        m_verification.samples = samples.count;
+        m_verification.arenaBytes = blueprint.arena.bytes;
+        m_verification.selfTestPassed = true;
     }
 
     void judge(const Path& output, int count, bool traced, const Progress& progress)
@@ -65,21 +65,21 @@ public:
             progress.report(static_cast<double>(sample) / count);
             judgeSample(reference, sample, traced);
         }
-        m_verdict.selfTestPassed = readWord() == 0 && m_verdict.selfTestPassed;
+        m_verification.selfTestPassed = readWord() == 0 && m_verification.selfTestPassed;
         if (const std::int64_t damage = readWord(); damage > 0)
             addMismatches(damage, fmt::format("the C wrote outside its arena, to {} of the guard bytes", damage));
     }
 
-    Verdict finish()
+    Verification finish()
     {
         std::int64_t sum = 0;
         for (const auto& [node, layer] : m_layers) {
-            m_verdict.layers.push_back(layer);
+            m_verification.layers.push_back(layer);
             sum += layer.instructions.value_or(0);
         }
-        if (m_verdict.instructions && sum > mostCountedInstructions)
-            m_verdict.instructions = sum;
-        return std::move(m_verdict);
+        if (m_verification.instructions && sum > mostCountedInstructions)
+            m_verification.instructions = sum;
+        return std::move(m_verification);
     }
 
 private:
@@ -106,8 +106,8 @@ private:
         const std::int64_t instructions = readWord();
         const std::int64_t stackBytes = readWord();
         if (m_emulated && !traced) {
-            m_verdict.instructions = m_verdict.instructions.value_or(instructions);
-            m_verdict.stackBytes = std::max(m_verdict.stackBytes.value_or(0), stackBytes);
+            m_verification.instructions = m_verification.instructions.value_or(instructions);
+            m_verification.stackBytes = std::max(m_verification.stackBytes.value_or(0), stackBytes);
         }
     }
 
@@ -116,7 +116,7 @@ private:
     {
         Reference::Values actual = valuesOf(read(c::tensorType(m_blueprint.program(), id), expected.size()));
         const std::vector<int> wrong = reference.differences(expected, actual);
-        m_verdict.valuesCompared += std::ssize(expected);
+        m_verification.valuesCompared += std::ssize(expected);
         if (!wrong.empty()) {
             const int first = wrong.front();
             layerOf(id).mismatches += std::ssize(wrong);
@@ -129,9 +129,9 @@ private:
 
     void addMismatches(std::int64_t count, const std::string& description)
     {
-        if (m_verdict.mismatches == 0)
-            m_verdict.firstMismatch = description;
-        m_verdict.mismatches += count;
+        if (m_verification.mismatches == 0)
+            m_verification.firstMismatch = description;
+        m_verification.mismatches += count;
     }
 
     LayerVerdict& layerOf(NodeId id)
@@ -154,13 +154,14 @@ private:
     const Dataset& m_samples;
     bool m_emulated;
     std::ifstream m_file;
-    Verdict m_verdict;
+    Verification m_verification;
     std::map<NodeId, LayerVerdict> m_layers;
 };
 
 } // namespace
 
-Verdict verify(const Program& program, const ExportOptions& options, const Dataset* samples, const Progress& progress)
+Verification verify(const Program& program, const ExportOptions& options, const Dataset* samples,
+                    const Progress& progress)
 {
     return verify(program, options, VerifySettings(), samples, progress);
 }
@@ -174,8 +175,8 @@ std::int64_t compiledFlashBytes(const Program& program, const ExportOptions& opt
     return harness.flashBytes(progress);
 }
 
-Verdict verify(const Program& program, const ExportOptions& options, const VerifySettings& settings,
-               const Dataset* samples, const Progress& progress)
+Verification verify(const Program& program, const ExportOptions& options, const VerifySettings& settings,
+                    const Dataset* samples, const Progress& progress)
 {
     if (options.format != ExportFormat::C)
         refuse("only a C export can be verified here; the {} format needs its own runtime",
@@ -196,15 +197,15 @@ Verdict verify(const Program& program, const ExportOptions& options, const Verif
     if (settings.measure)
         buildAndJudge(false, std::min(raw.count, measuredSamples), progress.part(0.7, 0.95));
 
-    Verdict verdict = judge.finish();
-    verdict.ranOn = harness.machine().name;
+    Verification verification = judge.finish();
+    verification.ranOn = harness.machine().name;
     if (settings.measure) {
         const Progress measuring = progress.part(0.95, 1, "Measuring");
-        verdict.flashBytes = harness.flashBytes(measuring);
+        verification.flashBytes = harness.flashBytes(measuring);
         if (const std::string compiler = harness.compilerName(measuring); !compiler.empty())
-            verdict.ranOn += " (" + compiler + ")";
+            verification.ranOn += " (" + compiler + ")";
     }
-    return verdict;
+    return verification;
 }
 
 } // namespace binpoint

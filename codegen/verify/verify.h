@@ -13,7 +13,7 @@ struct LayerVerdict {
     std::optional<std::int64_t> instructions; ///< on an emulated core
 };
 
-struct Verdict {
+struct Verification {
     std::string ranOn; ///< "this computer (gcc 12.2)", "an emulated Cortex-M4"
     int samples = 0;
     std::int64_t valuesCompared = 0;
@@ -32,8 +32,8 @@ struct Verdict {
 /// Compiles the C export for its target, runs it, and compares every layer with the simulator: exactly in fixed point,
 /// within a tolerance in float. The samples are raw, before preprocessing; without any, it makes up seeded ones.
 /// Refuses, naming the Debian package, when a tool is missing.
-Verdict verify(const Program& program, const ExportOptions& options, const Dataset* samples = nullptr,
-               const Progress& progress = {});
+Verification verify(const Program& program, const ExportOptions& options, const Dataset* samples = nullptr,
+                    const Progress& progress = {});
 
 /// Only compiles the export, for the `flashBytes` that verify() would report.
 std::int64_t compiledFlashBytes(const Program& program, const ExportOptions& options, const Progress& progress = {});
@@ -56,7 +56,7 @@ struct VerifySettings {
     std::chrono::milliseconds patience = std::chrono::seconds(120);
 };
 
-Verdict verify(const Program& program, const ExportOptions& options, const VerifySettings& settings,
-               const Dataset* samples = nullptr, const Progress& progress = {});
+Verification verify(const Program& program, const ExportOptions& options, const VerifySettings& settings,
+                    const Dataset* samples = nullptr, const Progress& progress = {});
 
 } // namespace binpoint

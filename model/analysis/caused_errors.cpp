@@ -1,10 +1,12 @@
 #include "model/analysis/caused_errors.h"
 
+#include "model/analysis/output_parts.h"
 #include "model/base/parallel.h"
 #include "model/data/subsets.h"
 #include "model/program/rounding.h"
 #include "model/quant/integer_weights.h"
 #include "model/sim/kernels.h"
+#include "model/sim/run.h"
 
 #include <numeric>
 
@@ -20,7 +22,7 @@ bool rounds(const Graph& graph, const Plan& plan, NodeId id)
 {
     const Node& node = graph[id];
     const bool copies = keepsValues(node) || node.is<op::LoopState, op::CallState>();
-    return !node.isIndex && !node.is<op::Constant>() &&
+    return !plan.nodes[id].format.holdsIndices &&
            !(copies && plan.nodes[node.inputs[node.is<op::LoopState>() ? 1 : 0]].format == plan.nodes[id].format);
 }
 
@@ -62,13 +64,45 @@ void inject(FloatSimulator& simulator, const FloatSimulator::Kernel& kernel, QFo
     }
 }
 
+bool isTried(const Graph& graph, const ErrorQuery& query, NodeId id)
+{
+    return query.nodes.empty() ? !graph[id].is<op::Constant>() : query.nodes[id];
+}
+
+/// A tensor at which errors are taken.
+struct Gauge {
+    NodeId node = 0;
+    std::vector<double> weights; ///< by element: 1 over the signal of its part, on all samples
+};
+
+std::vector<Gauge> gaugesOf(const Calibration& calibration, const Dataset& samples, bool atLogits)
+{
+    const auto graph = std::make_shared<Graph>(*calibration.graph);
+    const OutputParts parts = outputParts(calibration);
+    for (Port& port : graph->outputs)
+        port.node = atLogits ? logitsOf(*graph, port.node) : port.node;
+    const std::vector<Array> results = run({graph}, samples);
+    std::vector<double> signals(parts.parts.size());
+    std::vector<Gauge> gauges;
+    for (std::size_t output = 0; output < results.size(); ++output) {
+        const std::vector<int>& partOf = parts.partOf[output];
+        const std::vector<float>& values = results[output].values;
+        for (std::size_t i = 0; i < values.size(); ++i)
+            signals[partOf[i % partOf.size()]] += std::isfinite(values[i]) ? double{values[i]} * values[i] : 0;
+        Gauge& gauge = gauges.emplace_back(Gauge{graph->outputs[output].node});
+        for (const int part : partOf)
+            gauge.weights.push_back(signals[part] > 0 ? 1 / signals[part] : 0);
+    }
+    return gauges;
+}
+
 /// One sample's float run, repeated with one fault at a time.
 class Experiment {
 public:
     Experiment(const Plan& plan, const std::vector<FloatSimulator::Kernel>& kernels, FloatSimulator& simulator,
-               const Dataset& samples, int sample, const std::vector<NodeId>& results)
+               const Dataset& samples, int sample, const std::vector<Gauge>& gauges)
         : m_plan(plan), m_graph(simulator.graph()), m_kernels(kernels), m_simulator(simulator), m_samples(samples),
-          m_sample(sample), m_results(results), m_only(m_graph.size(), true), m_clips(m_graph.size())
+          m_sample(sample), m_gauges(gauges), m_only(m_graph.size(), true), m_clips(m_graph.size())
     {
         run([&](NodeId id, std::span<float> values) {
             const QFormat format = plan.nodes[id].format;
@@ -76,34 +110,35 @@ public:
             m_clips[id] = m_clips[id] || min < format.lowestReal() - format.step() / 2 ||
                           max > format.highestReal() + format.step() / 2;
         });
-        for (const NodeId id : results)
-            m_reference.emplace_back(simulator.values(id).begin(), simulator.values(id).end());
+        for (const Gauge& gauge : gauges)
+            m_reference.emplace_back(simulator.values(gauge.node).begin(), simulator.values(gauge.node).end());
         m_only.assign(m_graph.size(), false);
     }
 
     double signal() const
     {
         double sum = 0;
-        for (const std::vector<float>& values : m_reference)
-            for (const double value : values)
-                sum += value * value;
+        for (std::size_t i = 0; i < m_gauges.size(); ++i)
+            for (std::size_t element = 0; element < m_reference[i].size(); ++element)
+                sum += m_gauges[i].weights[element] * m_reference[i][element] * m_reference[i][element];
         return sum;
     }
 
     /// Nodes must come last to first: then all before the node still hold their float values, and need not run.
-    Noise noiseFrom(NodeId id)
+    Noise noiseFrom(NodeId id, const ErrorQuery& query)
     {
         for (NodeId first = id;
              first == id || (first >= 0 && m_graph[id].loop >= 0 && m_graph[first].loop == m_graph[id].loop); --first)
             m_only[first] = true;
         Noise noise{};
-        if (!rounds(m_graph, m_plan, id))
+        if (!isTried(m_graph, query, id) || !rounds(m_graph, m_plan, id))
             return noise;
+        const bool clips = query.splits && m_clips[id];
         noise[OfActivations] = noiseWith(id, OfActivations);
-        noise[OfClipping] = m_clips[id] ? noiseWith(id, OfClipping) : 0;
-        noise[OfRounding] = m_clips[id] ? noiseWith(id, OfRounding) : noise[OfActivations];
+        noise[OfClipping] = clips ? noiseWith(id, OfClipping) : 0;
+        noise[OfRounding] = clips ? noiseWith(id, OfRounding) : noise[OfActivations];
         noise[OfWeights] = m_kernels[id] ? noiseWith(id, OfWeights) : 0;
-        noise[Total] = m_kernels[id] ? noiseWith(id, Total) : noise[OfActivations];
+        noise[Total] = query.splits && m_kernels[id] ? noiseWith(id, Total) : noise[OfActivations] + noise[OfWeights];
         return noise;
     }
 
@@ -122,10 +157,13 @@ private:
                 inject(m_simulator, m_kernels[id], m_plan.nodes[id].format, id, fault, values);
         });
         double noise = 0;
-        for (std::size_t i = 0; i < m_results.size(); ++i)
-            for (std::size_t element = 0; element < m_reference[i].size(); ++element)
-                noise += std::pow(
-                    static_cast<double>(m_simulator.values(m_results[i])[element]) - m_reference[i][element], 2);
+        for (std::size_t i = 0; i < m_gauges.size(); ++i) {
+            const std::span<const float> values = m_simulator.values(m_gauges[i].node);
+            for (std::size_t element = 0; element < values.size(); ++element)
+                noise += m_gauges[i].weights[element] * std::pow(double{values[element]} - m_reference[i][element], 2);
+        }
+        if (const auto* constant = m_graph[faulty].as<op::Constant>()) // no run writes it again
+            std::ranges::copy(*constant->values, m_simulator.values(faulty).begin());
         // Rounding a divisor to 0 makes the float model's result no number at all.
         return std::isfinite(noise) ? noise : signal();
     }
@@ -136,7 +174,7 @@ private:
     FloatSimulator& m_simulator;
     const Dataset& m_samples;
     int m_sample;
-    const std::vector<NodeId>& m_results;
+    const std::vector<Gauge>& m_gauges;
     std::vector<bool> m_only;
     std::vector<bool> m_clips;
     std::vector<std::vector<float>> m_reference;
@@ -144,47 +182,41 @@ private:
 
 } // namespace
 
-int affordableSamples(const Graph& graph)
+int affordableSamples(const Graph& graph, const ErrorQuery& query, double budget)
 {
-    constexpr double budget = 6e10;
-    constexpr double runsPerLayer = 3;
+    const double runsPerLayer = query.splits ? 3 : 2;
     double downstream = 0;
-    double total = 0;
+    double total = effort(graph);
     for (NodeId id = graph.size() - 1; id >= 0; --id) {
         downstream += effort(graph, id);
-        total += graph[id].is<op::Constant>() ? 0 : runsPerLayer * downstream;
+        total += isTried(graph, query, id) ? runsPerLayer * downstream : 0;
     }
     return static_cast<int>(std::clamp(budget / total, 2.0, 500.0));
 }
 
 std::vector<CausedError> causedErrors(const Calibration& calibration, const Plan& plan, Method method,
-                                      const Dataset& samples, bool atLogits, const Progress& progress)
+                                      const Dataset& samples, const ErrorQuery& query, const Progress& progress)
 {
     const Graph& graph = *calibration.graph;
-    std::vector<NodeId> results;
-    for (const Port& port : graph.outputs)
-        results.push_back(atLogits ? logitsOf(graph, port.node) : port.node);
+    const std::vector<Gauge> gauges = gaugesOf(calibration, samples, query.atLogits);
     const std::vector<FloatSimulator::Kernel> kernels = roundedWeightKernels(calibration, plan, method);
     std::vector<FloatSimulator> simulators(threadCount(), floatSimulator(calibration.graph));
-    std::vector<double> signals(samples.count);
     std::vector noise(graph.size(), std::vector<Noise>(samples.count));
     parallelFor(samples.count, threadCount(), {}, [&](int worker, int sample) {
-        Experiment experiment(plan, kernels, simulators[worker], samples, sample, results);
+        Experiment experiment(plan, kernels, simulators[worker], samples, sample, gauges);
         if (!std::isfinite(experiment.signal()))
             return;
-        signals[sample] = experiment.signal();
         for (NodeId id = graph.size() - 1; id >= 0; --id) {
             progress.report(static_cast<double>(sample) / samples.count);
-            noise[id][sample] = experiment.noiseFrom(id);
+            noise[id][sample] = experiment.noiseFrom(id, query);
         }
     });
 
-    const double signal = std::accumulate(signals.begin(), signals.end(), 0.0);
     std::vector<CausedError> errors;
     for (NodeId id = 0; id < graph.size(); ++id) {
         const auto of = [&](Fault fault) {
-            return sqnrDb(signal, std::accumulate(noise[id].begin(), noise[id].end(), 0.0,
-                                                  [=](double sum, const Noise& one) { return sum + one[fault]; }));
+            return sqnrDb(1, std::accumulate(noise[id].begin(), noise[id].end(), 0.0,
+                                             [=](double sum, const Noise& one) { return sum + one[fault]; }));
         };
         errors.push_back({id, of(Total), of(OfWeights), of(OfActivations), of(OfClipping), of(OfRounding)});
     }
@@ -201,7 +233,7 @@ std::vector<CausedError> localErrors(const Calibration& calibration, const Plan&
     std::vector<Noise> noise(graph.size());
     const auto measure = [&](NodeId id, std::span<float> exact) {
         const double energy = std::inner_product(exact.begin(), exact.end(), exact.begin(), 0.0);
-        if (!rounds(graph, plan, id) || !std::isfinite(energy))
+        if (graph[id].is<op::Constant>() || !rounds(graph, plan, id) || !std::isfinite(energy))
             return;
         signal[id] += energy;
         for (const Fault fault : {OfActivations, OfWeights}) {

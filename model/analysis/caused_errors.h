@@ -4,17 +4,26 @@
 
 namespace binpoint {
 
-/// Runs the float model once for each layer with only that layer quantized. The error is taken at the outputs, or with
-/// `atLogits` before any final softmax. By node.
+struct ErrorQuery {
+    bool atLogits = false;   ///< take the error before any final softmax
+    bool splits = true;      ///< also tell clipping from rounding, and simulate the total
+    std::vector<bool> nodes; ///< those to try, constants too; by default every layer
+};
+
+/// Runs the float model once for each layer with only that layer quantized. The errors of the outputs' parts add up,
+/// each as a share of its own signal. By node.
 std::vector<CausedError> causedErrors(const Calibration& calibration, const Plan& plan, Method method,
-                                      const Dataset& samples, bool atLogits, const Progress& progress);
+                                      const Dataset& samples, const ErrorQuery& query, const Progress& progress);
+
+/// Beyond this many layers, localErrors serves better.
+inline constexpr std::size_t mostFollowedLayers = 1000;
 
 /// A stand-in whose time grows only with the number of layers, not with its square: each error is taken at the layer
 /// itself, as if it reached the outputs unchanged. It does not tell clipping from rounding.
 std::vector<CausedError> localErrors(const Calibration& calibration, const Plan& plan, Method method,
                                      const Dataset& samples, const Progress& progress);
 
-/// How many samples causedErrors can take in a few seconds.
-int affordableSamples(const Graph& graph);
+/// How many samples causedErrors can take with so much effort, which by default is a few seconds.
+int affordableSamples(const Graph& graph, const ErrorQuery& query = {}, double budget = 6e10);
 
 } // namespace binpoint

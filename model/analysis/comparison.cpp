@@ -1,6 +1,7 @@
 #include "model/analysis/comparison.h"
 
 #include "model/base/parallel.h"
+#include "model/graph/outputs.h"
 #include "model/sim/run.h"
 #include "model/sim/simulator.h"
 
@@ -31,7 +32,7 @@ struct Record {
     bool hasAllFloats = false;
 
     Snapshot arithmetic; ///< of the program that the rest belongs to
-    std::vector<std::vector<std::uint16_t>> integers;
+    std::vector<std::vector<std::int32_t>> integers;
     std::vector<Sums> layers;
 };
 
@@ -83,9 +84,7 @@ std::vector<bool> changedNodes(const Graph& graph, const std::vector<Arithmetic>
 std::vector<int> classesOf(const Graph& graph, const Array& output, int samples)
 {
     const std::size_t size = output.values.size() / samples;
-    const auto* unary = graph[computingNode(graph, graph.outputs[0].node)].as<op::Unary>();
-    const bool isProbability =
-        unary && (unary->curve.kind == Curve::Kind::Sigmoid || unary->curve.kind == Curve::Kind::HardSigmoid);
+    const bool isProbability = givesProbabilities(graph[computingNode(graph, graph.outputs[0].node)]);
     std::vector<int> classes;
     for (int sample = 0; sample < samples; ++sample) {
         const std::span values(&output.values[sample * size], size);
@@ -175,10 +174,7 @@ struct Comparator::Cache {
                 needed[input] = needed[input] || changed[id];
         for (NodeId id = 0; id < graph->size(); ++id)
             if (needed[id] && !changed[id])
-                std::ranges::transform(record.integers[id], simulator.values(id).begin(),
-                                       [isSigned = pass.program.format(id).isSigned](std::uint16_t bits) {
-                                           return isSigned ? static_cast<std::int16_t>(bits) : bits;
-                                       });
+                std::ranges::copy(record.integers[id], simulator.values(id).begin());
         return &changed;
     }
 
@@ -264,6 +260,11 @@ struct Comparator::Cache {
         }
         result.sqnrDb = outputs.decibels();
         result.logitSqnrDb = logits.decibels();
+        for (const Port& port : graph->outputs) {
+            const NodeId id = logitsOf(*graph, port.node);
+            const bool isKnown = id != port.node && totals[id].samples > 0;
+            result.beforeSoftmaxDb.push_back(isKnown ? std::optional(totals[id].decibels()) : std::nullopt);
+        }
         for (NodeId id = 0; id < graph->size() && pass.options.layers; ++id)
             result.layers.push_back({totals[id].decibels(), totals[id].sums.clipped / std::max(totals[id].samples, 1) /
                                                                 static_cast<double>(tracedSize(id))});
@@ -296,10 +297,9 @@ Comparator::Comparator(std::shared_ptr<const Graph> graph, std::shared_ptr<const
     constexpr std::int64_t perNode = 128;
     std::int64_t perSample = 0;
     for (NodeId id = 0; id < cache.graph->size(); ++id)
-        perSample += perNode + 4 * cache.tracedSize(id) + std::int64_t{2} * (*cache.graph)[id].size();
-    // A stateful model's values depend on the calls before, and 16 bits do not hold every index.
-    const auto movesIndices = [](const Node& node) { return node.isIndex && !node.is<op::Input>(); };
-    if (!cache.graph->isStateful() && std::ranges::none_of(cache.graph->nodes, movesIndices))
+        perSample += perNode + 4 * cache.tracedSize(id) + std::int64_t{4} * (*cache.graph)[id].size();
+    // A stateful model's values depend on the calls before.
+    if (!cache.graph->isStateful())
         cache.roomFor = static_cast<int>(std::min<std::int64_t>(cacheBytes / perSample, cache.samples->count));
 }
 

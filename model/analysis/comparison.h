@@ -11,12 +11,13 @@ struct LayerComparison {
     double clippedShare = 0;       ///< of its float values, those outside its format
 };
 
-/// Fixed point against float.
+/// Fixed point against float, whatever the task. Assessment says what of this a user is shown.
 struct Comparison {
     int samples = 0;
     double agreementPct = 0; ///< samples on which both pick the same class
     double sqnrDb = 0;       ///< over all outputs
     double logitSqnrDb = 0;  ///< the same before any final softmax, which makes it steadier on few samples
+    std::vector<std::optional<double>> beforeSoftmaxDb; ///< by model output, where it ends in one
     std::optional<double> floatAccuracyPct;
     std::optional<double> fixedAccuracyPct;
     std::vector<LayerComparison> layers; ///< by node; none unless asked for

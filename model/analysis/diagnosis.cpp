@@ -1,6 +1,7 @@
 #include "model/analysis/diagnosis.h"
 
 #include "model/analysis/caused_errors.h"
+#include "model/analysis/fidelity.h"
 #include "model/data/subsets.h"
 #include "model/quant/choices.h"
 #include "model/quant/formats.h"
@@ -11,8 +12,9 @@ namespace {
 
 constexpr std::size_t layersToMend = 6;
 constexpr double leastGainDb = 0.2;
-/// A change that costs memory ranks below a free one unless it gains this much more.
+/// A change that costs memory ranks below a free one unless it gains this much more, and this share.
 constexpr double memoryHandicapDb = 2;
+constexpr double memoryHandicapShare = 0.25;
 constexpr double effortBudget = 4e9;
 
 std::string shellWord(const std::string& word)
@@ -27,6 +29,11 @@ std::string shellWord(const std::string& word)
     return quoted + "'";
 }
 
+std::vector<std::string> pinWords(bool ofWeights, const std::string& layer, std::optional<QFormat> format)
+{
+    return {ofWeights ? "--set-weights" : "--set", layer + "=" + (format ? format->text() : "auto")};
+}
+
 class Adviser {
 public:
     Adviser(const Calibration& calibration, const Choices& choices, const Plan& plan, const Program& program,
@@ -35,7 +42,8 @@ public:
           m_comparator(calibration.graph,
                        std::make_shared<const Dataset>(
                            thinned(samples, std::max(16, static_cast<int>(effortBudget / effort(m_graph))), m_graph))),
-          m_before(m_comparator.compare(program))
+          m_parts(outputParts(calibration)), m_before(m_comparator.compare(program)),
+          m_fidelity(fidelityOf(m_before, m_parts))
     {
     }
 
@@ -52,13 +60,11 @@ private:
     Suggestion change(NodeId id, bool ofWeights, std::optional<QFormat> format, std::string text) const
     {
         const std::string& name = m_graph[id].name;
-        const std::vector<std::string> words{ofWeights ? "--set-weights" : "--set",
-                                             name + "=" + (format ? format->text() : "auto")};
         return {.node = id,
                 .text = std::move(text),
-                .flag = words[0] + " " + shellWord(words[1]),
+                .flag = pinFlag(ofWeights, name, format),
                 .choices = (ofWeights ? withWeightFormat : withOutputFormat)(m_choices, m_graph, name, format),
-                .arguments = words};
+                .arguments = pinWords(ofWeights, name, format)};
     }
 
     std::vector<Suggestion> outputChanges(NodeId id) const
@@ -75,7 +81,7 @@ private:
         const bool isSigned = now.isSigned || m_calibration.tensors[id].histogram.min < 0;
         for (const QFormat format :
              {QFormat{now.bits, now.fraction - 1, now.isSigned}, QFormat{now.bits, now.fraction + 1, now.isSigned},
-              chooseFormat(m_calibration.tensors[id], Method::Mse, 16, isSigned)})
+              chooseFormat(m_calibration.tensors[id], Method::Mse, std::min(2 * now.bits, 32), isSigned)})
             if (format != now && format != automatic && format.fraction >= QFormat::minFraction &&
                 format.fraction <= QFormat::maxFraction)
                 changes.push_back(change(id, false, format, fmt::format("{}; {}", symptom, format.text())));
@@ -97,50 +103,51 @@ private:
         return changes;
     }
 
-    struct Tried {
-        Suggestion change;
-        double logitSqnrDb = 0;
-
-        /// On a few samples either figure alone can be lucky.
-        bool beats(const Tried& other) const
-        {
-            return change.gainDb > other.change.gainDb + leastGainDb && logitSqnrDb > other.logitSqnrDb + leastGainDb;
-        }
-    };
+    /// On a few samples either figure alone can be lucky.
+    static bool beats(const Suggestion& change, const Suggestion& rival)
+    {
+        return change.gainDb > rival.gainDb + leastGainDb && change.steadyGainDb > rival.steadyGainDb + leastGainDb;
+    }
 
     /// The change with what it gains and costs, if it is worth offering.
-    std::optional<Tried> simulate(Suggestion change)
+    std::optional<Suggestion> simulate(Suggestion change)
     {
         const Plan plan = makePlan(m_calibration, change.choices);
         if (hasErrors(plan.problems))
             return std::nullopt;
-        const Comparison after = m_comparator.compare(lower(m_calibration, plan, change.choices.settings),
-                                                      {.layers = false, .remember = false});
-        change.gainDb = after.sqnrDb - m_before.sqnrDb;
+        Fidelity after;
+        try {
+            const Program program = lower(m_calibration, plan, change.choices.settings);
+            after = fidelityOf(m_comparator.compare(program, {.layers = false, .remember = false}), m_parts);
+        } catch (const Error&) { // no accumulator holds it
+            return std::nullopt;
+        }
+        change.gainDb = after.least() - m_fidelity.least();
+        change.steadyGainDb = after.steadyDb - m_fidelity.steadyDb;
         change.extraBytes = (wideBytes(m_graph, plan) - wideBytes(m_graph, m_plan)) / 2;
         change.text += fmt::format(" gains {:.1f} dB and costs {}", change.gainDb,
                                    change.extraBytes > 0 ? fmt::format("{} bytes", change.extraBytes) : "no memory");
         // A gain in the probabilities that the logits do not share is luck.
-        if (change.gainDb < leastGainDb || after.logitSqnrDb < m_before.logitSqnrDb)
+        if (change.gainDb < leastGainDb || change.steadyGainDb < 0)
             return std::nullopt;
-        return Tried{std::move(change), after.logitSqnrDb};
+        return change;
     }
 
     std::vector<Suggestion> bestOfEachCost(std::vector<Suggestion> changes)
     {
         // Of changes that do about equally well the earlier stands, so a release beats another pin.
-        std::map<bool, Tried> best;
+        std::map<bool, Suggestion> best;
         for (Suggestion& change : changes) {
-            if (const std::optional<Tried> tried = simulate(std::move(change))) {
-                Tried& rival = best.emplace(tried->change.extraBytes > 0, *tried).first->second;
-                if (tried->beats(rival))
+            if (const std::optional<Suggestion> tried = simulate(std::move(change))) {
+                Suggestion& rival = best.emplace(tried->extraBytes > 0, *tried).first->second;
+                if (beats(*tried, rival))
                     rival = *tried;
             }
         }
         std::vector<Suggestion> kept;
         for (const auto& [costsMemory, tried] : best)
-            if (kept.empty() || tried.beats(best.at(false)))
-                kept.push_back(tried.change);
+            if (kept.empty() || beats(tried, best.at(false)))
+                kept.push_back(tried);
         return kept;
     }
 
@@ -149,20 +156,31 @@ private:
     const Choices& m_choices;
     const Plan& m_plan;
     Comparator m_comparator;
+    OutputParts m_parts;
     Comparison m_before;
+    Fidelity m_fidelity;
 };
 
 } // namespace
 
+std::string pinFlag(bool ofWeights, const std::string& layer, std::optional<QFormat> format)
+{
+    const std::vector<std::string> words = pinWords(ofWeights, layer, format);
+    return words[0] + " " + shellWord(words[1]);
+}
+
 Diagnosis diagnose(const Calibration& calibration, const Choices& choices, const Plan& plan, const Dataset& samples,
-                   const Progress& progress)
+                   const Progress& progress, double effortLimit)
 {
     const Graph& graph = *calibration.graph;
     const Program program = lower(calibration, plan, choices.settings);
-    const Dataset some = thinned(samples, affordableSamples(graph), graph);
+    const Dataset some = thinned(samples, affordableSamples(graph, {}, effortLimit), graph);
+    const Progress finding = progress.part(0, 0.7, "Finding each layer's error");
+    const Method method = choices.settings.method;
     Diagnosis diagnosis{some.count,
-                        causedErrors(calibration, plan, choices.settings.method, some, false,
-                                     progress.part(0, 0.7, "Finding each layer's error")),
+                        graph.layers().size() > mostFollowedLayers
+                            ? localErrors(calibration, plan, method, some, finding)
+                            : causedErrors(calibration, plan, method, some, {}, finding),
                         {}};
     std::erase_if(diagnosis.layers, [&](const CausedError& error) { return graph[error.node].is<op::Constant>(); });
     std::ranges::stable_sort(diagnosis.layers, {}, &CausedError::totalDb);
@@ -175,7 +193,8 @@ Diagnosis diagnose(const Calibration& calibration, const Choices& choices, const
         std::ranges::move(adviser.suggestionsFor(diagnosis.layers[i].node), std::back_inserter(diagnosis.suggestions));
     }
     std::ranges::stable_sort(diagnosis.suggestions, std::greater{}, [](const Suggestion& suggestion) {
-        return suggestion.gainDb - (suggestion.extraBytes > 0 ? memoryHandicapDb : 0);
+        const double gainDb = std::min(suggestion.gainDb, suggestion.steadyGainDb);
+        return gainDb - (suggestion.extraBytes > 0 ? std::max(memoryHandicapDb, memoryHandicapShare * gainDb) : 0);
     });
     return diagnosis;
 }

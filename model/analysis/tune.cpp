@@ -28,10 +28,8 @@ constexpr std::size_t shiftBudget = std::size_t{400} * 400;
 constexpr std::size_t fewestShiftedLayers = 48;
 /// With several times as many widenings as this, they are tried in batches.
 constexpr std::size_t wideningBatches = 128;
-/// Beyond this, a layer's error is taken at the layer rather than followed to the outputs.
-constexpr std::size_t mostFollowedLayers = 1000;
 
-struct Widening {
+struct Upgrade {
     NodeId node = 0;
     bool ofWeights = false;
     double noise = 0;
@@ -44,30 +42,13 @@ struct Trial {
     double safeSqnrDb = 0;
 };
 
-/// The SQNR less its standard error, which is what other samples of the same kind should still reach.
-double safeSqnrDb(const Comparison& comparison)
-{
-    std::vector<double> noise(comparison.samples);
-    for (std::size_t output = 0; output < comparison.floatOutputs.size(); ++output) {
-        const std::vector<float>& floats = comparison.floatOutputs[output].values;
-        for (std::size_t i = 0; i < floats.size(); ++i)
-            noise[i * noise.size() / floats.size()] +=
-                std::pow(floats[i] - comparison.fixedOutputs[output].values[i], 2);
-    }
-    const double total = std::accumulate(noise.begin(), noise.end(), 0.0);
-    double variance = 0;
-    for (const double one : noise)
-        variance += std::pow(one - total / comparison.samples, 2);
-    return total == 0 ? comparison.sqnrDb : comparison.sqnrDb - 10 * std::log10(1 + std::sqrt(variance) / total);
-}
-
 class Tuner {
 public:
     Tuner(const Calibration& calibration, const Choices& choices, const Dataset& samples, const TuneGoal& goal,
           const MemoryMeter& meter)
         : m_calibration(calibration), m_graph(*calibration.graph), m_choices(choices), m_samples(samples), m_goal(goal),
           m_meter(meter), m_comparator(calibration.graph, std::make_shared<const Dataset>(samples)),
-          m_followers(m_graph.size())
+          m_parts(outputParts(calibration)), m_followers(m_graph.size())
     {
         for (NodeId id = 0; id < m_graph.size(); ++id)
             if (keepsValues(m_graph[id]))
@@ -85,7 +66,7 @@ public:
         narrow = withBetterShifts(narrow, progress.part(0, 0.3, "Trying shifts"));
         m_trials.push_back(narrow);
         if (rulesOf(m_choices.settings.profile)->allowsWide()) {
-            const std::vector<Widening> applied = widen(
+            const std::vector<Upgrade> applied = widen(
                 narrow, rankedWidenings(narrow.point.tuning, progress.part(0.3, 0.6, "Finding each layer's error")),
                 progress.part(0.6, 0.85, "Trying widths"));
             if (hasMinimum() && reaches(m_trials.back(), true))
@@ -95,7 +76,7 @@ public:
     }
 
 private:
-    bool hasMinimum() const { return m_goal.minSqnrDb || m_goal.minAgreementPct; }
+    bool hasMinimum() const { return m_goal.demands().any(); }
 
     bool fits(const MemoryUse& memory) const
     {
@@ -106,7 +87,9 @@ private:
     bool reaches(const Trial& trial, bool safely) const
     {
         return (safely ? trial.safeSqnrDb : trial.point.sqnrDb) >= m_goal.minSqnrDb.value_or(-perfectSqnrDb) &&
-               trial.point.agreementPct >= m_goal.minAgreementPct.value_or(0);
+               trial.point.agreementPct >= m_goal.minAgreementPct.value_or(0) &&
+               trial.point.maxError <= m_goal.maxError.value_or(HUGE_VAL) &&
+               trial.point.drop <= m_goal.maxDrop.value_or(HUGE_VAL);
     }
 
     /// Whether the format is the search's to choose: not the user's, the interface's, or a copy of its operand's.
@@ -131,7 +114,9 @@ private:
         Tuning tuning;
         for (const NodeId id : m_graph.layers()) {
             const NodePlan& plan = m_automatic.nodes[id];
-            if (m_choices.settings.activationBits == 16 && plan.format.bits == 16 && isFree(id) && !m_graph[id].inner)
+            const bool couldBeNarrow = m_choices.settings.activationBits == 16 ||
+                                       std::ranges::count(m_calibration.widenings, id, &Widening::node) > 0;
+            if (couldBeNarrow && plan.format.bits == 16 && isFree(id) && !m_graph[id].inner)
                 tuning.outputs[m_graph[id].name] = formatIn(id, 8);
             if (m_graph[id].weights() && plan.weights.bits == 16 && !plan.weightsPinned)
                 tuning.weightBits[m_graph[id].name] = 8;
@@ -153,7 +138,16 @@ private:
         const Comparison comparison = m_comparator.compare(program, {.layers = false, .remember = remember});
         if (const std::optional<std::string> undefined = undefinedSamplesText(comparison))
             throw Error(*undefined);
-        return {{tuning, comparison.sqnrDb, comparison.agreementPct}, comparison.logitSqnrDb, steadySqnrDb(comparison)};
+        const Assessment assessment = assess({m_graph, m_parts, m_samples, comparison}, m_goal.task);
+        if (!m_start) {
+            unmet(m_goal.demands(), assessment); // refuses what cannot be measured
+            m_start = assessment;
+        }
+        const Fidelity& fidelity = assessment.fidelity;
+        return {
+            {tuning, fidelity.least(), assessment.agreementPct, {}, 0, fidelity.maxError(), assessment.measure.drop()},
+            fidelity.steadyDb,
+            steadySqnrDb(fidelity)};
     }
 
     Trial evaluate(const Tuning& tuning, bool remember = true)
@@ -174,16 +168,16 @@ private:
         if (m_graph.layers().size() > mostFollowedLayers)
             return localErrors(m_calibration, plan, method, thinned(m_samples, localSamples, m_graph), progress);
         const Dataset some = thinned(m_samples, affordableSamples(m_graph), m_graph);
-        return causedErrors(m_calibration, plan, method, some, true, progress);
+        return causedErrors(m_calibration, plan, method, some, {.atLogits = true, .splits = false}, progress);
     }
 
     /// After a softmax, a few undecided samples hold nearly all the error, so one plan can be lucky by decibels. Its
     /// logits' SQNR is steady, and what the softmax does to that is averaged over the plans on the way.
-    double steadySqnrDb(const Comparison& comparison)
+    double steadySqnrDb(const Fidelity& fidelity)
     {
-        const double safeDb = safeSqnrDb(comparison);
-        m_softmaxLosses += noiseShare(safeDb - comparison.logitSqnrDb);
-        return std::min(safeDb, comparison.logitSqnrDb - 10 * std::log10(m_softmaxLosses / ++m_simulations));
+        const double safeDb = fidelity.least(&Closeness::safeDb);
+        m_softmaxLosses += noiseShare(safeDb - fidelity.steadyDb);
+        return std::min(safeDb, fidelity.steadyDb - 10 * std::log10(m_softmaxLosses / ++m_simulations));
     }
 
     /// In running order: the layers whose binary point may move or, of many, those that cause the most error.
@@ -235,16 +229,16 @@ private:
         return ids;
     }
 
-    std::vector<Widening> rankedWidenings(const Tuning& tuning, const Progress& progress)
+    std::vector<Upgrade> rankedWidenings(const Tuning& tuning, const Progress& progress)
     {
         const Plan plan = planOf(tuning);
-        std::vector<Widening> widenings;
+        std::vector<Upgrade> widenings;
         for (const CausedError& error : errorsOf(plan, progress)) {
             const NodeId id = error.node;
             const Node& node = m_graph[id];
             const bool follows = keepsValues(node) && plan.nodes[node.inputs[0]].format.bits == 8;
             if (isFree(id) && !follows && plan.nodes[id].format.bits == 8) {
-                Widening& widening = widenings.emplace_back(Widening{id, false, noiseShare(error.activationsDb), 0});
+                Upgrade& widening = widenings.emplace_back(Upgrade{id, false, noiseShare(error.activationsDb), 0});
                 for (const NodeId member : withFollowers(id))
                     widening.bytes += m_graph[member].size();
             }
@@ -253,11 +247,11 @@ private:
                     {id, true, noiseShare(error.weightsDb), static_cast<double>(node.weights()->kernel.values.size())});
         }
         std::ranges::stable_sort(widenings, std::greater{},
-                                 [](const Widening& widening) { return widening.noise / widening.bytes; });
+                                 [](const Upgrade& widening) { return widening.noise / widening.bytes; });
         return widenings;
     }
 
-    Tuning with(Tuning tuning, const Widening& widening) const
+    Tuning with(Tuning tuning, const Upgrade& widening) const
     {
         if (widening.ofWeights)
             tuning.weightBits[m_graph[widening.node].name] = 16;
@@ -268,9 +262,9 @@ private:
     }
 
     /// Applies those that fit the budgets, until the minimum is safely reached. Gives those that it applied.
-    std::vector<Widening> widen(const Trial& start, const std::vector<Widening>& ranked, const Progress& progress)
+    std::vector<Upgrade> widen(const Trial& start, const std::vector<Upgrade>& ranked, const Progress& progress)
     {
-        std::vector<Widening> applied;
+        std::vector<Upgrade> applied;
         Tuning tuning = start.point.tuning;
         double untried = 0;
         const std::size_t stride = std::max<std::size_t>(ranked.size() / wideningBatches, 1);
@@ -278,12 +272,12 @@ private:
             progress.report(static_cast<double>(i) / static_cast<double>(ranked.size()));
             const auto batch = std::span(ranked).subspan(i, std::min(stride, ranked.size() - i));
             Tuning wider = tuning;
-            for (const Widening& widening : batch)
+            for (const Upgrade& widening : batch)
                 wider = with(std::move(wider), widening);
             if ((m_goal.maxFlashBytes || m_goal.maxRamBytes) && !fits(m_meter(programOf(planOf(wider)))))
                 continue;
             tuning = std::move(wider);
-            for (const Widening& widening : batch) {
+            for (const Upgrade& widening : batch) {
                 applied.push_back(widening);
                 untried += widening.noise;
             }
@@ -298,15 +292,15 @@ private:
     }
 
     /// The last widening may have been a large one that makes earlier ones needless.
-    void dropNeedless(const Tuning& start, std::vector<Widening> applied, const Progress& progress)
+    void dropNeedless(const Tuning& start, std::vector<Upgrade> applied, const Progress& progress)
     {
         constexpr std::size_t mostTried = 12;
-        std::ranges::stable_sort(applied, std::greater{}, &Widening::bytes);
+        std::ranges::stable_sort(applied, std::greater{}, &Upgrade::bytes);
         const std::size_t tries = std::min(mostTried, applied.size());
         for (std::size_t tried = 0, i = 0; tried < tries; ++tried) {
             progress.report(static_cast<double>(tried) / static_cast<double>(tries));
             Tuning tuning = start;
-            for (const Widening& widening : applied)
+            for (const Upgrade& widening : applied)
                 if (&widening != &applied[i])
                     tuning = with(std::move(tuning), widening);
             if (const Trial trial = evaluate(tuning, false); reaches(trial, true)) {
@@ -329,7 +323,7 @@ private:
             return std::tuple(fitting, fitting && safe, fitting && reaches(trial, false), score);
         };
         const Trial& chosen = *std::ranges::max_element(m_trials, {}, merit);
-        TuneResult result{.shortfall = shortfallOf(chosen.point, m_goal)};
+        TuneResult result{.shortfall = shortfallOf(chosen.point, m_goal), .start = m_start.value_or(Assessment{})};
         for (const Trial& trial : m_trials) {
             if (&trial == &chosen)
                 result.chosen = static_cast<int>(result.curve.size());
@@ -346,6 +340,8 @@ private:
     const TuneGoal& m_goal;
     const MemoryMeter& m_meter;
     Comparator m_comparator;
+    OutputParts m_parts;
+    std::optional<Assessment> m_start;
     std::vector<std::vector<NodeId>> m_followers; ///< by node: those that only pass its values on
     Plan m_automatic;
     std::vector<Trial> m_trials;
@@ -370,6 +366,12 @@ std::string shortfallOf(const TunePoint& point, const TuneGoal& goal)
     if (causes.empty() && !(point.agreementPct >= goal.minAgreementPct.value_or(0)))
         causes.push_back(fmt::format("the best plan agrees on {:.2f} %, short of {}", point.agreementPct,
                                      goal.minAgreementPct.value_or(0)));
+    if (causes.empty() && !(point.maxError <= goal.maxError.value_or(HUGE_VAL)))
+        causes.push_back(
+            fmt::format("the best plan's largest error is {:.4g}, over {}", point.maxError, goal.maxError.value_or(0)));
+    if (causes.empty() && !(point.drop <= goal.maxDrop.value_or(HUGE_VAL)))
+        causes.push_back(fmt::format("the best plan loses {:.4g} in the task's measure, more than {}", point.drop,
+                                     goal.maxDrop.value_or(0)));
     return causes.empty() ? ""
                           : fmt::format("{} (pinned formats and those of the inputs and outputs were left alone)",
                                         fmt::join(causes, "; "));
@@ -378,8 +380,9 @@ std::string shortfallOf(const TunePoint& point, const TuneGoal& goal)
 TuneResult tune(const Calibration& calibration, const Choices& choices, const Dataset& samples, const TuneGoal& goal,
                 const MemoryMeter& meter, const Progress& progress)
 {
-    if (std::isnan(goal.minSqnrDb.value_or(0)) || std::isnan(goal.minAgreementPct.value_or(0)))
-        refuse("the minimum to tune for is not a number");
+    for (const std::optional<double> bound : {goal.minSqnrDb, goal.minAgreementPct, goal.maxError, goal.maxDrop})
+        if (std::isnan(bound.value_or(0)))
+            refuse("the minimum to tune for is not a number");
     return Tuner(calibration, choices, samples, goal, meter).run(progress);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/base/progress.h"
+#include "model/analysis/assessment.h"
 #include "model/program/program.h"
 #include "model/quant/calibration.h"
 
@@ -12,6 +12,12 @@ struct TuneGoal {
     std::optional<double> minSqnrDb;
     std::optional<std::int64_t> maxFlashBytes;
     std::optional<std::int64_t> maxRamBytes;
+    std::optional<double> maxError;
+    std::optional<double> maxDrop;
+    std::optional<Task> task; ///< inferred if unset
+
+    Demands demands() const { return {minAgreementPct, minSqnrDb, maxError, maxDrop}; }
+    bool any() const { return demands().any() || maxFlashBytes || maxRamBytes; }
 };
 
 struct MemoryUse {
@@ -26,10 +32,12 @@ using MemoryMeter = std::function<MemoryUse(const Program&)>;
 
 struct TunePoint {
     Tuning tuning;
-    double sqnrDb = 0;
-    double agreementPct = 0;
+    double sqnrDb = 0;       ///< of the worst part of any output
+    double agreementPct = 0; ///< as an Assessment has it
     MemoryUse memory;
-    std::int64_t wideBytes = 0; ///< of 16-bit weights and tensors
+    std::int64_t wideBytes = 0; ///< of weights and tensors with more than 8 bits
+    double maxError = 0;
+    double drop = 0; ///< of the task's measure
 
     bool operator==(const TunePoint&) const = default;
 };
@@ -38,6 +46,7 @@ struct TuneResult {
     std::vector<TunePoint> curve; ///< the cheapest first
     int chosen = 0;               ///< the point that meets the goal, or else comes nearest
     std::string shortfall;        ///< why the goal cannot be met; empty if it is
+    Assessment start;             ///< of the first plan that was tried, for the task and its measure
 };
 
 /// Why a search that ends at this plan has missed its goal; empty if it has not.

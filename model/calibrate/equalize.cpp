@@ -1,9 +1,6 @@
 #include "model/calibrate/equalize.h"
 
-#include "model/base/disjoint_sets.h"
-#include "model/base/overloaded.h"
 #include "model/graph/channels.h"
-#include "model/quant/profiles/profile.h"
 
 #include <algorithm>
 #include <cmath>
@@ -15,139 +12,89 @@ namespace {
 constexpr double largestFactor = 16;
 /// Unseen samples reach somewhat further than those that were measured.
 constexpr double headroom = 1.05;
+/// And a few of them much further: the more, the fewer values each channel has shown.
+constexpr double surprise = 1.4;
 
-bool scalesWithItsInput(const Clamp& clamp, bool allowsCeiling)
+double chanceOfSurprise(const TensorStatistics& tensor)
 {
-    return (clamp.low == 0 || clamp.low == -unbounded) && (allowsCeiling || clamp.high[0] == unbounded);
+    const double valuesEach =
+        static_cast<double>(tensor.histogram.total()) / static_cast<double>(tensor.channelMax.size());
+    return std::min(0.1, 200 / valuesEach);
 }
 
-/// Whether scaling the operands' channels scales the node's channels alike.
-bool carriesFactors(const Graph& graph, const Node& node)
+void scaleConstant(Node& node, const std::vector<float>& factors)
 {
-    if (node.shape.empty() || node.inputs.empty() || !scalesWithItsInput(node.clamp, false))
-        return false;
-    const int last = node.rank() - 1;
-    const bool sameChannels = std::ranges::all_of(node.inputs, [&](NodeId input) {
-        return graph[input].rank() > 0 && graph[input].shape.back() == node.shape.back();
-    });
-    using Kind = op::Binary::Kind;
-    const bool leavesChannels = std::visit(
-        Overloaded{[](const op::Pool&) { return true; }, [](const op::Pad&) { return true; },
-                   [](const op::Reduce&) { return true; }, [](const op::Concat&) { return true; },
-                   [&](const op::Slice& slice) { return slice.steps[last] == 1; },
-                   [&](const op::Transpose& transpose) { return transpose.order[last] == last; },
-                   [&](const op::Interpolate& interpolate) { return interpolate.axis != last; },
-                   [](const op::Unary& unary) {
-                       return unary.curve.kind == Curve::Kind::Identity || unary.curve.kind == Curve::Kind::LeakyRelu;
-                   },
-                   [](const op::Binary& binary) {
-                       return binary.kind == Kind::Add || binary.kind == Kind::Subtract ||
-                              binary.kind == Kind::Maximum || binary.kind == Kind::Minimum;
-                   },
-                   [](const auto&) { return false; }},
-        node.operation);
-    return node.is<op::Reshape>() || (sameChannels && leavesChannels && (!node.is<op::Pad>() || keepsValues(node)));
+    Array array{node.shape, *node.as<op::Constant>()->values};
+    for (std::size_t i = 0; i < array.values.size(); ++i)
+        array.values[i] *= factors[i % factors.size()];
+    node.operation = constantNode(std::move(array)).operation;
 }
 
-std::vector<bool> untouchable(const Graph& graph, const Choices& choices)
+void scaleWeights(Node& node, const std::vector<float>& factors)
 {
-    std::vector<bool> result = sharesWeights(graph);
-    for (const auto& [layer, format] : choices.overrides.weights)
-        for (const NodeId id : weightedNodes(graph, layer))
-            result[id] = true;
-    for (NodeId id = 0; id < graph.size(); ++id)
-        result[id] = result[id] || graph[id].loop >= 0;
-    return result;
+    const std::vector<float> byChannel = factors.size() == 1 ? std::vector(node.shape.back(), factors[0]) : factors;
+    scaleOutputChannels(node, byChannel);
+    if (std::vector<float>& ceilings = node.clamp.high; ceilings[0] != unbounded) {
+        ceilings.resize(factors.size(), float{ceilings[0]});
+        std::ranges::transform(ceilings, factors, ceilings.begin(), std::multiplies{});
+    }
 }
 
 void rescale(Graph& graph, const ChannelSpace& space, const std::vector<float>& factors)
 {
-    for (const NodeId id : space.tensors) {
+    for (const NodeId id : space.makers) {
         Node& node = graph[id];
-        if (!node.weights())
-            continue;
-        scaleOutputChannels(node, factors);
-        if (std::vector<float>& ceilings = node.clamp.high; ceilings[0] != unbounded) {
-            ceilings.resize(factors.size(), float{ceilings[0]});
-            std::ranges::transform(ceilings, factors, ceilings.begin(), std::multiplies{});
-        }
+        if (node.weights())
+            scaleWeights(node, factors);
+        else if (auto* unary = std::get_if<op::Unary>(&node.operation))
+            unary->curve.resultScale *= factors[0];
+        else
+            scaleConstant(node.is<op::Binary>() ? graph[node.inputs[1]] : node, factors);
     }
     std::vector<float> inverses = factors;
     std::ranges::transform(factors, inverses.begin(), [](float factor) { return 1 / factor; });
-    for (const NodeId id : space.readers)
-        scaleInputChannels(graph[id], inverses);
+    for (const NodeId id : space.readers) {
+        Node& node = graph[id];
+        if (node.weights())
+            scaleInputChannels(node, inverses);
+        else if (auto* unary = std::get_if<op::Unary>(&node.operation))
+            unary->curve.operandScale *= inverses[0];
+        else
+            scaleConstant(graph[node.inputs[1]], inverses);
+    }
+}
+
+/// Whether a number that is added to the operand's elements is added to the result's.
+bool carriesOffset(const Node& node)
+{
+    const auto* reduce = node.as<op::Reduce>();
+    const auto* pool = node.as<op::Pool>();
+    const auto isPadded = [](const WindowAxis& axis) { return axis.padBefore > 0 || axis.padAfter > 0; };
+    return node.is<op::Reshape, op::Transpose, op::Slice, op::Interpolate>() ||
+           (reduce && reduce->kind != op::Reduce::Kind::Sum) ||
+           (pool && (pool->kind == op::Pool::Kind::Max || std::ranges::none_of(pool->window, isPadded)));
 }
 
 /// The noise, as a share of the signal, in the best 8-bit format for the tensor times the gain.
 double leastNoise(const TensorStatistics& tensor, double gain)
 {
+    const double chance = chanceOfSurprise(tensor);
     double least = 1;
     QFormat format = tensor.candidates[0].format;
     for (int i = -1; i < 4; ++i) {
         format.fraction = tensor.candidates[0].format.fraction + i;
-        const double scale = gain * headroom;
-        const RangeEffect effect = effectOfRange(tensor.histogram, format.lowestReal() / scale,
-                                                 format.highestReal() / scale, format.step() / gain);
-        least = std::min(least, effect.signal > 0 ? effect.noise / effect.signal : 0);
+        const auto noiseAt = [&](double stretch) {
+            const double scale = gain * stretch;
+            const RangeEffect effect = effectOfRange(tensor.histogram, format.lowestReal() / scale,
+                                                     format.highestReal() / scale, format.step() / gain);
+            return effect.signal > 0 ? effect.noise / effect.signal : 0;
+        };
+        least = std::min(least, std::lerp(noiseAt(headroom), noiseAt(surprise), chance));
     }
     return least;
 }
 
 } // namespace
-
-std::vector<bool> sharesWeights(const Graph& graph)
-{
-    std::vector<bool> shares(graph.size());
-    const auto before = [](const std::vector<float>* a, const std::vector<float>* b) { return *a < *b; };
-    std::map<const std::vector<float>*, NodeId, decltype(before)> firstUser;
-    for (NodeId id = 0; id < graph.size(); ++id)
-        if (const Weights* weights = graph[id].weights())
-            if (const auto [entry, isNew] = firstUser.try_emplace(&weights->kernel.values, id); !isNew)
-                shares[id] = shares[entry->second] = true;
-    return shares;
-}
-
-std::vector<ChannelSpace> channelSpaces(const Graph& graph, const Choices& choices)
-{
-    const bool allowsCeilings = rulesOf(choices.settings.profile)->allowsChannelCeilings();
-    const std::vector<bool> fixedLayer = untouchable(graph, choices);
-    std::vector<bool> fixedTensor = fixedLayer;
-    for (const auto& [layer, format] : choices.overrides.outputs)
-        if (const std::optional<NodeId> id = graph.find(layer))
-            fixedTensor[*id] = true;
-    for (const Port& port : graph.outputs)
-        fixedTensor[port.node] = true;
-
-    DisjointSets sets(graph.size());
-    std::vector<bool> carries(graph.size());
-    for (NodeId id = 0; id < graph.size(); ++id)
-        if ((carries[id] = carriesFactors(graph, graph[id])))
-            for (const NodeId input : graph[id].inputs)
-                sets.join(id, input);
-
-    const auto readers = graph.readers();
-    std::vector<ChannelSpace> spaces;
-    for (const std::vector<NodeId>& tensors : sets.all()) {
-        if (!graph[tensors[0]].weights())
-            continue;
-        ChannelSpace space{graph[tensors[0]].shape.back(), tensors, {}};
-        bool possible = true;
-        for (const NodeId id : tensors) {
-            const Node& node = graph[id];
-            const bool makes =
-                node.weights() && node.shape.back() == space.channels && scalesWithItsInput(node.clamp, allowsCeilings);
-            possible =
-                possible && !fixedTensor[id] && (makes || (carries[id] && node.shape.back() % space.channels == 0));
-            std::ranges::copy_if(readers[id], std::back_inserter(space.readers),
-                                 [&](NodeId reader) { return !carries[reader]; });
-        }
-        if (possible && std::ranges::all_of(space.readers, [&](NodeId reader) {
-                return graph[reader].weights() && !fixedLayer[reader];
-            }))
-            spaces.push_back(std::move(space));
-    }
-    return spaces;
-}
 
 Graph withEvenChannels(Graph graph, const std::vector<ChannelSpace>& spaces,
                        const std::vector<TensorStatistics>& tensors, double strength)
@@ -172,6 +119,26 @@ Graph withEvenChannels(Graph graph, const std::vector<ChannelSpace>& spaces,
         rescale(graph, space, factors);
     }
     return graph;
+}
+
+bool liftRectifiers(Graph& graph, const std::vector<ChannelSpace>& spaces, const std::vector<TensorStatistics>& tensors)
+{
+    bool lifted = false;
+    for (const ChannelSpace& space : spaces) {
+        const NodeId first = space.tensors[0];
+        auto* unary = std::get_if<op::Unary>(&graph[first].operation);
+        const float dip = unary ? unary->curve.dip() : 0;
+        const auto carries = [&](NodeId id) { return id == first || carriesOffset(graph[id]); };
+        const auto cancels = [&](NodeId id) { return graph[id].weights() && !readsPadding(graph[id]); };
+        if (dip == 0 || tensors[first].histogram.max < dip || !std::ranges::all_of(space.tensors, carries) ||
+            !std::ranges::all_of(space.readers, cancels))
+            continue;
+        unary->curve.lift = dip;
+        for (const NodeId id : space.readers)
+            shiftInputChannels(graph[id], {-dip * unary->curve.resultScale});
+        lifted = true;
+    }
+    return lifted;
 }
 
 Graph withFilledRanges(Graph graph, const std::vector<ChannelSpace>& spaces,

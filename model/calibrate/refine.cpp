@@ -2,10 +2,12 @@
 
 #include "model/analysis/comparison.h"
 #include "model/base/parallel.h"
+#include "model/calibrate/cost_model.h"
 #include "model/calibrate/equalize.h"
 #include "model/calibrate/error_feedback.h"
 #include "model/calibrate/mean_errors.h"
 #include "model/calibrate/measure.h"
+#include "model/calibrate/widen.h"
 #include "model/data/subsets.h"
 #include "model/quant/lower.h"
 #include "model/quant/profiles/profile.h"
@@ -31,13 +33,10 @@ struct Recipe {
 
 Dataset subset(const Dataset& samples, bool heldOut, const Graph& graph)
 {
-    std::vector<int> indices = identityOrder(samples.count);
-    if (samples.count >= holdOutEvery)
-        std::erase_if(indices, [&](int index) {
-            const int quarter = graph.isStateful() ? index * holdOutEvery / samples.count : index % holdOutEvery;
-            return (quarter == holdOutEvery - 1) != heldOut;
-        });
-    return picked(samples, indices);
+    if (samples.count < holdOutEvery)
+        return samples;
+    Split parts = split(samples, holdOutEvery, graph);
+    return std::move(heldOut ? parts.rest : parts.most);
 }
 
 /// Applies recipes to one graph on one set of samples, and keeps what several of them share.
@@ -53,10 +52,14 @@ public:
 
     bool canEqualize() const { return !m_spaces.empty(); }
 
+    /// A plan that is wrecked for want of bits would hide what each technique does.
+    void widenIfWrecked(const Progress& progress) { widenIfBad(m_plain, m_samples, m_choices.settings, progress); }
+
     Calibration learn(const Recipe& recipe, const Progress& progress)
     {
         Calibration calibration =
             recipe.equalization ? equalized(*recipe.equalization, progress.part(0, 0.7)) : m_plain;
+        calibration.widenings = m_plain.widenings;
         if (recipe.biasCorrection)
             calibration.refinements = refinements(calibration, recipe.errorFeedback, progress.part(0.7, 1));
         return calibration;
@@ -68,9 +71,10 @@ private:
         if (const auto known = m_equalized.find(strength); known != m_equalized.end())
             return known->second;
         const auto even =
-            std::make_shared<const Graph>(withEvenChannels(*m_plain.graph, m_spaces, m_plain.tensors, strength));
+            std::make_shared<Graph>(withEvenChannels(*m_plain.graph, m_spaces, m_plain.tensors, strength));
+        const bool hasChanged = liftRectifiers(*even, m_spaces, m_plain.tensors) || strength > 0;
         const auto filled = std::make_shared<const Graph>(withFilledRanges(
-            *even, m_spaces, strength == 0 ? m_plain.tensors : measureTensors(even, m_samples, progress.part(0, 0.5))));
+            *even, m_spaces, hasChanged ? measureTensors(even, m_samples, progress.part(0, 0.5)) : m_plain.tensors));
         Calibration calibration{filled, m_samples.count, measureTensors(filled, m_samples, progress.part(0.5, 1))};
         for (const ChannelSpace& space : m_spaces)
             for (const NodeId id : space.tensors)
@@ -89,6 +93,8 @@ private:
         std::vector<Refinement> result(graph->size());
         parallelFor(graph->size(), threadCount(), progress.part(0.5, 1), [&](int, NodeId id) {
             const Node& node = (*graph)[id];
+            if (node.squared) // a correction that suits the loud values would drown the quiet ones
+                return;
             if (errorFeedback && node.weights() && !shared[id])
                 result[id] = roundWithErrorFeedback(node, inputs[id],
                                                     !m_choices.settings.perTensor && rules->allowsChannelShifts(node));
@@ -108,14 +114,14 @@ private:
 
 /// Simulates calibrations in 8 bits, which is where the techniques matter, and without the user's pins, which a later
 /// edit may take away.
-class Judge {
+class Referee {
 public:
-    struct Verdict {
+    struct Marks {
         double allDb = 0;
         double heldOutDb = 0;
     };
 
-    Judge(const std::shared_ptr<const Graph>& graph, const Dataset& samples, const Settings& settings)
+    Referee(const std::shared_ptr<const Graph>& graph, const Dataset& samples, const Settings& settings)
         : m_settings{Method::Auto, settings.profile, 8, 8, {}, settings.perTensor},
           m_all(graph, std::make_shared<const Dataset>(samples), 0),
           m_heldOut(graph, std::make_shared<const Dataset>(subset(samples, true, *graph)), 0)
@@ -127,12 +133,22 @@ public:
         return m_all.compare(programOf(calibration), {.layers = false});
     }
 
+    Cost costOf(const Calibration& calibration) const
+    {
+        const Widths widths(makePlan(calibration, {m_settings}));
+        return CostModel(*calibration.graph).total(widths, widths);
+    }
+
     /// Logits give a steadier figure than probabilities, and wide ports keep their rounding from hiding the rest.
-    Verdict operator()(Calibration calibration)
+    Marks operator()(Calibration calibration)
     {
         for (const auto* ports : {&calibration.graph->inputs, &calibration.graph->outputs})
             for (const Port& port : *ports)
                 calibration.widePorts.push_back(port.node);
+        const Graph& graph = *calibration.graph;
+        for (const Port& port : graph.outputs)
+            if (const Node& last = graph[computingNode(graph, port.node)]; last.is<op::Unary>())
+                calibration.widenings.push_back({last.inputs[0]});
         const Program program = programOf(calibration);
         return {m_all.compare(program, {.layers = false}).logitSqnrDb,
                 m_heldOut.compare(program, {.layers = false}).logitSqnrDb};
@@ -149,28 +165,28 @@ private:
     Comparator m_heldOut;
 };
 
-Recipe chooseRecipe(Learner learner, Judge& judge, std::vector<Technique>& techniques, const Progress& progress)
+Recipe chooseRecipe(Learner learner, Referee& referee, std::vector<Technique>& techniques, const Progress& progress)
 {
     constexpr double trials = 6;
     int trial = 0;
-    const auto verdictOn = [&](const Recipe& recipe) {
+    const auto marksOf = [&](const Recipe& recipe) {
         ++trial;
-        return judge(learner.learn(recipe, progress.part((trial - 1) / trials, trial / trials)));
+        return referee(learner.learn(recipe, progress.part((trial - 1) / trials, trial / trials)));
     };
     Recipe recipe;
-    Judge::Verdict standing = verdictOn(recipe);
+    Referee::Marks standing = marksOf(recipe);
     const auto tryTechnique = [&](const char* name, const std::vector<Recipe>& variants) {
-        const Judge::Verdict before = standing;
+        const Referee::Marks before = standing;
         Technique technique{name, false, -perfectSqnrDb};
         for (const Recipe& variant : variants) {
-            const Judge::Verdict verdict = verdictOn(variant);
-            if (verdict.allDb > standing.allDb && verdict.heldOutDb > standing.heldOutDb - chanceDb) {
+            const Referee::Marks marks = marksOf(variant);
+            if (marks.allDb > standing.allDb && marks.heldOutDb > standing.heldOutDb - chanceDb) {
                 recipe = variant;
-                standing = verdict;
+                standing = marks;
                 technique.applied = true;
             }
             technique.gainDb = technique.applied ? standing.allDb - before.allDb
-                                                 : std::max(technique.gainDb, verdict.allDb - before.allDb);
+                                                 : std::max(technique.gainDb, marks.allDb - before.allDb);
         }
         techniques.push_back(technique);
     };
@@ -185,25 +201,29 @@ Recipe chooseRecipe(Learner learner, Judge& judge, std::vector<Technique>& techn
     return recipe;
 }
 
-/// A port gets 16 bits if that gains a decibel, or a little where it costs next to no memory.
-void chooseWidePorts(Calibration& calibration, Judge& judge)
+/// A port gets 16 bits if that gains a decibel, or a little where it costs next to no memory. Where it takes more RAM
+/// than the budget has, it must cause most of the error.
+void chooseWidePorts(Calibration& calibration, Referee& referee)
 {
     constexpr int fewBytes = 256;
+    constexpr double mostOfErrorDb = 3;
     const Graph& graph = *calibration.graph;
     for (const auto* ports : {&graph.inputs, &graph.outputs}) {
         const bool isOutput = ports == &graph.outputs;
-        const Comparison before = judge.compare(calibration);
+        const Comparison before = referee.compare(calibration);
+        const Cost narrow = referee.costOf(calibration);
         const std::size_t settled = calibration.widePorts.size();
         std::int64_t extraBytes = 0;
         for (const Port& port : *ports) {
             calibration.widePorts.push_back(port.node);
             extraBytes += graph[port.node].size();
         }
-        const Comparison after = judge.compare(calibration);
+        const Comparison after = referee.compare(calibration);
         const double logitGain = after.logitSqnrDb - before.logitSqnrDb;
         const double gain = isOutput ? std::max(logitGain, after.sqnrDb - before.sqnrDb) : logitGain;
-        const bool pays = gain >= (extraBytes > fewBytes ? 1 : isOutput ? 0.1 : 0.5);
-        calibration.techniques.push_back({isOutput ? "16-bit output" : "16-bit input", pays, gain});
+        const bool isDear = (referee.costOf(calibration) - narrow).ramBytes > budgetFor(narrow).ramBytes;
+        const bool pays = gain >= (isDear ? mostOfErrorDb : extraBytes > fewBytes ? 1 : isOutput ? 0.1 : 0.5);
+        calibration.techniques.push_back({isOutput ? "16-bit output" : "16-bit input", pays, gain, {}, true});
         if (!pays)
             calibration.widePorts.resize(settled);
     }
@@ -232,24 +252,31 @@ void coverAllSamples(Calibration& calibration, const Dataset& samples, const Dat
 Calibration calibrateWithRefinements(const std::shared_ptr<const Graph>& graph, const Dataset& samples,
                                      const Choices& choices, const Progress& progress)
 {
-    const Dataset some = thinned(
-        samples, static_cast<int>(std::clamp(effortBudget / effort(*graph), fewestSamples, mostSamples)), *graph);
+    const int affordable = static_cast<int>(std::clamp(effortBudget / effort(*graph), fewestSamples, mostSamples));
+    const std::optional<Split> withholding = splitForVerdict(samples, *graph);
+    const Dataset some = thinned(withholding ? withholding->most : samples, affordable, *graph);
+    const bool mayWiden = rulesOf(choices.settings.profile)->allowsWide();
     // This comes first so that a sample that overflows is named by its own number.
     measureRanges(graph, samples, progress.part(0, 0.05, "Measuring tensors"));
 
-    Judge judge(graph, some, choices.settings);
+    Referee referee(graph, some, choices.settings);
     std::vector<Technique> techniques;
-    const Progress trying = progress.part(0.05, 0.7, "Trying refinements");
-    const Recipe recipe = chooseRecipe({graph, subset(some, false, *graph), choices, trying.part(0, 0.1)}, judge,
-                                       techniques, trying.part(0.1, 1));
+    const Progress trying = progress.part(0.05, 0.55, "Trying refinements");
+    Learner learner(graph, subset(some, false, *graph), choices, trying.part(0, 0.1));
+    if (mayWiden)
+        learner.widenIfWrecked(trying.part(0.1, 0.2));
+    const Recipe recipe = chooseRecipe(std::move(learner), referee, techniques, trying.part(0.2, 1));
 
-    const Progress refining = progress.part(0.7, 0.9, "Refining weights");
+    const Progress refining = progress.part(0.55, 0.7, "Refining weights");
     Calibration calibration = Learner(graph, some, choices, refining.part(0, 0.2)).learn(recipe, refining.part(0.2, 1));
     calibration.techniques = std::move(techniques);
+    calibration.withholds = withholding.has_value();
     if (some.count < samples.count)
-        coverAllSamples(calibration, samples, some, progress.part(0.9, 1, "Measuring tensors"));
-    if (rulesOf(choices.settings.profile)->allowsWide())
-        chooseWidePorts(calibration, judge);
+        coverAllSamples(calibration, samples, some, progress.part(0.7, 0.8, "Measuring tensors"));
+    if (mayWiden) {
+        chooseWidePorts(calibration, referee);
+        chooseWidenings(calibration, some, choices.settings, progress.part(0.8, 1, "Choosing widths"));
+    }
     return calibration;
 }
 

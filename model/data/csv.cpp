@@ -142,15 +142,19 @@ private:
 
     Labels labelsBySample() const
     {
-        const Labels byRow = labelsOf(*m_labels, m_table);
+        const Labels byRow = labelsOf(*m_labels, m_table, m_wanted.targetSize);
         const int rows = rowsPerSample(m_values.size());
         Labels labels{.names = byRow.names};
-        for (int row = 0; row < m_table.rowCount(); ++row) {
-            if (row % rows == 0)
-                labels.classes.push_back(byRow.classes[row]);
-            if (byRow.classes[row] != labels.classes.back())
-                refuse("line {}: the label changes inside a sample of {} rows", m_table.lines[row], rows);
-        }
+        const auto firstOfEach = [&](const auto& values, auto& bySample) {
+            for (int row = 0; row < std::ssize(values); ++row) {
+                if (row % rows == 0)
+                    bySample.push_back(values[row]);
+                if (values[row] != bySample.back())
+                    refuse("line {}: the label changes inside a sample of {} rows", m_table.lines[row], rows);
+            }
+        };
+        firstOfEach(byRow.classes, labels.classes);
+        firstOfEach(byRow.numbers, labels.numbers);
         return labels;
     }
 

@@ -1,6 +1,7 @@
 #include "model/data/dataset.h"
 
 #include "model/data/sample_file.h"
+#include "model/graph/outputs.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,12 +14,22 @@ int classCount(const Graph& graph)
     return graph.outputs.empty() ? 0 : std::max(graph[graph.outputs[0].node].size(), 2);
 }
 
+int targetSize(const Graph& graph)
+{
+    if (graph.outputs.empty())
+        return 0;
+    const Node& output = graph[graph.outputs[0].node];
+    return output.size() == 1 && givesProbabilities(graph[computingNode(graph, graph.outputs[0].node)]) ? 0
+                                                                                                        : output.size();
+}
+
 std::vector<WantedSamples> wantedSamples(const Graph& graph)
 {
     std::vector<WantedSamples> wanted;
     for (const Port& port : graph.inputs) {
         const Shape shape = withoutBatch(graph[port.node].shape);
-        wanted.push_back({port.name, shape.empty() ? Shape{1} : shape, port.channelAxis == 1, classCount(graph)});
+        wanted.push_back(
+            {port.name, shape.empty() ? Shape{1} : shape, port.channelAxis == 1, classCount(graph), targetSize(graph)});
     }
     return wanted;
 }
@@ -60,15 +71,19 @@ void checkValues(const std::vector<float>& values, const Graph& graph, const Por
     }
 }
 
-/// Such a model has no classes, whatever its labels say of the samples.
-bool isAutoencoder(const Graph& graph)
+/// Whether the numbers give each sample the first output's values, or a class for each of its places.
+bool areTargets(const std::vector<float>& numbers, int count, const Graph& graph)
 {
-    constexpr int fewFeatures = 16; // as many classes as features is then no rare coincidence
-    const Node& input = graph[graph.inputs[0].node];
-    return input.size() > fewFeatures && !graph.outputs.empty() && graph[graph.outputs[0].node].shape == input.shape;
+    if (graph.outputs.empty() || numbers.empty() || numbers.size() % count != 0)
+        return false;
+    const std::ptrdiff_t each = std::ssize(numbers) / count;
+    const AxisSplit classes = classLayout(graph, graph.outputs[0]);
+    const bool isMask = each > 1 && each == std::ptrdiff_t{classes.outer} * classes.inner &&
+                        std::ranges::all_of(numbers, [](float number) { return number == std::floor(number); });
+    return isMask || each == graph[graph.outputs[0].node].size();
 }
 
-void setLabels(Dataset& dataset, Labels labels, const Path& path, const Graph& graph)
+void setClasses(Dataset& dataset, Labels labels, const Path& path, const Graph& graph)
 {
     if (std::ssize(labels.classes) != dataset.count)
         refuse("{}: there are {} labels for {} samples; give one for each", pathToText(path), labels.classes.size(),
@@ -77,18 +92,35 @@ void setLabels(Dataset& dataset, Labels labels, const Path& path, const Graph& g
         dataset.notices.push_back({Problem::Severity::Warning, {}, pathToText(path) + ": " + text});
     };
     const int classes = classCount(graph);
-    if (isAutoencoder(graph))
-        warn("the model's output has the shape of its input; if it is an autoencoder, accuracy and agreement mean "
-             "nothing, so go by SQNR");
-    else if (!labels.names.empty() && std::ssize(labels.names) != classes)
+    const int highest = std::ranges::max(labels.classes);
+    // An autoencoder's labels tell the anomalies, and a single number may well be a count.
+    if (!labels.names.empty() && std::ssize(labels.names) != classes && !mirrorsItsInput(graph))
         warn(fmt::format("its {} class name(s) are numbered in sorted order, but the model has {} classes, so the "
                          "accuracy may be wrong; use the classes' numbers as their names",
                          labels.names.size(), classes));
-    else if (const int highest = std::ranges::max(labels.classes); highest >= classes)
+    else if (highest >= classes && targetSize(graph) != 1)
         warn(fmt::format("the labels reach {}, but the model's classes are 0 to {}", highest, classes - 1));
     dataset.labels = std::move(labels.classes);
     dataset.classNames = std::move(labels.names);
 }
+
+/// Gives whether they were of any use.
+bool setLabels(Dataset& dataset, Labels labels, const Path& path, const Graph& graph)
+{
+    if (areTargets(labels.numbers, dataset.count, graph)) {
+        const auto broken = std::ranges::find_if(labels.numbers, [](float number) { return !std::isfinite(number); });
+        if (broken != labels.numbers.end())
+            refuse("{}: the target of sample {} (counted from 0) is {}; correct or remove it", pathToText(path),
+                   (broken - labels.numbers.begin()) / (std::ssize(labels.numbers) / dataset.count), *broken);
+        dataset.targets = std::move(labels.numbers);
+    }
+    if (!labels.classes.empty())
+        setClasses(dataset, std::move(labels), path, graph);
+    return !dataset.labels.empty() || !dataset.targets.empty();
+}
+
+constexpr const char* uselessLabels = "neither whole class numbers from 0, one-hot rows, masks nor values for the "
+                                      "model's first output, for each sample";
 
 std::vector<Samples> readInputs(const DataSource& source, const Graph& graph)
 {
@@ -124,11 +156,17 @@ Dataset loadDataset(const DataSource& source, const Graph& graph)
         std::ranges::move(samples.columns, std::back_inserter(dataset.columns));
         for (const std::string& notice : samples.notices)
             dataset.notices.push_back({Problem::Severity::Notice, {}, pathToText(path) + ": " + notice});
-        if (source.labels.empty() && dataset.labels.empty() && !samples.labels.classes.empty())
-            setLabels(dataset, std::move(samples.labels), path, graph);
+        const bool isLabelled = !samples.labels.classes.empty() || !samples.labels.numbers.empty();
+        if (isLabelled && source.labels.empty() && dataset.labels.empty() && dataset.targets.empty() &&
+            !setLabels(dataset, std::move(samples.labels), path, graph))
+            dataset.notices.push_back(
+                {Problem::Severity::Notice,
+                 {},
+                 fmt::format("{}: 'y' holds {}, and is left out", pathToText(path), uselessLabels)});
     }
-    if (!source.labels.empty())
-        setLabels(dataset, readLabelFile(source.labels, dataset.count), source.labels, graph);
+    if (!source.labels.empty() &&
+        !setLabels(dataset, readLabelFile(source.labels, dataset.count, targetSize(graph)), source.labels, graph))
+        refuse("{}: it holds {}", pathToText(source.labels), uselessLabels);
     return dataset;
 }
 

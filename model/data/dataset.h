@@ -16,6 +16,8 @@ struct Dataset {
     std::vector<std::string> classNames;    ///< by class, where the data names them
     Problems notices;
     std::vector<std::string> columns; ///< the headings of the values, where the data is a table with a header
+    /// What the first output should be, where the data says: `count` times its values, or a class for each place.
+    std::vector<float> targets;
 
     std::span<const float> sample(int input, int index) const
     {
@@ -34,7 +36,8 @@ struct DataSource {
 };
 
 /// Raw samples, before preprocessing. Refuses data that does not fit the graph's inputs or is not finite, naming the
-/// file and the sample. Arrays in an .npz go by input name, else `x` is the input; `y` holds the labels.
+/// file and the sample. Arrays in an .npz go by input name, else `x` is the input; `y` holds the labels or
+/// targets.
 Dataset loadDataset(const DataSource& source, const Graph& graph);
 
 } // namespace binpoint

@@ -18,6 +18,46 @@ double ofChannel(const std::vector<double>& list, std::size_t channel)
     return list[list.size() == 1 ? 0 : channel];
 }
 
+Shape alongAxis(const Shape& shape, int axis)
+{
+    Shape result(shape.size(), 1);
+    result[axis] = shape[axis];
+    return result;
+}
+
+/// The same transform with one entry for each place along an axis, if some axis will do.
+InputTransform shortened(const InputTransform& byElement)
+{
+    const Shape& shape = byElement.shape;
+    for (int axis = 0; axis < std::ssize(shape); ++axis) {
+        const int stride = stridesOf(shape)[axis];
+        InputTransform along{{}, {}, stride, alongAxis(shape, axis)};
+        for (int place = 0; place < shape[axis]; ++place) {
+            along.offset.push_back(byElement.offset[place * stride]);
+            along.gain.push_back(byElement.gain[place * stride]);
+        }
+        bool same = true;
+        for (std::size_t i = 0; same && i < byElement.gain.size(); ++i) {
+            const std::size_t place = i / stride % shape[axis];
+            same = byElement.offset[i] == along.offset[place] && byElement.gain[i] == along.gain[place];
+        }
+        if (same)
+            return along;
+    }
+    return byElement;
+}
+
+InputTransform followedBy(const InputTransform& first, const Normalisation& second)
+{
+    InputTransform both{{}, {}, 1, second.gain.shape};
+    for (std::size_t i = 0; i < second.gain.values.size(); ++i) {
+        const std::size_t channel = i / first.channelStride % first.gain.size();
+        both.offset.push_back(first.offset[channel] + second.offset.values[i] / first.gain[channel]);
+        both.gain.push_back(first.gain[channel] * second.gain.values[i]);
+    }
+    return shortened(both);
+}
+
 } // namespace
 
 InputTransform inputTransform(const Preprocessing& preprocessing, const Graph& graph, int input)
@@ -38,7 +78,8 @@ InputTransform inputTransform(const Preprocessing& preprocessing, const Graph& g
     checkLength(deviation, "standard deviation", port.name, shape[axis]);
 
     const std::size_t count = std::max(mean.size(), deviation.size());
-    InputTransform transform{{}, {}, count > 1 ? stridesOf(shape)[axis] : 1};
+    InputTransform transform{
+        {}, {}, count > 1 ? stridesOf(shape)[axis] : 1, count > 1 ? alongAxis(shape, axis) : Shape{}};
     for (std::size_t channel = 0; channel < count; ++channel) {
         transform.offset.push_back(static_cast<float>(ofChannel(mean, channel) / scale));
         transform.gain.push_back(static_cast<float>(scale / ofChannel(deviation, channel)));
@@ -46,7 +87,7 @@ InputTransform inputTransform(const Preprocessing& preprocessing, const Graph& g
             refuse("scale {}, mean {} and standard deviation {} are outside what float32 can compute with", scale,
                    ofChannel(mean, channel), ofChannel(deviation, channel));
     }
-    return transform;
+    return port.normalisation ? followedBy(transform, *port.normalisation) : transform;
 }
 
 Dataset preprocessed(Dataset raw, const Preprocessing& preprocessing, const Graph& graph)

@@ -20,10 +20,12 @@ struct InputTransform {
     std::vector<float> offset{0};
     std::vector<float> gain{1};
     int channelStride = 1;
+    Shape shape; ///< of both lists, as they broadcast against the input
 
     bool isIdentity() const { return offset == std::vector<float>{0} && gain == std::vector<float>{1}; }
 };
 
+/// The preprocessing, and then the port's own normalisation if it has one.
 /// Refuses a zero scale or deviation, and lists whose length is not the input's number of channels.
 InputTransform inputTransform(const Preprocessing& preprocessing, const Graph& graph, int input);
 

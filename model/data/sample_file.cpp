@@ -77,13 +77,8 @@ std::vector<Samples> npzSamples(std::string_view bytes, const std::vector<Wanted
         Array array = npzArray(archive, name);
         samples.push_back({concerning("array '" + name + "'", [&] { return fittedValues(std::move(array), input); })});
     }
-    if (std::ranges::count(names, labelArray) > 0 &&
-        std::ranges::count(wanted, labelArray, &WantedSamples::input) == 0) {
-        if (const std::optional<Labels> labels = labelsOf(npzArray(archive, labelArray)))
-            samples[0].labels = *labels;
-        else
-            samples[0].notices.push_back("array 'y' holds neither class numbers nor one-hot rows, and is left out");
-    }
+    if (std::ranges::count(names, labelArray) > 0 && std::ranges::count(wanted, labelArray, &WantedSamples::input) == 0)
+        samples[0].labels = labelsOf(npzArray(archive, labelArray));
     return samples;
 }
 
@@ -106,18 +101,14 @@ Samples parseSamples(Format format, std::string_view bytes, const WantedSamples&
     return {fittedValues(parseArray(format, bytes), wanted)};
 }
 
-Labels parseLabels(const Path& path, std::string_view bytes, int sampleCount)
+Labels parseLabels(const Path& path, std::string_view bytes, int sampleCount, int targetSize)
 {
     const Format format = formatOf(path, bytes);
     if (format == Format::Text)
-        return labelsOf(parseTable(bytes), sampleCount);
+        return labelsOf(parseTable(bytes), sampleCount, targetSize);
     if (format == Format::Raw)
         refuse("labels cannot be raw numbers; give them as text or as a NumPy file");
-    const Array array = parseArray(format, bytes);
-    const std::optional<Labels> labels = labelsOf(array);
-    if (!labels)
-        refuse("the array of {} holds neither whole class numbers from 0 nor one-hot rows", describe(array.shape));
-    return *labels;
+    return labelsOf(parseArray(format, bytes));
 }
 
 } // namespace
@@ -142,10 +133,10 @@ std::vector<Samples> readSampleFile(const Path& path, const std::vector<WantedSa
     });
 }
 
-Labels readLabelFile(const Path& path, int sampleCount)
+Labels readLabelFile(const Path& path, int sampleCount, int targetSize)
 {
     const std::string bytes = readFile(path, limits::dataBytes);
-    return concerning(pathToText(path), [&] { return parseLabels(path, bytes, sampleCount); });
+    return concerning(pathToText(path), [&] { return parseLabels(path, bytes, sampleCount, targetSize); });
 }
 
 } // namespace binpoint

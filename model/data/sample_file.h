@@ -10,7 +10,7 @@ namespace binpoint {
 std::vector<Samples> readSampleFile(const Path& path, const std::vector<WantedSamples>& wanted,
                                     const std::string& rawType);
 
-/// Reads labels from NumPy, ONNX or text. The number of samples tells a row of labels from a one-hot row.
-Labels readLabelFile(const Path& path, int sampleCount);
+/// Reads labels or targets from NumPy, ONNX or text. The number of samples tells a row of labels from a one-hot row.
+Labels readLabelFile(const Path& path, int sampleCount, int targetSize);
 
 } // namespace binpoint

@@ -12,6 +12,7 @@ struct WantedSamples {
     Shape shape; ///< of one sample, without the batch axis
     bool channelsFirst = false;
     int classCount = 0; ///< that the model's first output can tell apart
+    int targetSize = 0; ///< how many numbers of any kind a table may give a sample as its targets; 0 for a probability
 
     int size() const { return static_cast<int>(elementCount(shape)); }
 };
@@ -19,6 +20,7 @@ struct WantedSamples {
 struct Labels {
     std::vector<int> classes;       ///< by sample
     std::vector<std::string> names; ///< by class, where the data names them
+    std::vector<float> numbers;     ///< as the data has them, classes or not
 };
 
 /// What one file or folder holds for one input.

@@ -14,6 +14,9 @@ Dataset picked(const Dataset& samples, const std::vector<int>& indices)
             std::ranges::copy(samples.sample(input, index), std::back_inserter(result.inputs[input]));
         if (!samples.labels.empty())
             result.labels.push_back(samples.labels[index]);
+        const std::size_t targets = samples.targets.size() / samples.count;
+        std::ranges::copy(std::span(samples.targets).subspan(index * targets, targets),
+                          std::back_inserter(result.targets));
     }
     return result;
 }
@@ -25,6 +28,24 @@ Dataset thinned(const Dataset& samples, int count, const Graph& graph)
         for (int& index : indices)
             index = static_cast<int>(std::int64_t{index} * samples.count / std::ssize(indices));
     return picked(samples, indices);
+}
+
+Split split(const Dataset& samples, int every, const Graph& graph)
+{
+    std::vector<int> most;
+    std::vector<int> rest;
+    for (int index = 0; index < samples.count; ++index) {
+        const auto part = graph.isStateful() ? std::int64_t{index} * every / samples.count : index % every;
+        (part == every - 1 ? rest : most).push_back(index);
+    }
+    return {picked(samples, most), picked(samples, rest)};
+}
+
+std::optional<Split> splitForVerdict(const Dataset& samples, const Graph& graph)
+{
+    constexpr int every = 5;
+    constexpr int fewestToJudgeBy = 25;
+    return samples.count < every * fewestToJudgeBy ? std::nullopt : std::optional(split(samples, every, graph));
 }
 
 double effort(const Graph& graph, NodeId id)

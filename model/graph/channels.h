@@ -13,6 +13,9 @@ bool isDepthwise(const Node& node);
 /// Whether some tap of a convolution can fall on padding.
 bool readsPadding(const Node& node);
 
+/// Each set of two or more nodes that have equal kernels, in running order.
+std::vector<std::vector<NodeId>> weightSharers(const Graph& graph);
+
 /// Calls visit(index into the kernel, output channel, input channel) for each weight.
 template <class Visit>
 void forEachWeight(const Node& node, Visit visit)
@@ -32,5 +35,8 @@ void scaleOutputChannels(Node& node, const std::vector<float>& factors);
 
 /// Makes the node compute what it did for inputs multiplied by the factors, which repeat along the last axis.
 void scaleInputChannels(Node& node, const std::vector<float>& factors);
+
+/// Likewise for inputs with the offsets added. Padding must not be read, since it would get them too.
+void shiftInputChannels(Node& node, const std::vector<float>& offsets);
 
 } // namespace binpoint

@@ -19,8 +19,31 @@ double softplus(double x)
 
 } // namespace
 
+float Curve::dip() const
+{
+    switch (kind) {
+    case Kind::HardSwish:
+        return 0.375F;
+    case Kind::Swish:
+        return 0.2785F;
+    case Kind::Mish:
+        return 0.3089F;
+    case Kind::Gelu:
+    case Kind::GeluTanh:
+        return 0.1701F;
+    case Kind::Elu:
+        return std::max(alpha, 0.0F);
+    case Kind::Selu:
+        return alpha > 0 && beta > 0 ? alpha * beta : 0;
+    default:
+        return 0;
+    }
+}
+
 double Curve::operator()(double x) const
 {
+    if (isScaled())
+        return resultScale * (unscaled()(operandScale * x) + lift);
     switch (kind) {
     case Kind::Identity:
         return x;

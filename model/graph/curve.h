@@ -34,7 +34,15 @@ struct Curve {
     Kind kind = Kind::Identity;
     float alpha = 0;
     float beta = 0;
+    /// Only equalization sets these: the curve is then resultScale * (f(operandScale * x) + lift).
+    float operandScale = 1;
+    float resultScale = 1;
+    float lift = 0; ///< 0, or the curve's dip(), which makes it never negative
 
+    Curve unscaled() const { return {kind, alpha, beta}; }
+    bool isScaled() const { return *this != unscaled(); }
+    /// How far a rectifier such as swish dips below 0 at most; 0 for any other curve.
+    float dip() const;
     double operator()(double x) const;
     bool operator==(const Curve&) const = default;
 };

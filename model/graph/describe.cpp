@@ -107,6 +107,12 @@ Attributes attributes(const Node& node)
                                   add("alpha", unary.curve.alpha);
                               if (unary.curve.beta != 0)
                                   add("beta", unary.curve.beta);
+                              if (unary.curve.operandScale != 1)
+                                  add("operand times", unary.curve.operandScale);
+                              if (unary.curve.lift != 0)
+                                  add("lifted by", unary.curve.lift);
+                              if (unary.curve.resultScale != 1)
+                                  add("result times", unary.curve.resultScale);
                           },
                           [&](const op::Transpose& transpose) { add("order", list(transpose.order)); },
                           [&](const op::Slice& slice) {

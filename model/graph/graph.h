@@ -31,6 +31,7 @@ struct Node {
     bool isIndex = false; ///< holds whole numbers for a Gather, and is never quantized
     bool inner = false;   ///< lies inside a recurrent cell or a normalisation, so it gets 16 bits
     int loop = -1;        ///< its entry in Graph::loops, if it runs once per step
+    bool squared = false; ///< holds squares on their way to a root, a logarithm or a division, so it gets 32 bits
 
     std::string name;                 ///< unique in a deployed graph
     std::vector<std::string> sources; ///< the saved layers that it came from, in order
@@ -61,11 +62,21 @@ struct Loop {
     std::shared_ptr<const Cell> cell; ///< what the nodes spell out, for exporters that have whole cells
 };
 
+/// (x - offset) * gain, element by element. Both have the shape of x.
+struct Normalisation {
+    Array offset;
+    Array gain;
+
+    bool operator==(const Normalisation&) const = default;
+};
+
 /// A model input or output, in the model's own layout.
 struct Port {
     std::string name;
     NodeId node = 0;
     int channelAxis = -1; ///< 1 where the model keeps channels first, else the last axis
+    /// An input's own normalisation, where calibration took that out of the graph. It ends the preprocessing.
+    std::optional<Normalisation> normalisation;
 };
 
 /// Nodes in running order, with static shapes. In a deployed graph the inputs come first and the constants next.

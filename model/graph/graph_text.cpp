@@ -21,6 +21,8 @@ std::string nodeText(const Graph& graph, NodeId id)
         settings.emplace_back("indices");
     if (node.inner)
         settings.emplace_back("inner");
+    if (node.squared)
+        settings.emplace_back("squared");
     const std::string name = node.name.empty() ? fmt::to_string(fmt::join(node.sources, "+")) : node.name;
     return fmt::format("%{} = {}({}) {} {:?}{}", id, operationName(node), fmt::join(operands, ", "),
                        node.shape.empty() ? "scalar" : describe(node.shape), name,

@@ -32,6 +32,12 @@ void fuseWindows(Graph& graph);
 /// Gives every output a computed node of its own.
 void separateOutputs(Graph& graph);
 
+/// Marks the nodes between a square and the root, logarithm or division that it leads to, and their neighbours.
+void markSquares(Graph& graph);
+
+/// Marks the inside of recurrent cells that are written out step by step.
+void markUnrolledCells(Graph& graph);
+
 /// Gives each node a unique name. A saved layer of the imported graph that has vanished joins the node before it.
 void nameNodes(Graph& graph, const Graph& imported);
 

@@ -14,6 +14,7 @@ public:
 
     /// The one node that uses this one, unless there are more or it is a model output.
     std::optional<NodeId> soleReader(NodeId id) const;
+    bool isOutput(NodeId id) const { return m_graph.isOutput(id); }
     /// Null unless the node is a constant.
     const std::vector<float>* constant(NodeId id) const;
     /// The value of a constant whose elements are all the same.

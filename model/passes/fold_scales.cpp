@@ -114,14 +114,7 @@ void foldIntoReader(Editor& editor, NodeId id, const ChannelOperation& operation
     } else {
         if (readsPadding(node) || followsInput(editor, id) || std::ranges::any_of(operation.values, isFarOffset))
             return;
-        Weights weights = *node.weights();
-        std::vector<double> bias(weights.bias.begin(), weights.bias.end());
-        forEachWeight(node, [&](int index, int output, int input) {
-            bias[output] +=
-                static_cast<double>(weights.kernel.values[index]) * operation.values[input % operation.values.size()];
-        });
-        weights.bias.assign(bias.begin(), bias.end());
-        node.setWeights(std::move(weights));
+        shiftInputChannels(node, operation.values);
     }
     editor.remove(id, *reader);
 }

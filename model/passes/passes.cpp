@@ -70,6 +70,9 @@ Graph deploy(Graph graph, const PassObserver& observe)
     apply("separate outputs", separateOutputs);
     refuseUnsoundValues(graph);
     nameNodes(graph, imported);
+    // After naming, which passes over inner nodes.
+    apply("mark squares", markSquares);
+    apply("mark unrolled cells", markUnrolledCells);
     return graph;
 }
 

@@ -34,6 +34,9 @@ std::uint32_t planHash(const Program& program)
 {
     Hash hash;
     hash(program.preprocessing.scale, program.preprocessing.mean, program.preprocessing.deviation);
+    for (const Port& port : program.graph->inputs)
+        if (port.normalisation)
+            hash(port.normalisation->offset.values, port.normalisation->gain.values);
     for (const Node& node : program.graph->nodes) {
         hash(node.operation.index(), node.inputs, node.shape);
         if (program.isFloat() && node.weights())

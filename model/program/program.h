@@ -5,6 +5,7 @@
 #include "model/program/profile.h"
 #include "model/program/qformat.h"
 #include "model/program/rescale.h"
+#include "model/program/table.h"
 
 #include <map>
 
@@ -28,7 +29,7 @@ struct IntegerWeights {
 /// Binary. With A = rescale(a, shiftA) and B = rescale(b, shiftB), v is A + B, A - B, A * B, the larger, the smaller,
 /// or A > B. Divide: v = floor(A / B), or where B is 0, the sign of A times 2^62. PRelu: v = a where a >= 0, and
 /// else a * b. Both shifts are 0 or negative, so that A and B are exact, unless the
-/// formats lie more than 44 bits apart.
+/// formats lie more than 44 bits apart (30 where the coarser one has 32 bits).
 struct Alignment {
     int shiftA = 0;
     int shiftB = 0;
@@ -43,23 +44,9 @@ struct Average {
     bool operator==(const Average&) const = default;
 };
 
-/// A curve. With p = clamp(x, first, last) - first, i = p >> spacing and r = p - (i << spacing):
-/// table(x) = entries[i] + rescale((entries[i + 1] - entries[i]) * r, spacing), or just entries[i] if spacing is 0.
-/// Unary: v = table(x), with a shift of 0, and every entry fits the output format.
-/// Softmax: with e = table(largest x - x), which fits 16 unsigned bits, v = floor(e * 2^16 / the sum of all e).
-struct Table {
-    std::int32_t first = 0;
-    std::int32_t last = 0;
-    int spacing = 0; ///< at most 12
-    std::vector<std::int32_t> entries;
-    Rounding rounding = Rounding::Nearest; ///< of that rescale
-
-    bool operator==(const Table&) const = default;
-};
-
-/// Normalize, over n elements. X = x * 2^guardBits. d = X - floor((sum of X + floor(n / 2)) / n) if centred, else X.
-/// V = the sum of d^2, plus epsilon. With k the number for which V * 4^k lies in [2^60, 2^62):
-/// v = d * floor(gain / floor(sqrt(V * 4^k))), and the shift is clamp(the node's shift - k, 0, 62).
+/// Normalize, over n elements. X = floor(x * 2^guardBits). d = X - floor((sum of X + floor(n / 2)) / n) if centred,
+/// else X. V = the sum of d^2, plus epsilon. With k the number for which V * 4^k lies in [2^60, 2^62): v = d *
+/// floor(gain / floor(sqrt(V * 4^k))), and the shift is clamp(the node's shift - k, 0, 62).
 struct Normalizer {
     int guardBits = 0;
     std::int64_t epsilon = 1; ///< at least 1

@@ -119,8 +119,13 @@ private:
     {
         const Table& table = rule<Table>();
         const std::int64_t span = std::int64_t{table.last} - table.first;
-        if (table.spacing < 0 || table.spacing > 12 || span < 0 ||
-            (span + (1 << table.spacing) - 1) >> table.spacing >= std::ssize(table.entries))
+        const auto knotsTo = [&](std::int64_t size) {
+            return size > 0 ? knotBelow(size - 1, table.octaveBits) + 1 : 0;
+        };
+        const std::int64_t lastEntry = table.octaveBits > 0 ? table.origin + knotsTo(table.last)
+                                                            : (span + (1 << table.spacing) - 1) >> table.spacing;
+        if (table.spacing < 0 || table.spacing > 12 || span < 0 || lastEntry >= std::ssize(table.entries) ||
+            (table.octaveBits > 0 && table.origin < knotsTo(-std::int64_t{table.first})))
             refuse("its table's {} entries do not reach from {} to {}", table.entries.size(), table.first, table.last);
         requireWithin(table.entries, entries);
     }
@@ -149,7 +154,7 @@ void checkArithmetic(const Node& node, const Arithmetic& arithmetic)
     if (arithmetic.low < format.lowest() || arithmetic.low > lowestCeiling || highestCeiling > format.highest())
         refuse("its limits, {} to {}, do not lie in {}", arithmetic.low, highestCeiling, format.text());
     for (const Rescale& rescale : arithmetic.rescales.each)
-        if (rescale.shift < Rescale::leastShift ||
+        if (rescale.shift < (format.isLong() ? Rescale::leastShift : Rescale::leastShortShift) ||
             rescale.shift > (arithmetic.accumulatorBits == 32 && !node.isIndex ? 31 : Rescale::mostShift))
             refuse("it shifts a sum of {} bits by {}", arithmetic.accumulatorBits, rescale.shift);
     dispatch(node, RuleCheck(node, arithmetic));

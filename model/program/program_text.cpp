@@ -41,7 +41,9 @@ struct RuleText {
     std::string operator()(const Average& average) const { return fmt::format("reciprocals {}", average.reciprocals); }
     std::string operator()(const Table& table) const
     {
-        return fmt::format("table for {} to {} in steps of {} {}", table.first, table.last, 1 << table.spacing,
+        return fmt::format("table for {} to {} {} {}", table.first, table.last,
+                           table.octaveBits > 0 ? fmt::format("with {} knots to an octave", 1 << table.octaveBits)
+                                                : fmt::format("in steps of {}", 1 << table.spacing),
                            listText(table.entries));
     }
     std::string operator()(const Normalizer& rule) const

@@ -36,8 +36,11 @@ QFormat QFormat::parse(std::string_view text)
         !rest.empty())
         refuse("'{}' is not a format; write Qm.n (signed) or UQm.n (unsigned), such as Q3.4 or UQ3.5", text);
     const int bits = integer + fraction + (isSigned ? 1 : 0);
-    if (bits != 8 && bits != 16)
-        refuse("{} has {} bits{}, but a format must have 8 or 16, such as {} or {}", text, bits,
+    if (bits == 32 && !isSigned)
+        refuse("{} is unsigned, but a format of 32 bits has a sign, such as {}", text,
+               QFormat{32, fraction - 1}.text());
+    if (bits != 8 && bits != 16 && bits != 32)
+        refuse("{} has {} bits{}, but a format must have 8, 16 or 32, such as {} or {}", text, bits,
                isSigned ? " with its sign" : "", QFormat{8, fraction + 8 - bits, isSigned}.text(),
                QFormat{16, fraction + 16 - bits, isSigned}.text());
     if (fraction < minFraction || fraction > maxFraction)
@@ -68,7 +71,9 @@ QFormat withPointMoved(QFormat format, int places)
 
 QFormat withBits(QFormat format, int bits)
 {
-    return withPointMoved({bits, format.fraction, format.isSigned}, format.bits - bits);
+    const bool gainsSign = bits == 32 && !format.isSigned;
+    return withPointMoved({bits, format.fraction, format.isSigned || gainsSign},
+                          format.bits - bits + (gainsSign ? 1 : 0));
 }
 
 } // namespace binpoint

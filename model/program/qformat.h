@@ -11,15 +11,18 @@ struct QFormat {
     static constexpr int minFraction = -40;
     static constexpr int maxFraction = 60;
 
-    int bits = 8; ///< 8 or 16; 32 only for an index tensor
+    int bits = 8; ///< 8, 16, or with a sign 32
     int fraction = 7;
     bool isSigned = true;
+    bool holdsIndices = false;
 
-    static constexpr QFormat index() { return {32, 0, true}; }
+    static constexpr QFormat index() { return {32, 0, true, true}; }
     /// Reads "Q3.4" or "UQ3.5". Refuses anything else, saying why.
     static QFormat parse(std::string_view text);
     std::string text() const;
 
+    /// Whether it holds reals in 32 bits, so that their arithmetic needs 64.
+    bool isLong() const { return bits == 32 && !holdsIndices; }
     int integerBits() const { return bits - fraction - (isSigned ? 1 : 0); }
     std::int32_t lowest() const { return isSigned ? static_cast<std::int32_t>(-(std::int64_t{1} << (bits - 1))) : 0; }
     std::int32_t highest() const

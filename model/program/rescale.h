@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/program/qformat.h"
+
 #include <algorithm>
 #include <cstdint>
 #include <vector>
@@ -14,14 +16,19 @@ enum class Rounding {
 /// How an exact integer becomes one of the result's format. rounding.h applies it.
 struct Rescale {
     /// Past these, every format saturates or gets 0.
-    static constexpr int leastShift = -17;
+    static constexpr int leastShift = -31;
     static constexpr int mostShift = 62;
+    /// Past this, every format of up to 16 bits saturates.
+    static constexpr int leastShortShift = -17;
 
     int shift = 0; ///< to the right
     Rounding rounding = Rounding::Nearest;
 
-    /// From an integer with so many fraction bits to one with so many.
-    static Rescale between(int from, int to) { return {std::clamp(from - to, leastShift, mostShift)}; }
+    /// From an integer with so many fraction bits to the format.
+    static Rescale between(int from, QFormat to)
+    {
+        return {std::clamp(from - to.fraction, to.isLong() ? leastShift : leastShortShift, mostShift)};
+    }
 
     /// What is added before the shift, so that it rounds.
     std::int64_t half() const

@@ -15,6 +15,12 @@ void forgetInterface(Choices& choices, const std::vector<Port>& ports)
         choices.interface.erase(port.name);
 }
 
+std::optional<Normalisation> normalisationOf(const Graph& graph, const std::string& input)
+{
+    const auto port = std::ranges::find(graph.inputs, input, &Port::name);
+    return port == graph.inputs.end() ? std::nullopt : port->normalisation;
+}
+
 Project planned(Project project)
 {
     const Graph& graph = *project.calibration->graph;
@@ -65,8 +71,12 @@ Project calibrated(Project project, const Model& model, const Dataset& samples, 
     project.modelHash = model.hash;
     project.calibratedUnder = {project.preprocessing, project.choices.settings, project.choices.overrides,
                                samples.columns};
-    project.calibration = std::make_shared<const Calibration>(
+    const auto calibration = std::make_shared<const Calibration>(
         calibrate(model.graph, preprocessed(samples, project.preprocessing, graph), project.choices, progress));
+    for (const Port& port : calibration->graph->inputs)
+        if (project.calibration && port.normalisation != normalisationOf(*project.calibration->graph, port.name))
+            project.choices.interface.erase(port.name);
+    project.calibration = calibration;
     return planned(std::move(project));
 }
 
@@ -77,7 +87,11 @@ Project withChoicesUnplanned(Project project, Choices choices)
     if (before.profile != after.profile || before.ioBits != after.ioBits ||
         (!after.ioBits && before.activationBits != after.activationBits))
         choices.interface.clear();
-    if (before != after && choices.tuning == project.choices.tuning)
+    // Naming the widths that a tuned plan has anyway changes nothing about it.
+    Settings named = after;
+    named.activationBitsGiven = before.activationBitsGiven;
+    named.weightBitsGiven = before.weightBitsGiven;
+    if (before != named && choices.tuning == project.choices.tuning)
         choices.tuning = {};
     project.choices = std::move(choices);
     return project;

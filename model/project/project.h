@@ -24,6 +24,7 @@ struct Project {
     DataSource testData; ///< may be empty
     Preprocessing preprocessing;
     Choices choices;
+    std::optional<Task> task;                         ///< inferred if unset
     std::map<std::string, std::string> exportOptions; ///< by flag name; read and written as ExportSettings
     std::vector<TunePoint> tradeOff;                  ///< the curve that `tune` last found
 

@@ -246,6 +246,8 @@ Problems lossesByReplacing(const Path& path, const Project& project)
         lost.emplace_back("the formats that `tune` chose");
     if (old.preprocessing != Preprocessing{} && project.preprocessing == Preprocessing{})
         lost.emplace_back("the preprocessing");
+    if (old.task && !project.task)
+        lost.emplace_back("the task");
     if (!old.testData.paths.empty() && project.testData.paths.empty())
         lost.emplace_back("the choice of test data");
     if (!old.exportOptions.empty() && project.exportOptions.empty())

@@ -107,6 +107,7 @@ private:
     }
 
     void transfer(QJsonValue& json, Method& value) { transferName(json, value, methodNames); }
+    void transfer(QJsonValue& json, Task& value) { transferName(json, value, taskNames); }
     void transfer(QJsonValue& json, Profile& value) { transferName(json, value, profileNames); }
 
     template <class T>
@@ -180,6 +181,8 @@ void fields(Json& json, Settings& settings)
     json("weight_bits", settings.weightBits);
     json("io_bits", settings.ioBits);
     json("per_tensor", settings.perTensor);
+    json("bits_given", settings.activationBitsGiven);
+    json("weight_bits_given", settings.weightBitsGiven);
     json.require(isWidth(settings.activationBits) && isWidth(settings.weightBits) &&
                      isWidth(settings.ioBits.value_or(8)),
                  "8 or 16 bits wide");
@@ -207,6 +210,8 @@ void fields(Json& json, TunePoint& point)
     json("flash_bytes", point.memory.flashBytes);
     json("ram_bytes", point.memory.ramBytes);
     json("wide_bytes", point.wideBytes);
+    json("max_error", point.maxError);
+    json("drop", point.drop);
 }
 
 void fields(Json& json, CalibrationSetup& setup)
@@ -250,6 +255,7 @@ void fields(Json& json, ProjectRecord& record)
     json("test_data", project.testData);
     json("preprocessing", project.preprocessing);
     json("settings", project.choices.settings);
+    json("task", project.task);
     json("overrides", project.choices.overrides);
     json("interface", project.choices.interface);
     json("tuning", project.choices.tuning);

@@ -33,7 +33,23 @@ struct Refinement {
 struct Technique {
     std::string name;
     bool applied = false;
-    double gainDb = 0; ///< SQNR on calibration samples, before any final softmax
+    double gainDb = 0;  ///< SQNR on calibration samples, before any final softmax
+    std::string detail; ///< what it did and cost, where that needs saying
+    bool widensPorts = false;
+    bool widensLayers = false;
+
+    /// Widths that the user gave stand.
+    bool isOverruledBy(const Settings& settings) const
+    {
+        return applied && ((widensPorts && settings.ioBits) || (widensLayers && settings.activationBitsGiven));
+    }
+};
+
+/// More bits that `auto` gives one tensor, or one layer's weights.
+struct Widening {
+    NodeId node = 0;
+    bool ofWeights = false;
+    int bits = 16;
 };
 
 struct Calibration {
@@ -44,6 +60,9 @@ struct Calibration {
     std::vector<Refinement> refinements;   ///< by node; none unless the method was `auto`
     std::vector<NodeId> widePorts;         ///< inputs and outputs that `auto` found worth 16 bits
     std::vector<Technique> techniques;
+    std::vector<Widening> widenings;
+    bool withholds = false; ///< it learnt nothing but ranges from the samples that splitForVerdict() sets apart
+    Problems doubts;        ///< about the samples, each with its fix after a semicolon
 };
 
 } // namespace binpoint

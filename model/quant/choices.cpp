@@ -51,6 +51,8 @@ Choices withWeightFormat(Choices choices, const Graph& graph, const std::string&
         refuse("layer '{}' has no weights", layer);
     if (format && !format->isSigned)
         refuse("layer '{}': weights are signed, so they cannot be {}", layer, format->text());
+    if (format && format->bits > 16)
+        refuse("layer '{}': weights have 8 or 16 bits, so they cannot be {}", layer, format->text());
     std::erase_if(choices.overrides.weights,
                   [&](const auto& entry) { return weightedNodes(graph, entry.first) == ids; });
     for (const NodeId id : ids)

@@ -12,9 +12,9 @@ bool isNeverNegative(const Node& node)
 {
     using Kind = Curve::Kind;
     if (const auto* unary = node.as<op::Unary>())
-        return std::ranges::count(
-                   std::array{Kind::Abs, Kind::Sigmoid, Kind::HardSigmoid, Kind::Softplus, Kind::Exp, Kind::Sqrt},
-                   unary->curve.kind) > 0;
+        return unary->curve.lift > 0 || std::ranges::count(std::array{Kind::Abs, Kind::Sigmoid, Kind::HardSigmoid,
+                                                                      Kind::Softplus, Kind::Exp, Kind::Sqrt},
+                                                           unary->curve.kind) > 0;
     if (const auto* binary = node.as<op::Binary>())
         return binary->kind == op::Binary::Kind::Greater ||
                (binary->kind == op::Binary::Kind::Multiply && node.inputs[0] == node.inputs[1]);
@@ -34,6 +34,20 @@ bool isNonNegative(const Node& node, const std::vector<bool>& known)
         return std::ranges::any_of(node.inputs, isKnown);
     const OperationFacts facts = factsOf(node);
     return facts.keepsSign && (facts.keepsFormat ? known[node.inputs[0]] : std::ranges::all_of(node.inputs, isKnown));
+}
+
+/// Ragged bins, from few values or from each channel's background, hide from the divergence what clipping costs. So it
+/// may lose much of the SQNR only to clip outliers, and among few values there is no telling those.
+QFormat leastDivergent(const std::array<Score, 4>& candidates, const Histogram& histogram)
+{
+    constexpr std::uint64_t fewValues = std::uint64_t{32} * Histogram::binCount;
+    constexpr double outlierShare = 1e-4;
+    constexpr double toleratedLossDb = 1;
+    const auto rank = [&](const Score& candidate) {
+        const bool clipsOutliers = histogram.total() >= fewValues && candidate.clippedShare <= outlierShare;
+        return std::pair(!clipsOutliers && candidate.sqnrDb < candidates[0].sqnrDb - toleratedLossDb, candidate.kld);
+    };
+    return std::ranges::min(candidates, {}, rank).format;
 }
 
 } // namespace
@@ -67,6 +81,8 @@ std::vector<bool> nonNegativeNodes(const Graph& graph, const std::vector<TensorS
 QFormat chooseFormat(const TensorStatistics& tensor, Method method, int bits, bool isSigned)
 {
     const Histogram& histogram = tensor.histogram;
+    if (bits == 32)
+        return minMaxFormat(4.0 * histogram.min, 4.0 * histogram.max, bits, true);
     if (bits == 16)
         return minMaxFormat(2.0 * histogram.min, 2.0 * histogram.max, bits, isSigned);
     std::array<Score, 4> candidates = tensor.candidates;
@@ -79,7 +95,7 @@ QFormat chooseFormat(const TensorStatistics& tensor, Method method, int bits, bo
     }
     if (method == Method::MinMax)
         return candidates[0].format;
-    return method == Method::Kld ? std::ranges::min(candidates, {}, &Score::kld).format
+    return method == Method::Kld ? leastDivergent(candidates, histogram)
                                  : std::ranges::max(candidates, {}, &Score::sqnrDb).format;
 }
 
@@ -88,6 +104,8 @@ std::optional<QFormat> probabilityFormat(const Node& node, int bits, bool isSign
     const auto* unary = node.as<op::Unary>();
     if (!node.is<op::Softmax>() && !(unary && unary->curve.kind == Curve::Kind::Sigmoid))
         return std::nullopt;
+    if (bits == 32)
+        return QFormat{32, 30};
     // In 8 bits, giving up exactly 1 is worth twice the resolution.
     return QFormat{bits, (bits == 8 ? 8 : 15) - (isSigned ? 1 : 0), isSigned};
 }

@@ -11,7 +11,8 @@ QFormat minMaxFormat(double min, double max, int bits, bool isSigned);
 /// By node: whether it cannot be negative. An input counts as such where its samples were not.
 std::vector<bool> nonNegativeNodes(const Graph& graph, const std::vector<TensorStatistics>& tensors);
 
-/// The method's choice. A 16-bit format never clips what was seen, and keeps a spare bit above it.
+/// The method's choice. A format of 16 bits never clips what was seen, and keeps a spare bit above it; one of 32 keeps
+/// two.
 QFormat chooseFormat(const TensorStatistics& tensor, Method method, int bits, bool isSigned);
 
 /// The format that holds a softmax's or a sigmoid's whole range, whatever the samples reached.

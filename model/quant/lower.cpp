@@ -13,8 +13,11 @@
 namespace binpoint {
 namespace {
 
-/// A 16-bit operand shifted this far left still leaves room in 64 bits for a sum and its rounding.
-constexpr int widestAlignment = 44;
+/// An operand shifted this far left still leaves room in 64 bits for a sum and its rounding.
+int widestAlignment(QFormat operand)
+{
+    return operand.isLong() ? 30 : 44;
+}
 
 using Drifts = std::vector<std::vector<double>>;
 
@@ -96,11 +99,11 @@ public:
             addRescale(a + b, largest(0) * largest(1));
         } else if (binary.kind == Kind::Divide) {
             // Flooring the quotient with one more fraction bit, then rounding that bit, rounds the exact quotient.
-            const int lift = std::clamp(m_arithmetic.format.fraction + 1 - a + b, 0, widestAlignment);
+            const int lift = std::clamp(m_arithmetic.format.fraction + 1 - a + b, 0, widestAlignment(operand(0)));
             m_arithmetic.rule = Alignment{-lift, 0};
             addRescale(a + lift - b, 0x1p62);
         } else {
-            const int common = std::min(std::max(a, b), std::min(a, b) + widestAlignment);
+            const int common = std::min(std::max(a, b), std::min(a, b) + widestAlignment(operand(a < b ? 0 : 1)));
             m_arithmetic.rule = Alignment{std::min(a - common, 62), std::min(b - common, 62)};
             addRescale(binary.kind == Kind::Greater ? 0 : common,
                        std::ldexp(largest(0), common - a) + std::ldexp(largest(1), common - b));
@@ -113,13 +116,13 @@ public:
             lowerMove();
             return;
         }
-        m_arithmetic.rule = curveTable(unary.curve, operand(), m_arithmetic.format);
+        m_arithmetic.rule = curveTable(unary.curve, operand(), m_arithmetic.format, spacings());
         addRescale(m_arithmetic.format.fraction, 0);
     }
 
     void operator()(const op::Softmax& softmax)
     {
-        m_arithmetic.rule = exponentialTable(operand());
+        m_arithmetic.rule = exponentialTable(operand(), spacings());
         addRescale(16, splitAt(operandShape(), softmax.axes).length > UINT16_MAX ? 0x1p62 : 0x1p16);
     }
 
@@ -132,7 +135,7 @@ public:
         const int gainBits = 60 - std::ilogb(std::sqrt(length));
         m_arithmetic.rule = Normalizer{guardBits, std::llround(std::clamp(epsilon, 1.0, 0x1p60)),
                                        std::llround(std::ldexp(std::sqrt(length), gainBits))};
-        m_arithmetic.rescales.each = {Rescale::between(gainBits, m_arithmetic.format.fraction)};
+        m_arithmetic.rescales.each = {Rescale::between(gainBits, m_arithmetic.format)};
         m_arithmetic.accumulatorBits = 64;
     }
 
@@ -166,6 +169,7 @@ public:
 
 private:
     QFormat operand(int index = 0) const { return m_plan.nodes[m_node.inputs[index]].format; }
+    Spacings spacings() const { return m_plan.lowering < 2 ? Spacings::EvenOnly : Spacings::Either; }
     const Shape& operandShape() const { return m_graph[m_node.inputs[0]].shape; }
     double largest(int index = 0) const
     {
@@ -175,11 +179,14 @@ private:
     /// Notes an exact value with this many fraction bits and at most this magnitude, on its way to the output format.
     void addRescale(int fraction, double bound)
     {
-        const Rescale& added =
-            m_arithmetic.rescales.each.emplace_back(Rescale::between(fraction, m_arithmetic.format.fraction));
-        if (m_arithmetic.format != QFormat::index() &&
-            (added.shift >= 32 || bound + static_cast<double>(added.half()) > INT32_MAX))
+        const Rescale& added = m_arithmetic.rescales.each.emplace_back(Rescale::between(fraction, m_arithmetic.format));
+        if (m_arithmetic.format != QFormat::index() && (m_arithmetic.format.isLong() || added.shift >= 32 ||
+                                                        bound + static_cast<double>(added.half()) > INT32_MAX))
             m_arithmetic.accumulatorBits = 64;
+        if (bound > 0x1p62)
+            refuse(
+                "layer '{}': its sums of 32-bit values can overflow 64 bits; give an operand or its weights fewer bits",
+                m_node.name);
     }
 
     void lowerWeights()
@@ -214,7 +221,8 @@ private:
         const int most = average.reciprocals.rbegin()->first;
         const bool narrow = operand().bits == 8 && m_arithmetic.format.bits == 8 && most <= 1024;
         const bool isShift = fewest == most && std::has_single_bit(static_cast<unsigned>(most));
-        const int bits = isShift ? bitsFor(most) : narrow ? 22 : std::min(20 + bitsFor(most), 29 + bitsFor(fewest));
+        const int precise = operand().isLong() ? 30 : std::min(20 + bitsFor(most), 29 + bitsFor(fewest));
+        const int bits = isShift ? bitsFor(most) : narrow ? 22 : precise;
         double bound = 0;
         for (auto& [count, reciprocal] : average.reciprocals) {
             reciprocal = static_cast<std::int32_t>(std::lround(std::ldexp(1.0, bits) / count));

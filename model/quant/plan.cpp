@@ -12,9 +12,9 @@ namespace {
 using Severity = Problem::Severity;
 
 /// The most bits that a bias or a shift may take, so that the accumulator has room left for the products.
-int accumulatorRoom(int weightBits)
+int accumulatorRoom(int weightBits, QFormat input)
 {
-    return weightBits == 8 ? 30 : 46;
+    return input.isLong() ? 58 : weightBits == 8 ? 30 : 46;
 }
 
 class Planner {
@@ -33,6 +33,7 @@ public:
             note(Severity::Error, "",
                  fmt::format("the {} profile has 8 bits only; use the native profile for 16", profileName()));
         collectGivenFormats();
+        collectWidenings();
         chooseWidths();
         for (NodeId id = 0; id < m_graph.size(); ++id)
             m_plan.nodes[id].format = tensorFormat(id);
@@ -103,12 +104,25 @@ private:
             }
     }
 
+    void collectWidenings()
+    {
+        m_widened.assign(m_graph.size(), 0);
+        m_widenedWeights.assign(m_graph.size(), 0);
+        for (const Widening& widening : m_calibration.widenings) {
+            const bool isWeights = widening.ofWeights || m_graph[widening.node].is<op::Constant>();
+            int& bits = (widening.ofWeights ? m_widenedWeights : m_widened)[widening.node];
+            if (m_settings.method == Method::Auto &&
+                !(isWeights ? m_settings.weightBitsGiven : m_settings.activationBitsGiven))
+                bits = std::max(bits, widening.bits);
+        }
+    }
+
     int portWidth(NodeId id) const
     {
         if (const auto given = m_given.find(id); given != m_given.end())
             return given->second.bits;
         const bool pays = m_settings.method == Method::Auto && std::ranges::count(m_calibration.widePorts, id) > 0;
-        return m_settings.ioBits.value_or(pays ? 16 : m_settings.activationBits);
+        return m_settings.ioBits.value_or(std::max(pays ? 16 : m_settings.activationBits, m_widened[id]));
     }
 
     void chooseWidths()
@@ -117,15 +131,22 @@ private:
             const Node& node = m_graph[id];
             const auto isTableOf = [&](NodeId reader) { return m_graph[reader].is<op::Gather, op::MatMul>(); };
             if (node.is<op::Constant>())
-                m_widths.push_back(std::ranges::any_of(m_readers[id], isTableOf) ? m_settings.weightBits : 16);
+                m_widths.push_back(std::max(std::ranges::any_of(m_readers[id], isTableOf) ? m_settings.weightBits : 16,
+                                            m_widened[id]));
+            else if (node.is<op::Input>())
+                m_widths.push_back(portWidth(id));
             else
-                m_widths.push_back(node.is<op::Input>() ? portWidth(id) : node.inner ? 16 : m_settings.activationBits);
+                m_widths.push_back(std::max(node.squared ? 32
+                                            : node.inner ? 16
+                                                         : m_settings.activationBits,
+                                            m_widened[id]));
         }
         for (const Port& port : m_graph.outputs) {
             const int bits = portWidth(port.node);
             const NodeId logits = computingNode(m_graph, logitsOf(m_graph, port.node));
             for (NodeId id = port.node; !m_graph[id].is<op::Input, op::Constant>(); id = m_graph[id].inputs[0]) {
-                m_widths[id] = id < computingNode(m_graph, port.node) ? std::max(bits, m_widths[id]) : bits;
+                m_widths[id] =
+                    id < computingNode(m_graph, port.node) ? std::max(std::min(bits, 16), m_widths[id]) : bits;
                 if (id == logits)
                     break;
             }
@@ -144,7 +165,9 @@ private:
         const NodeId operand = node.inputs[0];
         if (m_plan.nodes[operand].format.bits == allowed(m_widths[id]))
             return true;
-        const bool leavesCell = m_graph[operand].inner && !node.inner;
+        if (m_widened[id] > m_plan.nodes[operand].format.bits && !m_graph.isOutput(id))
+            return true; // more bits would hold no more
+        const bool leavesCell = m_graph[operand].inner && !node.inner && m_widened[id] == 0;
         const bool takesPortWidth = m_graph.isOutput(id) && !m_plan.nodes[computingNode(m_graph, id)].pinned;
         return !leavesCell && !takesPortWidth && !node.is<op::Pool, op::Reduce, op::Gather>();
     }
@@ -164,7 +187,7 @@ private:
         const int bits = allowed(m_widths[id]);
         const TensorStatistics& tensor = m_calibration.tensors[id];
         if (node.is<op::Constant>())
-            return minMaxFormat(tensor.histogram.min, tensor.histogram.max, bits, isSigned(id));
+            return minMaxFormat(tensor.histogram.min, tensor.histogram.max, bits, isSigned(id) || bits == 32);
         if (const auto whole = probabilityFormat(node, bits, isSigned(id));
             whole && m_rules->spansProbabilities() && std::ranges::count(m_finalNodes, id) > 0)
             return *whole;
@@ -188,6 +211,9 @@ private:
                 note(Severity::Warning, layer, "it has no weights, so the override of their format has no effect");
             else if (!format.isSigned)
                 note(Severity::Error, layer, fmt::format("weights are signed, so they cannot be {}", format.text()));
+            else if (format.bits > 16)
+                note(Severity::Error, layer,
+                     fmt::format("weights have 8 or 16 bits, so they cannot be {}", format.text()));
             else if (pinnedNode(layer, format))
                 for (const NodeId id : ids)
                     pins[id] = format;
@@ -205,13 +231,16 @@ private:
             return;
         }
         const auto tuned = m_choices.tuning.weightBits.find(node.name);
-        const int bits = allowed(tuned == m_choices.tuning.weightBits.end() ? m_settings.weightBits : tuned->second);
+        const int bits =
+            allowed(tuned == m_choices.tuning.weightBits.end() ? std::max(m_settings.weightBits, m_widenedWeights[id])
+                                                               : tuned->second);
         const bool refined = bits == 8 && m_settings.method == Method::Auto && !m_calibration.refinements.empty() &&
                              !m_calibration.refinements[id].fractions.empty();
         std::vector<int> fractions =
             refined ? m_calibration.refinements[id].fractions : weightFractions(node.weights()->kernel, bits);
 
-        const int inputFraction = m_plan.nodes[node.inputs[0]].format.fraction;
+        const QFormat input = m_plan.nodes[node.inputs[0]].format;
+        const int inputFraction = input.fraction;
         const int plainest = std::ranges::min(fractions);
         for (std::size_t channel = 0; channel < fractions.size(); ++channel) {
             const float bias = node.weights()->bias[channel];
@@ -220,7 +249,7 @@ private:
             if (fractions[channel] == QFormat::maxFraction)
                 fractions[channel] = std::max(plainest == QFormat::maxFraction ? bits - 1 : plainest,
                                               plan.format.fraction - inputFraction);
-            fractions[channel] = std::min(fractions[channel], finest + accumulatorRoom(bits) - inputFraction);
+            fractions[channel] = std::min(fractions[channel], finest + accumulatorRoom(bits, input) - inputFraction);
         }
         if (m_settings.perTensor || !m_rules->allowsChannelShifts(node))
             std::ranges::fill(fractions, std::ranges::min(fractions));
@@ -229,6 +258,11 @@ private:
 
     void checkPorts()
     {
+        for (const Port& port : m_graph.inputs)
+            if (port.normalisation)
+                note(Severity::Notice, m_graph[port.node].name,
+                     "no one format holds this input's raw values, so its normalisation has become preprocessing: "
+                     "set_input applies it, and the input buffer holds normalised values");
         for (const Port& port : m_graph.inputs)
             if (const NodePlan& plan = m_plan.nodes[port.node]; !plan.format.isSigned && !plan.pinned)
                 note(Severity::Notice, m_graph[port.node].name,
@@ -269,6 +303,8 @@ private:
     std::vector<std::vector<NodeId>> m_readers;
     Plan m_plan;
     std::map<NodeId, QFormat> m_given; ///< by a pin, the interface or the tuning
+    std::vector<int> m_widened;        ///< by node: the bits that `auto` gives it, or 0
+    std::vector<int> m_widenedWeights;
     std::vector<int> m_widths;
     std::vector<NodeId> m_finalNodes; ///< those that compute the outputs
 };
@@ -292,14 +328,15 @@ std::vector<NodeId> weightedNodes(const Graph& graph, const std::string& layer)
 
 std::int64_t wideBytes(const Graph& graph, const Plan& plan)
 {
-    std::int64_t elements = 0;
+    std::int64_t bytes = 0;
     for (const NodeId id : graph.layers()) {
-        if (plan.nodes[id].format.bits == 16 && !graph[id].is<op::Reshape>())
-            elements += graph[id].size();
+        if (const QFormat format = plan.nodes[id].format;
+            format.bits > 8 && !format.holdsIndices && !graph[id].is<op::Reshape>())
+            bytes += std::int64_t{graph[id].size()} * format.bits / 8;
         if (graph[id].weights() && plan.nodes[id].weights.bits == 16)
-            elements += std::ssize(graph[id].weights()->kernel.values);
+            bytes += 2 * std::ssize(graph[id].weights()->kernel.values);
     }
-    return 2 * elements;
+    return bytes;
 }
 
 std::string describe(const WeightFormat& format)

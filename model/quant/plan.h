@@ -24,7 +24,8 @@ struct NodePlan {
 
 /// Raise this with any change to lower() that gives other integers for the same formats, and keep the old way for
 /// plans that have an older number: a saved project must go on giving the integers that its firmware has.
-inline constexpr int latestLowering = 1;
+/// From 2 on, a table may be spaced by the leading bit.
+inline constexpr int latestLowering = 2;
 
 /// Every format, resolved.
 struct Plan {
@@ -41,7 +42,7 @@ Plan makePlan(const Calibration& calibration, const Choices& choices);
 /// The nodes whose weights a layer's name means: its own, or all of a recurrent layer's.
 std::vector<NodeId> weightedNodes(const Graph& graph, const std::string& layer);
 
-/// The bytes of all weights and tensors that have 16 bits: what a plan spends on accuracy.
+/// The bytes of all weights and tensors that have more than 8 bits: what a plan spends on accuracy.
 std::int64_t wideBytes(const Graph& graph, const Plan& plan);
 
 /// "Q0.7", or "Q-2.9 to Q1.6" where the channels differ.

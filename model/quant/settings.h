@@ -19,9 +19,21 @@ struct Settings {
     int weightBits = 8;
     std::optional<int> ioBits; ///< unset: the activations' width, or wider where `auto` found that it pays
     bool perTensor = false;    ///< one shift for all of a layer's weights
+    /// The user asked for that width, so `auto` widens nothing beyond it.
+    bool activationBitsGiven = false;
+    bool weightBitsGiven = false;
 
     bool operator==(const Settings&) const = default;
 };
+
+/// What --bits asks for: one width for everything, or with none, the choice of `auto`.
+inline Settings withWidths(Settings settings, std::optional<int> bits)
+{
+    settings.activationBits = settings.weightBits = bits.value_or(8);
+    settings.activationBitsGiven = settings.weightBitsGiven = bits.has_value();
+    settings.ioBits.reset();
+    return settings;
+}
 
 /// Formats by layer name.
 using FormatMap = std::map<std::string, QFormat>;

@@ -54,6 +54,12 @@ void requireSound(const Calibration& calibration)
     }
     for (const NodeId id : calibration.widePorts)
         require(id >= 0 && id < graph.size());
+    for (const auto& [id, ofWeights, bits] : calibration.widenings)
+        require(id >= 0 && id < graph.size() && (bits == 16 || (bits == 32 && !ofWeights)));
+    for (const Port& port : graph.inputs)
+        if (port.normalisation)
+            for (const Array* array : {&port.normalisation->offset, &port.normalisation->gain})
+                require(array->shape == graph[port.node].shape && std::ssize(array->values) == graph[port.node].size());
 }
 
 } // namespace binpoint::side_file

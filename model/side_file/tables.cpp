@@ -43,6 +43,9 @@ public:
         pair(ours.refinements, table.refinements);
         pair(ours.widePorts, table.wide_ports);
         pair(ours.techniques, table.techniques);
+        pair(ours.widenings, table.widenings);
+        pair(ours.withholds, table.withholds);
+        pair(ours.doubts, table.doubts);
     }
 
 private:
@@ -68,6 +71,7 @@ private:
         pair(ours.isIndex, table.is_index);
         pair(ours.inner, table.inner);
         pair(ours.loop, table.loop);
+        pair(ours.squared, table.squared);
         pair(ours.name, table.name);
         pair(ours.sources, table.sources);
         pair(ours.part, table.part);
@@ -184,6 +188,9 @@ private:
         pairByName(ours.kind, table.kind, curveNames);
         pair(ours.alpha, table.alpha);
         pair(ours.beta, table.beta);
+        pair(ours.operandScale, table.operand_scale);
+        pair(ours.resultScale, table.result_scale);
+        pair(ours.lift, table.lift);
     }
 
     void map(Cell& ours, stored::CellT& table)
@@ -211,6 +218,16 @@ private:
         pair(ours.name, table.name);
         pair(ours.node, table.node);
         pair(ours.channelAxis, table.channel_axis);
+        if (m_reading && table.normalisation)
+            ours.normalisation.emplace();
+        if (ours.normalisation)
+            pair(*ours.normalisation, table.normalisation);
+    }
+
+    void map(Normalisation& ours, stored::NormalisationT& table)
+    {
+        pair(ours.offset, table.offset);
+        pair(ours.gain, table.gain);
     }
 
     void map(Score& ours, stored::ScoreT& table)
@@ -250,6 +267,24 @@ private:
         pair(ours.name, table.name);
         pair(ours.applied, table.applied);
         pair(ours.gainDb, table.gain_db);
+        pair(ours.detail, table.detail);
+        pair(ours.widensPorts, table.widens_ports);
+        pair(ours.widensLayers, table.widens_layers);
+    }
+
+    void map(Widening& ours, stored::WideningT& table)
+    {
+        pair(ours.node, table.node);
+        pair(ours.ofWeights, table.of_weights);
+        pair(ours.bits, table.bits);
+    }
+
+    void map(Problem& ours, stored::DoubtT& table)
+    {
+        if (m_reading)
+            ours.severity = Problem::Severity::Warning;
+        pair(ours.layer, table.layer);
+        pair(ours.text, table.text);
     }
 
     template <class T>

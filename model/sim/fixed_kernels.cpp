@@ -46,16 +46,6 @@ Wide floorRoot(Wide value)
     return root;
 }
 
-std::int32_t lookUp(const Table& table, std::int32_t x)
-{
-    const std::int32_t position = std::clamp(x, table.first, table.last) - table.first;
-    const std::int32_t* entry = &table.entries[position >> table.spacing];
-    const Wide rest = position & ((1 << table.spacing) - 1);
-    return rest == 0 ? entry[0]
-                     : entry[0] + static_cast<std::int32_t>(
-                                      rescale((entry[1] - entry[0]) * rest, Rescale{table.spacing, table.rounding}));
-}
-
 class FixedKernels {
 public:
     FixedKernels(const Program& program, NodeId id)
@@ -164,8 +154,7 @@ public:
     {
         if (const auto* table = std::get_if<Table>(&m_arithmetic.rule))
             return [table = *table](Operands in, Result out) {
-                std::transform(in[0], in[0] + out.size(), out.begin(),
-                               [&](std::int32_t x) { return lookUp(table, x); });
+                std::transform(in[0], in[0] + out.size(), out.begin(), std::cref(table));
             };
         return [finish = finish()](Operands in, Result out) {
             std::transform(in[0], in[0] + out.size(), out.begin(), finish);
@@ -183,7 +172,7 @@ public:
                 for (int i = first; i < end; i += split.inner)
                     largest = std::max(largest, in[0][i]);
                 for (int i = first; i < end; i += split.inner)
-                    total += out[i] = lookUp(table, largest - in[0][i]);
+                    total += out[i] = table(Wide{largest} - in[0][i]);
                 for (int i = first; i < end; i += split.inner)
                     out[i] = finish((Wide{out[i]} << 16) / total);
             });
@@ -196,7 +185,7 @@ public:
                 finish = finish()](Operands in, Result out) {
             forEachLine(split, [&](int first, int) {
                 const int end = first + split.length * split.inner;
-                const auto guarded = [&](int i) { return Wide{in[0][i]} << rule.guardBits; };
+                const auto guarded = [&](int i) { return rescale(in[0][i], Rescale{-rule.guardBits, Rounding::Down}); };
                 Wide sum = split.length / 2;
                 for (int i = first; i < end; i += split.inner)
                     sum += guarded(i);

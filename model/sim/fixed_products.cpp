@@ -38,7 +38,26 @@ struct Finish {
     }
 };
 
-/// Doubles hold any sum of 16-bit products exactly, so this serves every width on every processor.
+/// For 32-bit inputs, whose sums only 64-bit integers hold.
+Kernel longKernel(Taps taps, const Arithmetic& arithmetic)
+{
+    return [taps = std::move(taps), kernel = std::get<IntegerWeights>(arithmetic.rule).kernel,
+            finish = Finish(arithmetic)](Operands in, Result out) {
+        const int channels = static_cast<int>(finish.bias.size());
+        const int perGroup = channels / taps.groups;
+        std::vector<std::int64_t> row(taps.depth());
+        for (int pixel = 0; pixel < taps.pixels; ++pixel)
+            for (int channel = 0; channel < channels; ++channel) {
+                if (channel % perGroup == 0)
+                    taps.unfold(in[0], channel / perGroup, pixel, 1, row.data(), taps.depth());
+                out[pixel * channels + channel] =
+                    finish(std::inner_product(row.begin(), row.end(), &kernel[channel * row.size()], std::int64_t{0}),
+                           channel);
+            }
+    };
+}
+
+/// Doubles hold any sum of 16-bit products exactly, so this serves those widths on every processor.
 Kernel generalKernel(Taps taps, const Arithmetic& arithmetic)
 {
     const std::vector<std::int16_t>& integers = std::get<IntegerWeights>(arithmetic.rule).kernel;
@@ -149,9 +168,11 @@ Kernel fixedProductKernel(const Program& program, NodeId id)
     const Arithmetic& arithmetic = program.arithmetic[id];
     Taps taps(graph, id);
     const bool depthwise = taps.groups == taps.channels && taps.groups == graph[id].shape.back();
-#ifdef BINPOINT_HAS_AVX2
     const NodeId input = graph[id].inputs[0];
     const QFormat format = program.format(input);
+    if (format.isLong() && !depthwise)
+        return longKernel(std::move(taps), arithmetic);
+#ifdef BINPOINT_HAS_AVX2
     if (avx2::available() && arithmetic.accumulatorBits == 32 && format.bits <= 16 &&
         !arithmetic.rescales.shiftsLeft()) {
         if (depthwise)

@@ -258,7 +258,12 @@ typedef $type model_input${n}_t;
 void model_set_input$n(model_arena_t *arena, const float *values);
 void model_set_input_u8$n(model_arena_t *arena, const uint8_t *values);
 void model_set_input_i16$n(model_arena_t *arena, const int16_t *values);
+//@if normalised
+/* No one format holds the raw values, so the model's own normalisation has become part of that preprocessing.
+ * Elements written here must be normalised already, as set_input does it. */
+//@else
 /* Or write preprocessed elements here. */
+//@end
 model_input${n}_t *model_input$n(model_arena_t *arena);
 
 //@ define_input

@@ -42,7 +42,7 @@ MODEL_INLINE int32_t model_narrow(int64_t value)
 }
 
 //@ model_shift_left
-/* Stops at 2^17, which is past the end of every format. */
+/* Stops at 2^17, which is past the end of every format of up to 16 bits. */
 MODEL_INLINE int32_t model_shift_left(int32_t value, int shift)
 {
     const int32_t limit = (int32_t)1 << (17 - shift);
@@ -61,6 +61,13 @@ MODEL_INLINE int32_t model_shift(int32_t value, int shift)
 static int32_t model_shift_wide(int64_t value, int shift)
 {
     return shift >= 0 ? model_narrow(value >> shift) : model_shift_left(model_narrow(value), -shift);
+}
+
+//@ model_shift_long
+/* For a result of 32 bits: to the right, or to the left if the shift is negative. */
+static int32_t model_shift_long(int64_t value, int shift)
+{
+    return model_narrow(shift >= 0 ? value >> shift : model_narrow(value) * ((int64_t)1 << -shift));
 }
 
 //@ model_quotient
@@ -95,6 +102,23 @@ MODEL_INLINE int32_t model_look_up_$T(const $type *table, int32_t position, int 
     const $type *entry = table + (position >> spacing);
     const int32_t gap = (int32_t)1 << spacing;
     return entry[0] + ((((int32_t)entry[1] - entry[0]) * (position & (gap - 1)) + gap / 2) >> spacing);
+}
+
+//@ model_look_up_octaves_$T
+/* Interpolates in a table with 2^bits entries for each doubling of the value, on both sides of its entry for 0. */
+static int32_t model_look_up_octaves_$T(const $type *zero, int32_t value, int bits)
+{
+    const uint32_t size = value < 0 ? 0u - (uint32_t)value : (uint32_t)value;
+    const int direction = value < 0 ? -1 : 1;
+    int spacing = 0;
+    for (int step = 16; step > 0; step /= 2) {
+        if (size >> bits >> spacing >> step != 0)
+            spacing += step;
+    }
+    const $type *entry = zero + direction * ((spacing << bits) + (int)(size >> spacing));
+    const int64_t gap = (int64_t)1 << spacing;
+    const int64_t rise = (int64_t)entry[direction] - entry[0];
+    return (int32_t)(entry[0] + ((rise * (size & (gap - 1)) + gap / 2) >> spacing));
 }
 
 //@ model_nearest

@@ -57,7 +57,7 @@ public:
         shootDialog("verify");
 
         showTab("Layers");
-        clickCell(find<Table>("Layer table"), 3);
+        clickCell(find<Table>("Layer table"), 1);
         press(QKeySequence("Ctrl+["));
         press(QKeySequence("Ctrl+["));
         shootTab("Ranges");

@@ -3,6 +3,7 @@
 
 #include "model/base/limits.h"
 #include "model/project/project_file.h"
+#include "tests/support/paths.h"
 #include "tests/support/suites.h"
 #include "widgets/graph/canvas.h"
 #include "widgets/look/text.h"
@@ -57,6 +58,25 @@ private slots:
         QCOMPARE(readFile(header, limits::modelBytes),
                  exportFiles(fixedProgram(user->project()), {.name = "lenet"})[0].bytes);
         compileAndSelfTest(header);
+    }
+
+    void aPoorPlanIsCalledSoAndMendedByOneClick()
+    {
+        std::filesystem::copy(test::sourcePath("tests/data/faults/yolo-scores-zero"), user->file("yolo"));
+        user->drop({user->file("yolo/model.onnx")});
+        user->drop({user->file("yolo/calib.npy")});
+        QCOMPARE(user->text("Plan verdict"), "Good");
+        QCOMPARE(user->text("Accuracy"), "");
+        const NodeId output = user->revision().graph()->outputs[0].node;
+        user->workspace().editFormats({output}, Tensor::Output, "UQ10.-2");
+        user->settle();
+        QCOMPARE(user->text("Plan verdict"), "Bad");
+        user->click("Fix the plan");
+        QCOMPARE(user->text("Plan verdict"), "Good");
+        user->press(QKeySequence::Undo);
+        user->showTab("Problems");
+        user->click("Fix the problem");
+        QCOMPARE(user->text("Plan verdict"), "Good");
     }
 
     void exportWaitsForTheDataThatWasDroppedBeforeIt()

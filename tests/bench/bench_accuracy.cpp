@@ -2,11 +2,13 @@
 // the test set.
 
 #include "codegen/c/footprint.h"
+#include "codegen/verify/verify.h"
 #include "model/analysis/comparison.h"
 #include "tests/support/trained_models.h"
 
+#include <QCoreApplication>
+
 #include <chrono>
-#include <numeric>
 
 using namespace binpoint;
 using test::TrainedModel;
@@ -23,20 +25,66 @@ Project withSettings(const Project& project, Settings settings)
     return replanned(project, {settings});
 }
 
-void printMethods(const std::vector<std::string>& names)
+/// "+2.1 %"
+std::string growthText(std::int64_t from, std::int64_t to)
+{
+    return fmt::format("{:+.1f} %", 100.0 * static_cast<double>(to - from) / static_cast<double>(from));
+}
+
+/// What the default plan costs beside the narrow one, as cells.
+std::string priceCells(const Project& narrow, const Project& automatic)
+{
+    const auto on = [](const Project& project, Target target) {
+        return verify(fixedProgram(project), {.target = target});
+    };
+    const auto timeText = [](const Verification& from, const Verification& to) {
+        return growthText(from.instructions.value_or(0), to.instructions.value_or(0));
+    };
+    const Verification from = on(narrow, Target::CortexM4);
+    const Verification to = on(automatic, Target::CortexM4);
+    return fmt::format("{} | {} | {:+} | {:+}", timeText(from, to),
+                       timeText(on(narrow, Target::CortexM55), on(automatic, Target::CortexM55)),
+                       to.arenaBytes - from.arenaBytes, to.flashBytes - from.flashBytes);
+}
+
+void printLeads(const std::vector<std::string>& names)
 {
     // The better of TFLite 2.19's and onnxruntime 1.24's int8, calibrated on the same samples.
     const std::map<std::string, double> peers{{"kws", 28.4}, {"resnet8", 21.7}, {"ad", 39.8},
                                               {"sww", 32.9}, {"lenet", 38.2},   {"mobilenet", 30.8}};
-    fmt::print("| Model | Best int8 peer | `auto` | `mse` | `kld` | `minmax` | `--bits 16` | `quantize` takes "
-               "|\n|---|---|---|---|---|---|---|---|\n");
-    std::vector<double> leads;
+    fmt::print(
+        "| Model | Best int8 peer | 8 bits throughout | Default | Lead | Time, M4 | Time, M55 | Arena | Flash |\n"
+        "|---|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+    std::array<double, 3> sums{};
+    double count = 0;
+    for (const std::string& name : names) {
+        if (!peers.contains(name))
+            continue;
+        const TrainedModel trained(name);
+        const Project automatic = trained.quantized();
+        Settings eightBits = withWidths({}, 8);
+        eightBits.ioBits = 8;
+        const Project narrow = withSettings(automatic, eightBits);
+        const std::array figures{peers.at(name), onTestSet(trained, narrow).sqnrDb,
+                                 onTestSet(trained, automatic).sqnrDb};
+        std::ranges::transform(sums, figures, sums.begin(), std::plus{});
+        ++count;
+        fmt::print("| {} | {:.1f} | {:.1f} | **{:.1f}** | {:.1f} | {} |\n", name, figures[0], figures[1], figures[2],
+                   figures[2] - figures[0], priceCells(narrow, automatic));
+    }
+    if (count > 0)
+        fmt::print("| Average | {:.1f} | {:.1f} | **{:.1f}** | {:.1f} | | | | |\n", sums[0] / count, sums[1] / count,
+                   sums[2] / count, (sums[2] - sums[0]) / count);
+}
+
+void printMethods(const std::vector<std::string>& names)
+{
+    fmt::print("\n| Model | `auto` | `mse` | `kld` | `minmax` | `--bits 16` | `quantize` takes |\n"
+               "|---|---|---|---|---|---|---|\n");
     for (const std::string& name : names) {
         const TrainedModel trained(name);
         const auto cell = [&](const Project& project) {
             const Comparison result = onTestSet(trained, project);
-            if (project.choices.settings == Settings{} && peers.contains(name))
-                leads.push_back(result.sqnrDb - peers.at(name));
             return name == "ad" ? fmt::format("{:.1f}", result.sqnrDb)
                                 : fmt::format("{:.1f} ({:.1f} %)", result.sqnrDb, result.agreementPct);
         };
@@ -45,14 +93,9 @@ void printMethods(const std::vector<std::string>& names)
         const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
         const Project plain = trained.quantized({{Method::Mse}});
         const auto by = [&](Method method) { return cell(withSettings(plain, {method})); };
-        fmt::print("| {} | {} | **{}** | {} | {} | {} | {} | {:.1f} s |\n", name,
-                   peers.contains(name) ? fmt::format("{:.1f}", peers.at(name)) : "-", cell(automatic), cell(plain),
-                   by(Method::Kld), by(Method::MinMax),
-                   cell(withSettings(automatic, {.activationBits = 16, .weightBits = 16})), time.count());
+        fmt::print("| {} | {} | {} | {} | {} | {} | {:.1f} s |\n", name, cell(automatic), cell(plain), by(Method::Kld),
+                   by(Method::MinMax), cell(withSettings(automatic, withWidths({}, 16))), time.count());
     }
-    if (!leads.empty())
-        fmt::print("\n`auto` leads the peers by {:.1f} dB on average.\n",
-                   std::accumulate(leads.begin(), leads.end(), 0.0) / static_cast<double>(leads.size()));
 }
 
 void printTuning(const std::vector<std::string>& names)
@@ -72,7 +115,8 @@ void printTuning(const std::vector<std::string>& names)
                                        });
         Choices choices = project.choices;
         choices.tuning = result.curve[result.chosen].tuning;
-        const Project wide = withSettings(project, {.activationBits = 16});
+        const Project wide =
+            withSettings(project, {.activationBits = 16, .activationBitsGiven = true, .weightBitsGiven = true});
         fmt::print("| {} | {:.1f} dB | {:.1f} dB | {} | {} bytes, {:.1f} dB |\n", name, wanted,
                    onTestSet(trained, replanned(project, choices)).sqnrDb, result.curve[result.chosen].wideBytes,
                    wideBytes(*wide.calibration->graph, wide.plan), onTestSet(trained, wide).sqnrDb);
@@ -96,9 +140,11 @@ void printNnom(const std::vector<std::string>& names)
 
 int main(int argc, char** argv)
 {
+    const QCoreApplication application(argc, argv);
     std::vector<std::string> names(argv + 1, argv + argc);
     if (names.empty())
         names = {"kws", "resnet8", "ad", "sww", "lenet", "mobilenet", "gru"};
+    printLeads(names);
     printMethods(names);
     printTuning(names);
     printNnom(names);

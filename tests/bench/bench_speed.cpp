@@ -63,10 +63,10 @@ std::pair<Program, Dataset> prepare(const Case& benchmark)
     return {lower(calibration, makePlan(calibration, choices), choices.settings), {1, {{first.begin(), first.end()}}}};
 }
 
-void printLayers(const Program& program, const Verdict& verdict)
+void printLayers(const Program& program, const Verification& verification)
 {
     const Graph& graph = *program.graph;
-    for (const LayerVerdict& layer : verdict.layers) {
+    for (const LayerVerdict& layer : verification.layers) {
         const Node& node = graph[layer.node];
         fmt::print("    {:<32} {:<12} {:<8} {:>10} MACs {:>10} instructions\n", summary(node),
                    describe(withoutBatch(node.shape)), program.format(layer.node).text(), macs(graph, layer.node),
@@ -96,18 +96,18 @@ bool measure(const std::set<std::string>& words)
             const std::string target = targetNames[targets[core]];
             if (!isChosen(target, targets, [](Target each) { return targetNames[each]; }))
                 continue;
-            const Verdict verdict = verify(program, {.target = targets[core]}, &sample);
+            const Verification verification = verify(program, {.target = targets[core]}, &sample);
             const Peer& peer = benchmark.peers[core];
             fmt::print("| {}{} | `{}` | {} | {:.2f} | {} | {:.1f} % | {} | {:.0f} % | {} |{}\n", benchmark.model,
-                       benchmark.dropDeadChannels ? "" : ", all channels", target, *verdict.instructions,
-                       ratio(peer.instructions, *verdict.instructions), verdict.flashBytes,
-                       100 * ratio(verdict.flashBytes, peer.flashBytes), verdict.arenaBytes,
-                       100 * ratio(verdict.arenaBytes, peer.arenaBytes), *verdict.stackBytes,
-                       verdict.passed() ? "" : " NOT EXACT: " + verdict.firstMismatch);
+                       benchmark.dropDeadChannels ? "" : ", all channels", target, *verification.instructions,
+                       ratio(peer.instructions, *verification.instructions), verification.flashBytes,
+                       100 * ratio(verification.flashBytes, peer.flashBytes), verification.arenaBytes,
+                       100 * ratio(verification.arenaBytes, peer.arenaBytes), *verification.stackBytes,
+                       verification.passed() ? "" : " NOT EXACT: " + verification.firstMismatch);
             if (words.contains("--layers"))
-                printLayers(program, verdict);
+                printLayers(program, verification);
             std::fflush(stdout);
-            exact = exact && verdict.passed();
+            exact = exact && verification.passed();
         }
     }
     return exact;

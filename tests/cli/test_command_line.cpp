@@ -1,16 +1,13 @@
 #include "model/base/limits.h"
 #include "model/data/numpy.h"
 #include "model/program/qformat.h"
+#include "tests/cli/command_line.h"
 #include "tests/support/paths.h"
 #include "tests/support/refusal.h"
 #include "tests/support/suites.h"
 #include "tests/support/tools.h"
 
 #include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
-#include <QProcess>
-#include <QTemporaryDir>
 #include <QTest>
 
 #include <cmath>
@@ -20,17 +17,10 @@
 #endif
 
 using namespace binpoint;
+using test::Reply;
 namespace fs = std::filesystem;
 
 namespace {
-
-struct Outcome {
-    int status = -1;
-    QString results;
-    QString messages;
-
-    QJsonObject json() const { return QJsonDocument::fromJson(results.toUtf8()).object(); }
-};
 
 QJsonObject layerNamed(const QJsonObject& json, const QString& name)
 {
@@ -42,37 +32,8 @@ QJsonObject layerNamed(const QJsonObject& json, const QString& name)
 
 } // namespace
 
-class TestCommandLine : public QObject {
+class TestCommandLine : public QObject, test::CommandLine {
     Q_OBJECT
-
-    QTemporaryDir m_temporary;
-    Path m_folder = pathFromText(m_temporary.path().toStdString());
-    Path m_here = m_folder; ///< where the commands run
-
-    Outcome cli(const QString& arguments) const
-    {
-        QProcess process;
-        process.setWorkingDirectory(QDir(m_here).path());
-        process.start(QString::fromStdString(test::buildPath("bin/binpoint-cli").string()),
-                      QProcess::splitCommand(arguments));
-        process.waitForFinished(-1);
-        return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1, process.readAllStandardOutput(),
-                process.readAllStandardError()};
-    }
-
-    /// Goes on in a copy of one folder of tests/data/faults.
-    void enter(const char* fault)
-    {
-        m_here = m_folder / QTest::currentTestFunction();
-        fs::copy(test::sourcePath("tests/data/faults") / fault, m_here);
-    }
-
-    Outcome quantize(const QString& more = {}) const
-    {
-        return cli("quantize model.onnx --calib calib.npy -o p.binpoint " + more);
-    }
-
-    std::string contents(const Path& name) const { return readFile(m_here / name, limits::modelBytes); }
 
 private slots:
     void cleanup() { m_here = m_folder; }
@@ -99,8 +60,8 @@ private slots:
                         qInfo("skipped for want of an emulator: %s", qPrintable(line));
                         continue;
                     }
-                    const Outcome outcome = cli(line.section(' ', 1).section(" #", 0, 0));
-                    QVERIFY2(outcome.status == 0, qPrintable(line + "\n" + outcome.messages));
+                    const Reply reply = cli(line.section(' ', 1).section(" #", 0, 0));
+                    QVERIFY2(reply.status == 0, qPrintable(line + "\n" + reply.messages));
                     ++count;
                 }
         QVERIFY(count >= 10);
@@ -159,11 +120,10 @@ private slots:
 
     void compareGivesItsFiguresEvenWhenACheckFails()
     {
-        const Outcome outcome = cli("compare plain.binpoint --data test.npz --min-sqnr 90 --no-diagnosis --json");
-        QCOMPARE(outcome.status, 3);
-        QVERIFY(outcome.json()["agreement_pct"].toDouble() > 95 &&
-                outcome.json()["fixed_accuracy_pct"].toDouble() > 85);
-        VERIFY_CONTAINS(outcome.messages, "below the minimum of 90");
+        const Reply reply = cli("compare plain.binpoint --data test.npz --min-sqnr 90 --no-diagnosis --json");
+        QCOMPARE(reply.status, 3);
+        QVERIFY(reply.json()["agreement_pct"].toDouble() > 95 && reply.json()["fixed_accuracy_pct"].toDouble() > 85);
+        VERIFY_CONTAINS(reply.messages, "below the minimum of 90");
     }
 
     void anExportNeverReplacesItsSources()
@@ -208,9 +168,9 @@ private slots:
         for (const char* name : {"model.onnx", "p.binpoint", "p.binpoint.calib", "labels.csv"})
             commands << QString("compare p.binpoint --data other.npy --labels labels.csv --report ") + name;
         for (const QString& command : commands) {
-            const Outcome outcome = cli(command);
-            QVERIFY2(outcome.status == 1 && outcome.messages.contains("would replace"),
-                     qPrintable(command + "\n" + outcome.messages));
+            const Reply reply = cli(command);
+            QVERIFY2(reply.status == 1 && reply.messages.contains("would replace"),
+                     qPrintable(command + "\n" + reply.messages));
         }
         QVERIFY(sources() == before);
     }
@@ -295,14 +255,14 @@ private slots:
     {
         enter("nan-in-tune");
         QCOMPARE(quantize().status, 0);
-        const Outcome tuned = cli("tune p.binpoint --min-sqnr 150 --data one-negative.npy -o t.binpoint");
+        const Reply tuned = cli("tune p.binpoint --min-sqnr 150 --data one-negative.npy -o t.binpoint");
         QVERIFY(tuned.status == 1 && !fs::exists(m_here / "t.binpoint"));
         const Array samples = readNpy(m_here / "one-negative.npy");
         const auto negative = static_cast<int>((std::ranges::min_element(samples.values) - samples.values.begin()) *
                                                samples.shape[0] / std::ssize(samples.values));
         VERIFY_CONTAINS(tuned.messages, QString("NaN or infinity for sample %1 ").arg(negative));
         for (const QString gate : {"", "--min-agreement 100", "--min-agreement 50", "--min-sqnr 0"}) {
-            const Outcome compared = cli("compare p.binpoint --data one-negative.npy --json " + gate);
+            const Reply compared = cli("compare p.binpoint --data one-negative.npy --json " + gate);
             QCOMPARE(compared.status, gate.isEmpty() ? 0 : 3);
             VERIFY_CONTAINS(compared.messages, "NaN");
             QCOMPARE(compared.json()["undefined_samples"].toArray(), QJsonArray{negative});
@@ -319,9 +279,9 @@ private slots:
         for (const QString log : {"whole.txt", "powershell.txt", "and-a-half.txt"})
             VERIFY_CONTAINS(cli("verify p.binpoint --log " + log).results, "All 4 layers in the log agree");
         for (const auto& [log, end] : {std::pair("cut.txt", "number 2 of 4"), {"last-line.txt", "number 3 of 4"}}) {
-            const Outcome outcome = cli(QString("verify p.binpoint --log ") + log);
-            QCOMPARE(outcome.status, 1);
-            VERIFY_CONTAINS(outcome.messages, end);
+            const Reply reply = cli(QString("verify p.binpoint --log ") + log);
+            QCOMPARE(reply.status, 1);
+            VERIFY_CONTAINS(reply.messages, end);
         }
     }
 
@@ -377,9 +337,9 @@ private slots:
     {
         QFETCH(int, status);
         QFETCH(QString, message);
-        const Outcome outcome = cli(QTest::currentDataTag());
-        VERIFY_CONTAINS(outcome.messages, message);
-        QCOMPARE(outcome.status, status);
+        const Reply reply = cli(QTest::currentDataTag());
+        VERIFY_CONTAINS(reply.messages, message);
+        QCOMPARE(reply.status, status);
         QCOMPARE(QDir(m_temporary.path()).entryList({"new*"}), QStringList());
     }
 };

@@ -205,7 +205,7 @@ private slots:
     void nnefScalesLieAlongTheChannels()
     {
         const auto quantization = [&](const char* name) {
-            const Path folder = exported(ExportCase(faultModel(name)).fixed({}), ExportFormat::Nnef);
+            const Path folder = exported(ExportCase(faultModel(name)).fixed({withWidths({}, 8)}), ExportFormat::Nnef);
             return QString::fromStdString(readFile(folder / "graph.quant", 10'000));
         };
         const QString dense = quantization("nnef-bias-axis");

@@ -29,14 +29,14 @@ private slots:
         if (factsOf(target).core)
             SKIP_WITHOUT_CORTEX_M();
         const ExportOptions options{.target = target};
-        const Verdict before = verify(fixedProgram(m_project), options);
+        const Verification before = verify(fixedProgram(m_project), options);
         const TuneGoal goal{.maxFlashBytes = before.flashBytes + 900, .maxRamBytes = before.arenaBytes + 2000};
         const ExportTuning result = tuneForExport(m_project, m_example.calibration, goal, options);
         QCOMPARE(result.shortfall, "");
 
         Choices choices = m_project.choices;
         choices.tuning = result.curve.at(result.chosen).tuning;
-        const Verdict after = verify(fixedProgram(replanned(m_project, choices)), options);
+        const Verification after = verify(fixedProgram(replanned(m_project, choices)), options);
         QVERIFY(after.passed() && choices.tuning != Tuning{});
         QVERIFY(after.flashBytes <= goal.maxFlashBytes && after.arenaBytes <= goal.maxRamBytes);
         QCOMPARE(result.curve.at(result.chosen).memory.flashBytes, after.flashBytes);

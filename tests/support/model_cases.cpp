@@ -2,6 +2,7 @@
 
 #include "model/data/numpy.h"
 #include "model/quant/decibels.h"
+#include "tests/support/paths.h"
 
 #include <QTest>
 
@@ -30,6 +31,15 @@ void addModelRows(const Path& folder)
             << QString::fromStdString(model.string());
 }
 
+void addHardCaseRows()
+{
+    QTest::addColumn<QString>("path");
+    for (const char* model : {"yolo-scores-zero/model.onnx", "mixed-units/model.keras", "log-mel-collapse/model.onnx",
+                              "layer-norm-moments/model.onnx", "layer-norm-tflite/model.tflite",
+                              "hand-written-cell/model.onnx", "dead-layer-no-warning/model.onnx"})
+        QTest::newRow(model) << QString::fromStdString((sourcePath("tests/data/faults") / model).string());
+}
+
 Model importCase(const Path& modelFile)
 {
     Model model = importModel(modelFile);
@@ -55,6 +65,13 @@ std::vector<Array> caseOutputs(const Path& modelFile)
     for (NamedArray& named : readNpz(file))
         arrays.push_back(std::move(named.array));
     return arrays;
+}
+
+Project quantizedCase(const Path& modelFile, const Choices& choices)
+{
+    const Model model = importRunnableModel(modelFile);
+    return calibrated({.choices = choices}, model,
+                      loadDataset({{arraysIn(modelFile.parent_path(), "calib")}}, *model.graph));
 }
 
 double relativeError(const std::vector<Array>& outputs, const std::vector<Array>& expected)

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "model/data/dataset.h"
-#include "model/import/model.h"
+#include "model/project/project.h"
 
 /// A case is a folder with model files, their inputs (input.npy or .npz) and the framework's own outputs for them
 /// (expected.npy or .npz).
@@ -11,11 +10,17 @@ namespace binpoint::test {
 /// Cases without expected outputs are left out.
 void addModelRows(const Path& folder);
 
+/// Adds the column "path", and a row for each case that 8 bits throughout get wrong. Its case.json says what is right.
+void addHardCaseRows();
+
 /// Free axes take their lengths from the case's inputs.
 Model importCase(const Path& modelFile);
 Dataset caseInputs(const Path& modelFile, const Graph& graph);
 /// In the model's order.
 std::vector<Array> caseOutputs(const Path& modelFile);
+
+/// Calibrated on the case's calib.npy or .npz.
+Project quantizedCase(const Path& modelFile, const Choices& choices = {});
 
 /// The largest error in any output, as a share of that output's largest expected value. Infinite if the outputs differ
 /// in number or size.

@@ -84,6 +84,22 @@ public:
         return std::move(m_builder).finish();
     }
 
+    Graph runBadlyScaled() &&
+    {
+        using Layer = NodeId (Grower::*)(NodeId);
+        constexpr std::array<Layer, 5> layers{&Grower::inOtherUnits, &Grower::offsetFar, &Grower::logOfPower,
+                                              &Grower::pointwise, &Grower::merge};
+        NodeId x = firstTensor();
+        for (int i = m_dice.between(1, 4); i > 0; --i) {
+            m_builder.setLayer("layer" + std::to_string(i));
+            x = (this->*layers[m_dice.between(0, layers.size() - 1)])(x);
+        }
+        m_builder.setLayer("last");
+        m_builder.output("y", x);
+        m_builder.output("small", timesTwoToThe(sibling(x), -m_dice.between(0, 20)));
+        return std::move(m_builder).finish();
+    }
+
 private:
     int channels(NodeId x) const { return m_builder.shape(x).back(); }
     int someChannels() { return m_dice.oneIn(2) ? 4 * m_dice.between(1, 5) : m_dice.between(1, 11); }
@@ -273,6 +289,31 @@ private:
         return m_builder.product(x, m_builder.scalar(std::ldexp(1.0F, exponent)));
     }
 
+    /// Each channel gets a scale of its own, and loses it again behind a curve.
+    NodeId inOtherUnits(NodeId x)
+    {
+        Array there{{channels(x)}};
+        Array back = there;
+        for (int channel = 0; channel < channels(x); ++channel) {
+            there.values.push_back(std::ldexp(1.0F, m_dice.between(-12, 12)));
+            back.values.push_back(1 / there.values.back());
+        }
+        x = m_builder.unary(m_builder.product(x, m_builder.constant(there)), {Curve::Kind::LeakyRelu, 0.5F});
+        return m_builder.product(x, m_builder.constant(back));
+    }
+
+    NodeId offsetFar(NodeId x)
+    {
+        const NodeId offset = m_builder.scalar(std::ldexp(1.0F, m_dice.between(4, 12)));
+        return m_builder.difference(m_builder.unary(m_builder.sum(x, offset), {Curve::Kind::LeakyRelu, 0.5F}), offset);
+    }
+
+    NodeId logOfPower(NodeId x)
+    {
+        const NodeId floor = m_builder.scalar(std::ldexp(1.0F, -m_dice.between(6, 24)));
+        return m_builder.unary(m_builder.sum(m_builder.product(x, x), floor), {Curve::Kind::Log});
+    }
+
     /// Every tensor fits float32, but the weights times a neighbouring scale need not.
     NodeId scaledFar(NodeId x)
     {
@@ -336,6 +377,11 @@ Graph randomExtremeGraph(unsigned seed)
     return Grower(seed).runExtreme();
 }
 
+Graph randomBadlyScaledGraph(unsigned seed)
+{
+    return Grower(seed).runBadlyScaled();
+}
+
 Dataset randomSamples(const Graph& graph, int count, unsigned seed)
 {
     Dice dice(~seed);
@@ -346,6 +392,29 @@ Dataset randomSamples(const Graph& graph, int count, unsigned seed)
             std::ranges::generate(values, [&] { return static_cast<float>(dice.between(0, vocabulary - 1)); });
     }
     return samples;
+}
+
+Program randomLongProgram(unsigned seed)
+{
+    Dice dice(seed + 2000);
+    const auto graph = std::make_shared<const Graph>(deploy(randomGraph(seed)));
+    Choices choices{{.method = Method::MinMax, .activationBits = dice.oneIn(2) ? 16 : 8}};
+    const Calibration calibration = calibrate(graph, randomSamples(*graph, 8, seed), choices);
+    const Plan automatic = makePlan(calibration, choices);
+    Program program = lower(calibration, automatic, choices.settings);
+    for (const NodeId id : graph->layers()) {
+        if ((*graph)[id].isIndex || dice.oneIn(2))
+            continue;
+        Choices wider = choices;
+        wider.overrides.outputs[(*graph)[id].name] =
+            withPointMoved(withBits(automatic.nodes[id].format, 32), dice.between(-2, 6));
+        try {
+            program = lower(calibration, makePlan(calibration, wider), wider.settings);
+            choices = wider;
+        } catch (const Error&) { // no accumulator holds it
+        }
+    }
+    return program;
 }
 
 Program randomProgram(unsigned seed)
@@ -365,9 +434,9 @@ Program randomProgram(unsigned seed)
         const auto shift = [&] { return dice.oneIn(8) ? dice.between(-12, 24) : dice.between(-2, 3); };
         if (!node.isIndex && dice.oneIn(4)) {
             const QFormat usual = automatic.nodes[id].format;
-            const int bits = dice.oneIn(3) ? 24 - usual.bits : usual.bits;
+            const int bits = dice.oneIn(3) ? (usual.bits == 16 ? 8 : 16) : usual.bits;
             const int fraction = std::clamp(usual.fraction + bits - usual.bits + shift(), -10, 30);
-            choices.overrides.outputs[node.name] = {bits, fraction, usual.isSigned != dice.oneIn(4)};
+            choices.overrides.outputs[node.name] = {bits, fraction, usual.isSigned != dice.oneIn(4) || bits == 32};
         }
         if (node.weights() && dice.oneIn(6))
             choices.overrides.weights[node.name] = {dice.oneIn(4) ? 16 : 8, dice.between(0, 10)};

@@ -11,11 +11,17 @@ Graph randomGraph(unsigned seed);
 /// The like, with layers whose scales span float32's range, and with masks.
 Graph randomExtremeGraph(unsigned seed);
 
+/// The like, with channels, offsets and powers that 8 bits cannot hold.
+Graph randomBadlyScaledGraph(unsigned seed);
+
 /// Values of about unit size for each input, and valid indices for index inputs.
 Dataset randomSamples(const Graph& graph, int count, unsigned seed);
 
 /// The graph of that seed, deployed and calibrated on randomSamples, with random widths and with overrides that force
 /// clipping and left shifts.
 Program randomProgram(unsigned seed);
+
+/// The graph of that seed with about half of its tensors in 32 bits.
+Program randomLongProgram(unsigned seed);
 
 } // namespace binpoint::test

@@ -15,14 +15,23 @@ TuneDialog::TuneDialog(Workspace& workspace, QWidget* parent)
                 "budgets. Pinned formats stay. Its figures are on the calibration samples."),
              parent),
       m_agreement(new NumberField(tr("Least agreement"), "%", 100)),
-      m_sqnr(new NumberField(tr("Least SQNR"), "dB", perfectSqnrDb)), m_flash(NumberField::kilobytes(tr("Most flash"))),
-      m_ram(NumberField::kilobytes(tr("Most RAM"))), m_size(new Segments({tr("Flash"), tr("RAM"), tr("16-bit bytes")})),
-      m_quality(new Segments({tr("SQNR"), tr("Agreement")})), m_plot(new TradeOffPlot), m_table(new Table(tr("Plans"))),
-      m_status(named(paragraph(), tr("Tune status"))), m_job(workspace.jobs())
+      m_sqnr(new NumberField(tr("Least SQNR"), "dB", perfectSqnrDb)),
+      m_error(new NumberField(tr("Most error"), {}, 1e9)), m_drop(new NumberField(tr("Most drop"), {}, 1e9)),
+      m_hasDecisions(!workspace.figures()->assessment || workspace.figures()->assessment->agreementTitle()),
+      m_flash(NumberField::kilobytes(tr("Most flash"))), m_ram(NumberField::kilobytes(tr("Most RAM"))),
+      m_size(new Segments({tr("Flash"), tr("RAM"), tr("16-bit bytes")})),
+      m_quality(new Segments({tr("SQNR"), m_hasDecisions ? tr("Agreement") : tr("Max error")})),
+      m_plot(new TradeOffPlot), m_table(new Table(tr("Plans"))), m_status(named(paragraph(), tr("Tune status"))),
+      m_job(workspace.jobs())
 {
     const ExportSettings settings = ExportSettings::of(workspace.revision()->project);
     m_flash->setBytes(settings.maxFlashBytes);
     m_ram->setBytes(settings.maxRamBytes);
+    m_agreement->setEnabled(m_hasDecisions);
+    m_error->setDecimals(6);
+    m_error->setToolTip(plainToolTip(terms::maxError()));
+    m_drop->setDecimals(6);
+    m_drop->setToolTip(plainToolTip(tr("What the task's measure may lose against float, in its own unit.")));
     m_size->setCurrent(2);
     m_table->setFixedWidth(fontMetrics().horizontalAdvance('0') * 33 + 66);
 
@@ -31,15 +40,15 @@ TuneDialog::TuneDialog(Workspace& workspace, QWidget* parent)
     };
     QPushButton* start = primaryButton(tr("Search"));
     QLayout* chart = column({row({m_quality, label(tr("against"), Tone::Muted), m_size, Stretch{}}), {m_plot, 1}});
-    setContent(column({row({field(m_agreement), field(m_sqnr), field(m_flash), field(m_ram), column({Stretch{}, start}),
-                            Stretch{}},
+    setContent(column({row({field(m_agreement), field(m_sqnr), field(m_error), field(m_drop), field(m_flash),
+                            field(m_ram), column({Stretch{}, start}), Stretch{}},
                            {}, 12),
                        rule(Qt::Horizontal),
                        {row({{chart, 1}, m_table}), 1},
                        m_status},
                       {}, 10),
                new JobStatus(workspace.jobs(), &m_job), tr("Close"), nullptr);
-    resize(840, 540);
+    resize(900, 540);
 
     connect(start, &QPushButton::clicked, this, &TuneDialog::search);
     connect(m_plot, &TradeOffPlot::pointChosen, this, &TuneDialog::apply);
@@ -56,10 +65,11 @@ TuneDialog::TuneDialog(Workspace& workspace, QWidget* parent)
 
 void TuneDialog::search()
 {
-    for (NumberField* field : {m_agreement, m_sqnr, m_flash, m_ram})
+    for (NumberField* field : {m_agreement, m_sqnr, m_error, m_drop, m_flash, m_ram})
         field->interpretText();
-    const TuneGoal goal{m_agreement->number(), m_sqnr->number(), m_flash->bytes(), m_ram->bytes()};
-    if (!goal.minAgreementPct && !goal.minSqnrDb && !goal.maxFlashBytes && !goal.maxRamBytes)
+    const TuneGoal goal{m_agreement->number(), m_sqnr->number(),  m_flash->bytes(),
+                        m_ram->bytes(),        m_error->number(), m_drop->number()};
+    if (!goal.any())
         return setMessage(m_status, tr("Give at least one minimum or budget."), Tone::Bad);
 
     setMessage(m_status, tr("Searching…"), Tone::Muted);
@@ -109,21 +119,30 @@ void TuneDialog::showCurve()
     QList<QPointF> points;
     for (const TunePoint& plan : *plans) {
         const std::int64_t sizes[] = {plan.memory.flashBytes, plan.memory.ramBytes, plan.wideBytes};
-        points << QPointF(static_cast<double>(sizes[m_size->current()]) / 1024,
-                          m_quality->current() == 0 ? plan.sqnrDb : plan.agreementPct);
+        points << QPointF(static_cast<double>(sizes[m_size->current()]) / 1024, m_quality->current() == 0 ? plan.sqnrDb
+                                                                                : m_hasDecisions ? plan.agreementPct
+                                                                                                 : plan.maxError);
     }
     const QString sizeTitles[] = {tr("Flash (KB)"), tr("RAM (KB)"), tr("16-bit weights and tensors (KB)")};
     const QString caveat = choices.settings.profile == Profile::Tflite ? ". " + tfliteCaveat() : QString();
     m_plot->setPoints(points, sizeTitles[m_size->current()],
-                      (m_quality->current() == 0 ? tr("SQNR (dB)") : tr("Agreement (%)")) + caveat, current);
+                      (m_quality->current() == 0 ? tr("SQNR (dB)")
+                       : m_hasDecisions          ? tr("Agreement (%)")
+                                                 : tr("Max error")) +
+                          caveat,
+                      current);
 
     const auto agreement = [plans](int row) {
         return Cell{toQt(percentText((*plans)[row].agreementPct)), (*plans)[row].agreementPct};
     };
+    const auto error = [plans](int row) {
+        return Cell{QString::number((*plans)[row].maxError, 'g', 3), (*plans)[row].maxError};
+    };
     m_table->setContent(
         static_cast<int>(plans->size()),
         {{"SQNR", Column::Number, 7, [plans](int row) { return sqnrCell((*plans)[row].sqnrDb); }, terms::sqnr()},
-         {tr("Agreement"), Column::Number, 10, agreement, terms::agreement()},
+         m_hasDecisions ? Column{tr("Agreement"), Column::Number, 10, agreement, terms::agreement()}
+                        : Column{tr("Max error"), Column::Number, 10, error, terms::maxError()},
          {tr("Flash"), Column::Number, 8, [plans](int row) { return bytesCell((*plans)[row].memory.flashBytes); }},
          {tr("RAM"), Column::Number, 8, [plans](int row) { return bytesCell((*plans)[row].memory.ramBytes); }}});
     m_table->showRow(current);

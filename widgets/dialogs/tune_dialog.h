@@ -24,6 +24,9 @@ private:
 
     NumberField* m_agreement;
     NumberField* m_sqnr;
+    NumberField* m_error;
+    NumberField* m_drop;
+    bool m_hasDecisions;
     NumberField* m_flash;
     NumberField* m_ram;
     Segments* m_size;

@@ -10,15 +10,16 @@ namespace binpoint::ui {
 VerifyDialog::VerifyDialog(Workspace& workspace, QWidget* parent)
     : Dialog(workspace, tr("Verify"),
              tr("Compiles the C export for its target, runs it, and compares every layer with the simulator."), parent),
-      m_revision(workspace.revision()), m_verdict(named(heading(tr("Compiling and running…"), 1.15), tr("Verdict"))),
+      m_revision(workspace.revision()),
+      m_verification(named(heading(tr("Compiling and running…"), 1.15), tr("Verdict"))),
       m_detail(named(paragraph(), tr("Verdict detail"))), m_figures(row({}, {}, 32)),
       m_table(new Table(tr("Verified layers"))), m_job(workspace.jobs())
 {
-    setContent(column({column({m_verdict, m_detail}, {}, 2), m_figures, {m_table, 1}}, {}, 12),
+    setContent(column({column({m_verification, m_detail}, {}, 2), m_figures, {m_table, 1}}, {}, 12),
                new JobStatus(workspace.jobs(), &m_job), tr("Close"), nullptr);
     resize(760, 540);
     showOutcomeIn(m_detail, m_job);
-    const auto giveUp = [this] { m_verdict->setText(tr("Not verified")); };
+    const auto giveUp = [this] { m_verification->setText(tr("Not verified")); };
     connect(&m_job, &Job::failed, this, giveUp);
     connect(&m_job, &Job::cancelled, this, giveUp);
 
@@ -28,46 +29,46 @@ VerifyDialog::VerifyDialog(Workspace& workspace, QWidget* parent)
             const Program program = exportedProgram(*revision);
             ExportOptions options = ExportSettings::of(revision->project).options;
             options.format = ExportFormat::C;
-            const Verdict verdict = verify(program, options, revision->rawInputs().get(), progress);
-            return std::pair(verdict, footprint(program, options));
+            const Verification verification = verify(program, options, revision->rawInputs().get(), progress);
+            return std::pair(verification, footprint(program, options));
         },
-        [this](const std::pair<Verdict, Footprint>& result) { showVerdict(result.first, result.second); });
+        [this](const std::pair<Verification, Footprint>& result) { showVerification(result.first, result.second); });
 }
 
-void VerifyDialog::showVerdict(const Verdict& verdict, const Footprint& memory)
+void VerifyDialog::showVerification(const Verification& verification, const Footprint& memory)
 {
     const QString run = tr("%L1 values from %2 samples, compared on %3.")
-                            .arg(verdict.valuesCompared)
-                            .arg(verdict.samples)
-                            .arg(toQt(verdict.ranOn));
-    if (verdict.passed())
-        setMessage(m_verdict,
+                            .arg(verification.valuesCompared)
+                            .arg(verification.samples)
+                            .arg(toQt(verification.ranOn));
+    if (verification.passed())
+        setMessage(m_verification,
                    exportsFloat(*m_revision) ? tr("The C code matches the simulator within float's tolerance")
                                              : tr("The C code equals the simulator in every integer"),
                    Tone::Good);
     else
-        setMessage(m_verdict,
-                   verdict.mismatches > 0 ? tr("%L1 values differ").arg(verdict.mismatches)
-                                          : tr("The self-test failed"),
+        setMessage(m_verification,
+                   verification.mismatches > 0 ? tr("%L1 values differ").arg(verification.mismatches)
+                                               : tr("The self-test failed"),
                    Tone::Bad);
-    setMessage(m_detail, (run + '\n' + sentence(toQt(verdict.firstMismatch))).trimmed(), Tone::Muted);
+    setMessage(m_detail, (run + '\n' + sentence(toQt(verification.firstMismatch))).trimmed(), Tone::Muted);
 
     const auto add = [this](const QString& title, const QString& value) {
         m_figures->addLayout(column({label(title, Tone::Muted), named(heading(value, 1.3), title)}, {}, 0));
     };
-    add(tr("Flash"), toQt(bytesText(verdict.flashBytes)));
-    add(tr("Arena"), toQt(bytesText(verdict.arenaBytes)));
-    if (verdict.stackBytes)
-        add(tr("Stack"), toQt(bytesText(*verdict.stackBytes)));
-    if (verdict.instructions)
-        add(tr("Instructions (not cycles)"), QString("%L1").arg(*verdict.instructions));
+    add(tr("Flash"), toQt(bytesText(verification.flashBytes)));
+    add(tr("Arena"), toQt(bytesText(verification.arenaBytes)));
+    if (verification.stackBytes)
+        add(tr("Stack"), toQt(bytesText(*verification.stackBytes)));
+    if (verification.instructions)
+        add(tr("Instructions (not cycles)"), QString("%L1").arg(*verification.instructions));
     m_figures->addStretch();
-    showLayers(verdict, memory);
+    showLayers(verification, memory);
 }
 
-void VerifyDialog::showLayers(const Verdict& verdict, const Footprint& memory)
+void VerifyDialog::showLayers(const Verification& verification, const Footprint& memory)
 {
-    const auto layers = std::make_shared<const std::vector<LayerVerdict>>(verdict.layers);
+    const auto layers = std::make_shared<const std::vector<LayerVerdict>>(verification.layers);
     const auto graph = m_revision->graph();
     std::vector<NodeId> nodes;
     std::int64_t most = 1;
@@ -93,7 +94,7 @@ void VerifyDialog::showLayers(const Verdict& verdict, const Footprint& memory)
                                 {tr("Flash"), Column::Number, 8, [bytes = memory.constantBytes, nodes](int row) {
                                      return bytesCell(bytes[nodes[row]]);
                                  }}};
-    if (verdict.instructions)
+    if (verification.instructions)
         columns.push_back({tr("Instructions"), Column::Number, 20, instructions});
     m_table->setContent(static_cast<int>(nodes.size()), std::move(columns));
     connect(m_table, &Table::rowChosen, this,

@@ -21,7 +21,8 @@ QStringList nearbyFormats(QFormat format, Tensor tensor)
 } // namespace
 
 FormatEditor::FormatEditor(Workspace& workspace, Tensor tensor)
-    : m_workspace(workspace), m_tensor(tensor), m_text(comboBox(tr("Format"), {})), m_bits(new Segments({"8", "16"})),
+    : m_workspace(workspace), m_tensor(tensor), m_text(comboBox(tr("Format"), {})),
+      m_bits(new Segments(tensor == Tensor::Output ? QStringList{"8", "16", "32"} : QStringList{"8", "16"})),
       m_pin(iconButton("pin", tr("Pinned")))
 {
     const QString title = tensor == Tensor::Output ? tr("Output") : tr("Weights");
@@ -45,7 +46,7 @@ FormatEditor::FormatEditor(Workspace& workspace, Tensor tensor)
     connect(right, &QToolButton::clicked, this,
             [this] { change([](QFormat format) { return withPointMoved(format, 1); }); });
     connect(m_bits, &Segments::chosen, this,
-            [this](int wide) { change([wide](QFormat format) { return withBits(format, wide ? 16 : 8); }); });
+            [this](int index) { change([index](QFormat format) { return withBits(format, 8 << index); }); });
     connect(m_pin, &QToolButton::clicked, this,
             [this](bool pin) { change([pin](QFormat format) { return pin ? std::optional(format) : std::nullopt; }); });
     connect(m_text, &QComboBox::textActivated, this, &FormatEditor::commit);
@@ -67,7 +68,7 @@ void FormatEditor::refresh()
         m_text->addItems(nearbyFormats(format, m_tensor));
         m_text->setCurrentIndex(m_text->findText(toQt(format.text())));
         m_text->setEditText(m_shownText);
-        m_bits->setCurrent(format.bits == 16);
+        m_bits->setCurrent(format.bits / 16);
         m_pin->setChecked(weights ? plan.weightsPinned : plan.pinned);
     }
     m_shownText = m_text->currentText();

@@ -47,7 +47,12 @@ QString terms::sqnr()
 
 QString terms::agreement()
 {
-    return "The share of samples on which fixed point and float pick the same class.";
+    return "The share of decisions, such as a sample's or a pixel's class, that fixed point takes as float does.";
+}
+
+QString terms::maxError()
+{
+    return "The largest difference between fixed point and float in any output, in the output's own unit.";
 }
 
 QString terms::clipped()

@@ -44,6 +44,7 @@ QString tfliteCaveat();
 namespace terms {
 QString sqnr();
 QString agreement();
+QString maxError();
 QString clipped();
 QString format();
 QString macs();

@@ -20,6 +20,18 @@ std::span<const float> sampleOf(const Array& array, int sample, int count)
     return std::span(array.values).subspan(sample * size, size);
 }
 
+double largestError(const Comparison& comparison, int sample)
+{
+    double largest = 0;
+    for (std::size_t output = 0; output < comparison.floatOutputs.size(); ++output) {
+        const auto wanted = sampleOf(comparison.floatOutputs[output], sample, comparison.samples);
+        const auto found = sampleOf(comparison.fixedOutputs[output], sample, comparison.samples);
+        for (std::size_t i = 0; i < wanted.size(); ++i)
+            largest = std::max<double>(largest, std::abs(found[i] - wanted[i]));
+    }
+    return largest;
+}
+
 void listPorts(QComboBox& chooser, const std::vector<Port>& ports)
 {
     const int chosen = chooser.currentIndex();
@@ -74,10 +86,10 @@ void SamplesView::refresh(Workspace::Changes changes)
     setDimmed(!final);
     if (final && comparison != m_comparison) {
         m_comparison = comparison;
+        m_assessment = m_workspace.figures()->assessment;
         m_revision = revision;
         showPorts();
-        m_confusion->setClasses(expectedClasses(), comparison->fixedClasses,
-                                revision->inputs->labels.empty() ? tr("Float") : tr("Label"), revision->inputs);
+        showClasses();
         showList();
         if (!sameSamples && !m_samples.empty())
             m_workspace.selectSample(m_samples.front());
@@ -98,6 +110,19 @@ bool SamplesView::isListed(int sample) const
     if (m_filter->currentIndex() == Flipped)
         return found != m_comparison->floatClasses[sample];
     return m_filter->currentIndex() == All || std::pair(expectedClasses()[sample], found) == m_cell;
+}
+
+void SamplesView::showClasses()
+{
+    const bool hasClasses = m_assessment->isClassifier();
+    m_filter->setEnabled(hasClasses);
+    m_page->setAvailable({true, true, hasClasses});
+    m_pages->setCurrentIndex(m_page->current());
+    if (hasClasses)
+        m_confusion->setClasses(expectedClasses(), m_comparison->fixedClasses,
+                                m_revision->inputs->labels.empty() ? tr("Float") : tr("Label"), m_revision->inputs);
+    else
+        m_filter->setCurrentIndex(All);
 }
 
 void SamplesView::showList()
@@ -130,7 +155,15 @@ void SamplesView::showList()
          tr("The class that fixed point picks.")},
         {"SQNR", Column::Number, 7, bySample([=](int sample) { return sqnrCell(comparison->sampleSqnrDb[sample]); }),
          terms::sqnr()}};
-    if (!inputs->labels.empty())
+    if (!m_assessment->isClassifier())
+        columns = {columns.front(),
+                   {tr("Max error"), Column::Number, 0, bySample([=](int sample) {
+                        const double error = largestError(*comparison, sample);
+                        return Cell{QString::number(error, 'g', 3), error};
+                    }),
+                    terms::maxError()},
+                   columns.back()};
+    else if (!inputs->labels.empty())
         columns.insert(columns.begin() + 1, {tr("Label"), Column::Text, 0, bySample([=](int sample) {
                                                  return Cell{className(*inputs, inputs->labels[sample])};
                                              })});

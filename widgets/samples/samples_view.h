@@ -25,6 +25,7 @@ private:
     /// The labels if there are any, else float's classes.
     const std::vector<int>& expectedClasses() const;
     bool isListed(int sample) const;
+    void showClasses();
     void showList();
     void showPorts();
     void showSample();
@@ -41,6 +42,7 @@ private:
     OutputPlot* m_outputs;
     ConfusionMatrix* m_confusion;
     std::shared_ptr<const Comparison> m_comparison;
+    std::shared_ptr<const Assessment> m_assessment;
     std::shared_ptr<const Revision> m_revision; ///< the one that was compared
     std::vector<int> m_samples;                 ///< those listed, the worst first
     std::pair<int, int> m_cell;

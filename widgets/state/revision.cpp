@@ -70,6 +70,15 @@ std::optional<Profile> missingProfile(const Revision& revision)
     return needs == has ? std::nullopt : std::optional(needs);
 }
 
+Verdict verdictOn(const Revision& revision, const Outcome& outcome, const Progress& progress)
+{
+    const Project& project = revision.project;
+    if (revision.testSamples || !project.calibration->withholds)
+        return verdictOn(project, *revision.inputs, outcome, progress);
+    const auto apart = std::make_shared<const Dataset>(samplesToJudgeBy(*project.calibration, *revision.inputs));
+    return verdictOn(project, *apart, outcomeOf(project, apart, progress.part(0, 0.3)), progress.part(0.3, 1));
+}
+
 Problems allProblems(const Revision& revision, const Figures& figures)
 {
     Problems all;
@@ -78,6 +87,8 @@ Problems allProblems(const Revision& revision, const Figures& figures)
             if (std::ranges::find(all, problem) == all.end())
                 all.push_back(problem);
     };
+    if (figures.verdict)
+        add(figures.verdict->warnings());
     add(revision.notices);
     if (revision.model)
         add(revision.model->problems);
@@ -87,8 +98,6 @@ Problems allProblems(const Revision& revision, const Figures& figures)
     add(revision.project.plan.problems);
     add(savedSettingProblems(revision.project));
     add(figures.exportProblems);
-    if (const auto undefined = figures.comparison ? undefinedSamplesText(*figures.comparison) : std::nullopt)
-        add({{Problem::Severity::Warning, "", *undefined}});
     if (figures.footprint) {
         const ExportSettings settings = ExportSettings::of(revision.project);
         checkBudget(all, "flash", figures.footprint->flashBytes, settings.maxFlashBytes);

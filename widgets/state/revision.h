@@ -2,8 +2,7 @@
 
 #include "codegen/export.h"
 #include "codegen/settings/export_settings.h"
-#include "model/analysis/comparison.h"
-#include "model/project/project.h"
+#include "model/verdict/verdict.h"
 
 namespace binpoint::ui {
 
@@ -57,8 +56,13 @@ struct Figures {
     std::optional<Footprint> footprint;     ///< of the export
     Problems exportProblems;
     std::shared_ptr<const Comparison> comparison; ///< null without samples or calibration
+    std::shared_ptr<const Assessment> assessment; ///< of the comparison
+    std::shared_ptr<const Verdict> verdict;       ///< it comes last, and is null until then
     bool partial = false;                         ///< the comparison covers only the first samples so far
 };
+
+/// On the test samples, whose outcome is given, or else on those calibration samples that the plan was not fitted to.
+Verdict verdictOn(const Revision& revision, const Outcome& outcome, const Progress& progress);
 
 /// Everything that blocks or endangers the export, the gravest first.
 Problems allProblems(const Revision& revision, const Figures& figures);

@@ -161,6 +161,14 @@ void Workspace::editExportSettings(const ExportSettings& settings)
         editProject(tr("export settings"), project);
 }
 
+void Workspace::mend(const Finding& finding)
+{
+    if (finding.remedy)
+        editChoices(tr("fix"), Choices(*finding.remedy)); // a copy, as the edit replaces the figures
+    else
+        emit dataWanted();
+}
+
 bool Workspace::attempt(const std::function<void()>& action)
 {
     try {

@@ -69,6 +69,8 @@ public:
     /// The text is a format, or "auto". Anything else is reported.
     void editFormats(const std::vector<NodeId>& nodes, Tensor tensor, const QString& text);
     void editExportSettings(const ExportSettings& settings);
+    /// Makes the finding's fix, or where that lies in the data, asks for other data.
+    void mend(const Finding& finding);
     /// For what needs no new plan.
     void editProject(const QString& title, const Project& project) { emit projectEdited(title, project); }
 

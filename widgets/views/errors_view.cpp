@@ -10,13 +10,16 @@
 namespace binpoint::ui {
 namespace {
 
-QLayout* techniqueList(const std::vector<Technique>& techniques)
+QLayout* techniqueList(const Project& project)
 {
     QBoxLayout* list = column({Space{6}, heading(QObject::tr("What “auto” tried"))}, {}, 3);
-    for (const Technique& technique : techniques)
-        list->addLayout(row({{paragraph(toQt(technique.name), Tone::Muted), 1},
-                             technique.applied ? label(changeText(technique.gainDb) + " dB", Tone::Good)
-                                               : label(QObject::tr("left out"), Tone::Muted)}));
+    for (const Technique& technique : project.calibration->techniques) {
+        const bool applies = technique.applied && !technique.isOverruledBy(project.choices.settings);
+        const std::string text = technique.name + (applies && !technique.detail.empty() ? ": " + technique.detail : "");
+        list->addLayout(row({{paragraph(toQt(text), Tone::Muted), 1},
+                             applies ? label(changeText(technique.gainDb) + " dB", Tone::Good)
+                                     : label(QObject::tr("left out"), Tone::Muted)}));
+    }
     return list;
 }
 
@@ -128,8 +131,8 @@ void ErrorsView::showSuggestions()
     if (m_diagnosis->suggestions.empty())
         list->addWidget(paragraph(tr("No single change gained enough in simulation. Tune searches for combinations."),
                                   Tone::Muted));
-    if (const auto& techniques = m_diagnosed->project.calibration->techniques; !techniques.empty())
-        list->addLayout(techniqueList(techniques));
+    if (!m_diagnosed->project.calibration->techniques.empty())
+        list->addLayout(techniqueList(m_diagnosed->project));
     list->addStretch();
     m_suggestions->setWidget(panel(list));
 }

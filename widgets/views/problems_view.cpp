@@ -2,6 +2,7 @@
 
 #include "widgets/look/text.h"
 #include "widgets/parts/table.h"
+#include "widgets/views/fix_button.h"
 
 namespace binpoint::ui {
 namespace {
@@ -19,24 +20,38 @@ Cell severityCell(Problem::Severity severity)
 } // namespace
 
 ProblemsView::ProblemsView(Workspace& workspace)
-    : View(workspace, tr("Problems")), m_table(new Table(tr("Problem list")))
+    : View(workspace, tr("Problems")), m_table(new Table(tr("Problem list"))), m_verdict(label()),
+      m_fix(new FixButton(workspace, tr("Fix the problem"))),
+      m_verdictBar(panel(row({m_verdict, Stretch{}, m_fix}, toolMargins)))
 {
-    setContent(column({m_table}));
-    connect(m_table, &Table::rowChosen, this, [this](int row) { m_workspace.selectLayer(m_problems[row].layer); });
+    setContent(column({m_verdictBar, {m_table, 1}}, {}, 0));
+    connect(m_table, &Table::rowChosen, this, [this](int row) {
+        m_fix->offer(&m_problems[row]);
+        m_workspace.selectLayer(m_problems[row].layer);
+    });
 }
 
 void ProblemsView::refresh(Workspace::Changes changes)
 {
     if (!(changes & Workspace::NewFigures))
         return;
-    m_problems = allProblems(*m_workspace.revision(), *m_workspace.figures());
+    const Figures& figures = *m_workspace.figures();
+    m_problems = allProblems(*m_workspace.revision(), figures);
     if (m_problems.empty()) {
-        showMessage(m_workspace.figuresAreStale() ? tr("Checking…") : tr("Nothing stands in the way of this export."));
+        showMessage(m_workspace.figuresAreStale() || (figures.comparison && !figures.verdict)
+                        ? tr("Checking…")
+                        : tr("Nothing stands in the way of this export."));
         return;
     }
     showContent();
     setDimmed(m_workspace.figuresAreStale());
     showProblems(*m_table, m_problems);
+    const Grade grade = figures.verdict ? figures.verdict->grade() : Grade::Good;
+    m_verdictBar->setVisible(grade != Grade::Good);
+    m_verdict->setText(grade == Grade::Bad ? tr("This plan is bad: fixed point does not follow float.")
+                                           : tr("This plan is doubtful."));
+    setTone(m_verdict, grade == Grade::Bad ? Tone::Bad : Tone::Warning);
+    m_fix->offer();
 }
 
 void showProblems(Table& table, const Problems& problems)

@@ -4,6 +4,7 @@
 
 namespace binpoint::ui {
 
+class FixButton;
 class Table;
 
 /// Everything that blocks or endangers the chosen export.
@@ -17,6 +18,9 @@ protected:
 
 private:
     Table* m_table;
+    QLabel* m_verdict;
+    FixButton* m_fix;
+    QWidget* m_verdictBar;
     Problems m_problems;
 };
 

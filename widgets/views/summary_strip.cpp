@@ -2,6 +2,7 @@
 
 #include "model/base/units.h"
 #include "widgets/look/text.h"
+#include "widgets/views/fix_button.h"
 
 namespace binpoint::ui {
 namespace {
@@ -15,7 +16,35 @@ QLabel* noteLabel(const QString& name)
     return note;
 }
 
+QString measureValue(const Measure& measure)
+{
+    const bool isPercent = measure.scale == Measure::Scale::Percent;
+    const QString fixed = toQt(isPercent ? percentText(measure.inFixed) : measure.text(measure.inFixed));
+    if (!measure.hasTruth)
+        return fixed;
+    return (isPercent ? QString::number(measure.inFloat, 'f', 1) : toQt(measure.text(measure.inFloat))) + " → " + fixed;
+}
+
+QString partsText(const Fidelity& fidelity)
+{
+    constexpr std::size_t mostListed = 12;
+    std::vector<Closeness> parts = fidelity.parts;
+    std::ranges::stable_sort(parts, {}, &Closeness::sqnrDb);
+    QString text;
+    for (const Closeness& part : std::span(parts).first(std::min(mostListed, parts.size())))
+        text += QString("\n%1: %2").arg(toQt(part.name), sqnrText(part.sqnrDb));
+    return text;
+}
+
 } // namespace
+
+void SummaryStrip::Tile::rename(const QString& text, const QString& toolTip) const
+{
+    title->setText(text);
+    value->setAccessibleName(text);
+    change->setAccessibleName(tr("%1 change").arg(text));
+    widget->setToolTip(plainToolTip(toolTip));
+}
 
 void SummaryStrip::Tile::show(const QString& text, Tone tone) const
 {
@@ -31,9 +60,8 @@ void SummaryStrip::Tile::showChange(const QString& text, bool better) const
 }
 
 SummaryStrip::SummaryStrip(Workspace& workspace)
-    : View(workspace, tr("Summary")), m_tiles(row({}, {}, 22)),
-      m_accuracy(addTile(tr("Accuracy"),
-                         tr("The share of samples given their label's class: in float, then in fixed point."))),
+    : View(workspace, tr("Summary")), m_tiles(row({}, {}, 22)), m_verdict(addTile({}, {})),
+      m_fix(new FixButton(workspace, tr("Fix the plan"))), m_measure(addTile({}, {})),
       m_agreement(addTile(tr("Agreement"), terms::agreement())), m_sqnr(addTile(tr("SQNR"), terms::sqnr())),
       m_flash(addTile(
           tr("Flash"),
@@ -42,6 +70,11 @@ SummaryStrip::SummaryStrip(Workspace& workspace)
       m_macs(addTile(tr("MACs"), terms::macs())), m_basis(noteLabel(tr("Basis of the figures"))),
       m_note(noteLabel(tr("Note on the figures")))
 {
+    m_verdict.change->hide();
+    m_verdict.title->setText(tr("Verdict"));
+    m_verdict.value->setAccessibleName(tr("Plan verdict"));
+    m_verdict.value->setMinimumWidth(m_verdict.value->fontMetrics().horizontalAdvance("Good"));
+    m_tiles->insertWidget(1, m_fix, 0, Qt::AlignVCenter);
     QLayout* content = row({m_tiles, {column({m_basis, m_note}, {}, 0), 1}}, {14, 7, 14, 7});
     setContent(content);
     setFixedHeight(content->sizeHint().height() + 1);
@@ -49,14 +82,13 @@ SummaryStrip::SummaryStrip(Workspace& workspace)
 
 SummaryStrip::Tile SummaryStrip::addTile(const QString& title, const QString& toolTip)
 {
-    QLabel* value = named(heading(unknown, 1.45), title);
-    QLabel* change = named(label(), tr("%1 change").arg(title));
-    QWidget* widget = panel(column({row({label(title, Tone::Muted), change, Stretch{}}), value}, {}, 0));
+    Tile tile{nullptr, label({}, Tone::Muted), heading(unknown, 1.45), label()};
+    tile.widget = panel(column({row({tile.title, tile.change, Stretch{}}), tile.value}, {}, 0));
+    tile.rename(title, toolTip);
     // Room for the change is kept, so that the tiles hold still.
-    change->setMinimumWidth(fontMetrics().horizontalAdvance("+00.0 KB"));
-    widget->setToolTip(plainToolTip(toolTip));
-    m_tiles->addWidget(widget);
-    return {widget, value, change};
+    tile.change->setMinimumWidth(fontMetrics().horizontalAdvance("+00.0 KB"));
+    m_tiles->addWidget(tile.widget);
+    return tile;
 }
 
 void SummaryStrip::refresh(Workspace::Changes changes)
@@ -65,6 +97,7 @@ void SummaryStrip::refresh(Workspace::Changes changes)
         return;
     const auto& baseline = m_workspace.baseline();
     const Figures* before = baseline ? baseline->figures.get() : m_workspace.previousFigures().get();
+    showVerdict();
     showQuality(*m_workspace.figures(), m_workspace.figuresAreFinal() ? before : nullptr);
     showMemory(*m_workspace.figures(), m_workspace.figuresAreStale() ? nullptr : before);
     const auto graph = m_workspace.revision()->graph();
@@ -72,30 +105,62 @@ void SummaryStrip::refresh(Workspace::Changes changes)
     showNotes();
 }
 
+void SummaryStrip::showVerdict()
+{
+    constexpr std::array tones{Tone::Good, Tone::Warning, Tone::Bad};
+    const std::array names{tr("Good"), tr("Doubtful"), tr("Bad")};
+    const Figures& figures = *m_workspace.figures();
+    QString reasons = tr("Whether fixed point can stand in for float.");
+    if (figures.assessment)
+        reasons += ' ' + tr("The task is %1.").arg(toQt(figures.assessment->taskText()));
+    if (figures.verdict) {
+        const auto grade = static_cast<std::size_t>(figures.verdict->grade());
+        m_verdict.show(names[grade], m_workspace.figuresAreStale() ? Tone::Faint : tones[grade]);
+        for (const Problem& warning : figures.verdict->warnings())
+            reasons += "\n\n" + sentence(toQt(describe(warning)));
+    } else {
+        m_verdict.show(unknown, Tone::Faint);
+    }
+    m_verdict.widget->setToolTip(plainToolTip(reasons));
+    m_fix->offer();
+}
+
 void SummaryStrip::showQuality(const Figures& now, const Figures* before)
 {
     const Tone tone = m_workspace.figuresAreStale() ? Tone::Faint : now.partial ? Tone::Muted : Tone::Normal;
-    const Comparison* is = now.comparison.get();
-    const bool labelled = is && is->floatAccuracyPct && is->fixedAccuracyPct;
-    m_accuracy.widget->setVisible(labelled);
-    if (labelled)
-        m_accuracy.show(
-            QString("%1 → %2").arg(*is->floatAccuracyPct, 0, 'f', 1).arg(toQt(percentText(*is->fixedAccuracyPct))),
-            tone);
-    m_agreement.show(is ? toQt(percentText(is->agreementPct)) : unknown, tone);
-    m_sqnr.show(is ? sqnrText(is->sqnrDb) : unknown, tone);
+    const Assessment* is = now.assessment.get();
+    m_measure.widget->setVisible(is && !is->measureText().empty());
+    if (!is) {
+        m_agreement.widget->hide();
+        return m_sqnr.show(unknown, tone);
+    }
+    const Measure& measure = is->measure;
+    m_measure.rename(toQt(measure.title()),
+                     toQt(fmt::format("The measure of {}: {}. {}", is->taskText(), is->measureText(), measure.detail)));
+    m_measure.show(measureValue(measure), tone);
+    const std::optional<std::string> agreement = is->agreementTitle();
+    m_agreement.widget->show();
+    m_agreement.rename(agreement ? toQt(*agreement) : tr("Max error"),
+                       agreement ? terms::agreement() : terms::maxError());
+    m_agreement.show(agreement ? toQt(percentText(is->agreementPct)) : QString::number(is->fidelity.maxError(), 'g', 3),
+                     tone);
+    const bool hasParts = is->fidelity.parts.size() > 1;
+    m_sqnr.rename(hasParts ? tr("Worst SQNR") : tr("SQNR"),
+                  terms::sqnr() + (hasParts ? '\n' + partsText(is->fidelity) : QString()));
+    m_sqnr.show(sqnrText(is->fidelity.least()), tone);
 
-    const Comparison* was = before ? before->comparison.get() : nullptr;
-    if (!is || !was)
+    const Assessment* was = before ? before->assessment.get() : nullptr;
+    if (!was || was->task != is->task)
         return;
     const auto showChange = [](const Tile& tile, double change) {
         if (std::abs(change) >= 0.05)
             tile.showChange(changeText(change), change > 0);
     };
-    if (labelled && was->fixedAccuracyPct)
-        showChange(m_accuracy, *is->fixedAccuracyPct - *was->fixedAccuracyPct);
-    showChange(m_agreement, is->agreementPct - was->agreementPct);
-    showChange(m_sqnr, is->sqnrDb - was->sqnrDb);
+    if (measure.scale == Measure::Scale::Percent || measure.scale == Measure::Scale::Decibels)
+        showChange(m_measure, measure.inFixed - was->measure.inFixed);
+    if (agreement)
+        showChange(m_agreement, is->agreementPct - was->agreementPct);
+    showChange(m_sqnr, is->fidelity.least() - was->fidelity.least());
 }
 
 void SummaryStrip::showMemory(const Figures& now, const Figures* before)

@@ -111,6 +111,7 @@ Values portValues(Printer& printer, const std::vector<Port>& ports, std::size_t 
             {"fraction", fraction < 0 ? fmt::format("({})", fraction) : std::to_string(fraction)},
             {"step", fraction == 0 ? "" : floatLiteral(std::ldexp(1.0F, -fraction))},
             {"float", program.isFloat()},
+            {"normalised", port.normalisation.has_value()},
             {"pointer", printer.tensorPointer(port.node)}};
 }
 

@@ -73,7 +73,7 @@ std::optional<AffineInput> affineInput(const InputTransform& transform, const QF
             wanted[channel].push_back(
                 format.quantize((static_cast<float>(value) - offsetOf(transform, channel)) * transform.gain[channel]));
 
-    for (int shift = 0; shift <= largestShift; ++shift)
+    for (int shift = 0; shift <= largestShift - (format.isLong() ? 16 : 0); ++shift)
         if (std::optional<AffineInput> form = fit(wanted, transform, format, range, shift))
             return form;
     return std::nullopt;

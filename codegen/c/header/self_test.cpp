@@ -27,7 +27,9 @@ Noise noiseFor(const Program& program, NodeId input)
         return {27, 0};
     if (program.isFloat())
         return {16, -32768, 32768};
-    return {32 - program.format(input).bits, program.format(input).lowest()};
+    // The host keeps the noise as floats, which hold 24 bits.
+    const QFormat format = program.format(input);
+    return format.isLong() ? Noise{8, -(1 << 23)} : Noise{32 - format.bits, format.lowest()};
 }
 
 /// Runs the passes, and shows `take` each output element with its index.

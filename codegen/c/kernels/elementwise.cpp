@@ -152,6 +152,9 @@ KernelText writeUnary(const Layer& layer)
                                            : limited(layer, value));
     } else if (curve.kind == Curve::Kind::Identity) {
         code.line("out[{}] = {};", i, moved(layer, element));
+    } else if (curve.isScaled()) {
+        code.line("const float x = {} * {};\nout[{}] = {} * (({}) + {});", floatLiteral(curve.operandScale), element, i,
+                  floatLiteral(curve.resultScale), floatCurve(curve.unscaled()), floatLiteral(curve.lift));
     } else {
         code.line("const float x = {};\nout[{}] = {};", element, i, floatCurve(curve));
     }
@@ -168,7 +171,11 @@ void addTable(Kernel& kernel, const Table& table)
 std::string lookUp(const Table& table, const std::string& value, bool mayLieOutside)
 {
     const std::string inside =
-        mayLieOutside ? fmt::format("model_clamp({}, {}, {})", value, table.first, table.last) : "(int32_t)" + value;
+        mayLieOutside ? fmt::format("model_clamp({}, {}, {})", value, integerLiteral(table.first), table.last)
+                      : "(int32_t)" + value;
+    if (table.octaveBits > 0)
+        return fmt::format("model_look_up_octaves_{}({}, {}, {})", typeTag(storedEntries(table).type),
+                           advanced("table", std::to_string(table.origin)), inside, table.octaveBits);
     const std::string position = linear({{inside}}, -std::int64_t{table.first});
     if (table.spacing == 0)
         return fmt::format("table[{}]", position);
@@ -192,7 +199,11 @@ Kernel unaryKernel(const Layer& layer, const Curve& curve)
 {
     const Table* table = tableOf(layer);
     Kernel kernel(layer, curve.kind == Curve::Kind::Identity ? "limit" : "curve", table ? "table" : "loops",
-                  {table && table->spacing == 0 ? 2 : 4}, writeUnary);
+                  {!table                  ? 4
+                   : table->octaveBits > 0 ? 16
+                   : table->spacing > 0    ? 4
+                                           : 2},
+                  writeUnary);
     kernel.operands[0] = elementwiseAccess(layer);
     if (table)
         addTable(kernel, *table);

@@ -80,7 +80,7 @@ std::string wholeNumber(const Layer& layer, const std::string& element)
     const int fraction = layer.program.format(layer.node().inputs[1]).fraction;
     if (fraction == 0)
         return element;
-    return shifted(rounded("(int64_t)" + element, fraction), Type::I64, std::max(fraction, Rescale::leastShift));
+    return shifted(rounded("(int64_t)" + element, fraction), Type::I64, std::max(fraction, Rescale::leastShortShift));
 }
 
 KernelText writeGather(const Layer& layer)

@@ -62,7 +62,7 @@ KernelText writeWeighted(const Layer& layer)
 
     Code code;
     const std::string pixel = window.openOutputs(code);
-    code.line("{} *y = {};", typeName(layer.type()), advanced("out", linear({{pixel, layer.outputPitch}})));
+    code.line("{} *y = {};", arenaTypeName(layer.type()), advanced("out", linear({{pixel, layer.outputPitch}})));
     if (together > 0)
         writeChannels(code, weighted, window, 0, together, channelsAtOnce);
     if (together < weighted.outputs)

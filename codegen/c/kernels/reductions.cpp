@@ -46,7 +46,7 @@ Values openLines(Code& code, const Layer& layer, AxisRange axes)
     const std::string inner = code.loop("c", split.inner);
     const std::string start = linear({{outer, std::int64_t{split.length} * split.inner}, {inner}});
     code.line("const {} *x = {};", arenaTypeName(layer.operandType()), advanced("in", start));
-    code.line("{} *y = {};", typeName(layer.type()), advanced("out", start));
+    code.line("{} *y = {};", arenaTypeName(layer.type()), advanced("out", start));
     return {{"length", split.length}, {"at", linear({{"i", split.inner}})}, {"type", typeName(layer.operandType())}};
 }
 
@@ -131,7 +131,9 @@ KernelText writeNormalize(const Layer& layer)
         values["deviation"] = element + lessMean;
     } else {
         const auto& normalizer = std::get<Normalizer>(layer.arithmetic().rule);
-        const std::string guarded = linear({{"(int64_t)" + element, std::int64_t{1} << normalizer.guardBits}});
+        const std::string guarded = normalizer.guardBits < 0
+                                        ? fmt::format("((int64_t){} >> {})", element, -normalizer.guardBits)
+                                        : linear({{"(int64_t)" + element, std::int64_t{1} << normalizer.guardBits}});
         values["guarded"] = guarded;
         values["deviation"] = guarded + lessMean;
         values["half"] = splitAt(layer.node().shape, normalize.axes).length / 2;

@@ -44,6 +44,13 @@ std::string shifted(const std::string& value, Type exact, int shift)
     return shift < 0 ? fmt::format("model_shift_left({}, {})", text, -shift) : text;
 }
 
+std::string shifted(const Layer& layer, const std::string& value, Type exact, int shift)
+{
+    if (shift < 0 && layer.arithmetic().format.isLong())
+        return fmt::format("model_shift_long({}, {})", value, shift);
+    return shifted(value, exact, shift);
+}
+
 bool limitsAreTheTypes(const Layer& layer)
 {
     const Arithmetic& arithmetic = layer.arithmetic();
@@ -68,7 +75,7 @@ std::string result(const Layer& layer, const std::string& value, Type exact, int
     if (layer.isFloat())
         return limited(layer, value);
     const int shift = picked(layer, pick).shift;
-    return limited(layer, shifted(rounded(value, shift), exact, shift));
+    return limited(layer, shifted(layer, rounded(value, shift), exact, shift));
 }
 
 int resultStatements(const Layer& layer)

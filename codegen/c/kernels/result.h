@@ -13,6 +13,8 @@ Type exactType(const Layer& layer);
 std::string rounded(const std::string& value, int shift);
 /// An int32_t for rescale(value, shift) that is exact wherever 16 bits could hold it. Rounding is up to the caller.
 std::string shifted(const std::string& value, Type exact, int shift);
+/// Likewise wherever the layer's format could hold it.
+std::string shifted(const Layer& layer, const std::string& value, Type exact, int shift);
 
 /// Whether the layer's limits are just those of its type.
 bool limitsAreTheTypes(const Layer& layer);

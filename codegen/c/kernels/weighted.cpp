@@ -82,7 +82,9 @@ std::string Weighted::result(const std::string& sum, const std::string& channel)
     if (!layer.isFloat()) {
         const Rescales& rescales = layer.arithmetic().rescales;
         if (const Rescale* common = rescales.common())
-            value = shifted(sum, exact, common->shift);
+            value = shifted(layer, sum, exact, common->shift);
+        else if (layer.arithmetic().format.isLong())
+            value = fmt::format("model_shift_long({}, shifts[{}])", sum, channel);
         else if (exact == Type::I64)
             value = fmt::format("model_shift_wide({}, shifts[{}])", sum, channel);
         else if (rescales.shiftsLeft())

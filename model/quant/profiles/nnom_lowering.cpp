@@ -105,7 +105,7 @@ void adaptSum(Program& program, NodeId id)
         return;
     Arithmetic& arithmetic = program.arithmetic[id];
     arithmetic.rule = Alignment{std::clamp(a - *common, -44, 62), std::clamp(b - *common, -44, 62)};
-    arithmetic.rescales.each = {Rescale::between(*common, arithmetic.format.fraction)};
+    arithmetic.rescales.each = {Rescale::between(*common, arithmetic.format)};
 }
 
 void adaptCell(Program& program, const WholeCell& cell)

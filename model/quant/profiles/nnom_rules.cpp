@@ -189,6 +189,7 @@ public:
     bool allowsWide() const override { return false; }
     bool allowsUnsigned() const override { return false; }
     bool allowsChannelCeilings() const override { return false; }
+    bool allowsScaledCurves() const override { return false; }
     bool allowsChannelShifts(const Node& node) const override { return node.is<op::Conv>() || runsAsConvolution(node); }
 
     void constrainTensors(const Calibration& calibration, Plan& plan) const override

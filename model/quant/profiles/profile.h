@@ -26,6 +26,8 @@ public:
 
     /// Whether equalization may turn a ReLU6's ceiling into one per channel.
     virtual bool allowsChannelCeilings() const { return true; }
+    /// Whether it may scale a curve's operand and result, which costs a table nothing.
+    virtual bool allowsScaledCurves() const { return true; }
 };
 
 std::unique_ptr<ProfileRules> rulesOf(Profile profile);

@@ -59,6 +59,7 @@ public:
     bool allowsWide() const override { return false; }
     bool spansProbabilities() const override { return false; }
     bool allowsChannelCeilings() const override { return false; }
+    bool allowsScaledCurves() const override { return false; }
 
     void constrainTensors(const Calibration& calibration, Plan& plan) const override
     {

@@ -67,12 +67,13 @@ inline Graph smallClassifier(unsigned seed = 1)
 }
 
 /// Empty if the export passed.
-inline QString faultOf(const Verdict& verdict)
+inline QString faultOf(const Verification& verification)
 {
-    if (verdict.valuesCompared == 0)
+    if (verification.valuesCompared == 0)
         return "nothing was compared";
-    return verdict.mismatches == 0 && !verdict.selfTestPassed ? "the self-test failed"
-                                                              : QString::fromStdString(verdict.firstMismatch);
+    return verification.mismatches == 0 && !verification.selfTestPassed
+               ? "the self-test failed"
+               : QString::fromStdString(verification.firstMismatch);
 }
 
 inline QString faultOf(const Program& program, const ExportOptions& options, const VerifySettings& settings,

@@ -1,4 +1,5 @@
 #include "tests/codegen/c/firmware.h"
+#include "tests/support/model_cases.h"
 #include "tests/support/suites.h"
 
 #include <QRegularExpression>
@@ -155,6 +156,29 @@ private slots:
         }
     }
 
+    void longTensorsEqualTheSimulator_data() { addBuilds(); }
+    void longTensorsEqualTheSimulator()
+    {
+        QFETCH(Build, build);
+        if (!build.canRun())
+            QSKIP("needs its cross compiler and QEMU");
+        for (const unsigned end = m_seed + seedsPerBuild() / 2; m_seed < end; ++m_seed) {
+            const QString fault =
+                faultOf(randomLongProgram(m_seed), variedOptions(build.target, m_seed), build.settings());
+            QVERIFY2(fault.isEmpty(), qPrintable(QString("seed %1: %2").arg(m_seed).arg(fault)));
+        }
+    }
+
+    void hardCasesEqualTheSimulator_data() { addHardCaseRows(); }
+    void hardCasesEqualTheSimulator()
+    {
+        QFETCH(QString, path);
+        const Program program = fixedProgram(quantizedCase(path.toStdString()));
+        for (const TargetFacts& facts : targetTable)
+            if (const Build build{facts.target, !facts.core, false, {"-O1"}}; build.canRun())
+                QCOMPARE(faultOf(program, {.target = facts.target}, build.settings()), "");
+    }
+
     /// Flags that vendors' projects set, and that make a compiler add code to functions or keep a register from them.
     void assemblySurvivesFirmwareFlags_data()
     {
@@ -227,6 +251,17 @@ private slots:
     }
 
     /// The builds take turns at the element types and weight widths.
+    /// Vectors centre the one, and move the other into their weights.
+    void vectorsTakeUnsignedWordsAndLeftShifts()
+    {
+        const Build build{
+            Target::Simd, true, false, {"-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"}};
+        for (const auto& [input, output] : {std::pair("UQ2.14", "UQ2.6"), {"UQ5.3", "Q2.13"}}) {
+            const Program program = awkwardProgram(QFormat::parse(input), QFormat::parse(output), 8);
+            QCOMPARE(faultOf(program, {.target = build.target}, build.settings()), "");
+        }
+    }
+
     void awkwardShapesEqualTheSimulator_data() { addBuilds(); }
     void awkwardShapesEqualTheSimulator()
     {

@@ -138,8 +138,8 @@ private slots:
     {
         SKIP_WITHOUT_CORTEX_M();
         const Program program = quantized(chain(2));
-        const Verdict fast = verify(program, {.target = Target::CortexM4});
-        const Verdict small = verify(program, {.target = Target::CortexM4, .optimize = Optimize::Size});
+        const Verification fast = verify(program, {.target = Target::CortexM4});
+        const Verification small = verify(program, {.target = Target::CortexM4, .optimize = Optimize::Size});
         QCOMPARE(faultOf(small), "");
         QVERIFY(small.flashBytes < fast.flashBytes);
         QVERIFY(small.arenaBytes < fast.arenaBytes);
@@ -152,10 +152,10 @@ private slots:
         for (const Target target : {Target::Portable, Target::CortexM0, Target::CortexM4, Target::CortexM55}) {
             const Program program = randomProgram(static_cast<unsigned>(target) + 40);
             const Footprint estimate = footprint(program, {.target = target});
-            const Verdict verdict = verify(program, {.target = target});
-            QCOMPARE(estimate.arenaBytes, verdict.arenaBytes);
-            QVERIFY(estimate.flashBytes >= verdict.flashBytes);
-            QVERIFY(estimate.flashBytes < 2 * verdict.flashBytes + 6000);
+            const Verification verification = verify(program, {.target = target});
+            QCOMPARE(estimate.arenaBytes, verification.arenaBytes);
+            QVERIFY(estimate.flashBytes >= verification.flashBytes);
+            QVERIFY(estimate.flashBytes < 2 * verification.flashBytes + 6000);
             for (const ArenaBuffer& buffer : estimate.buffers)
                 QVERIFY(buffer.offset + buffer.bytes <= estimate.arenaBytes && buffer.firstUse <= buffer.lastUse);
         }

@@ -81,9 +81,7 @@ QString errorsIn(const Problems& problems)
 
 Program forNnom(const Path& modelFile)
 {
-    const Model model = importRunnableModel(modelFile);
-    return fixedProgram(calibrated({.choices = {{.profile = Profile::Nnom}}}, model,
-                                   loadDataset({{modelFile.parent_path() / "calib.npy"}}, *model.graph)));
+    return fixedProgram(quantizedCase(modelFile, {{.profile = Profile::Nnom}}));
 }
 
 } // namespace

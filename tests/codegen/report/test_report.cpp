@@ -25,9 +25,10 @@ class TestReport : public QObject {
         const Model model{.graph = std::make_shared<Graph>(deploy(std::move(builder).finish()))};
         const auto samples = std::make_shared<Dataset>(test::randomSamples(*model.graph, 32, 1));
         const Project project = calibrated({.modelPath = "<b>.onnx"}, model, *samples);
-        const Comparison comparison = Comparator(project.calibration->graph, samples).compare(fixedProgram(project));
+        const Outcome outcome = outcomeOf(project, samples);
         const Diagnosis diagnosis = diagnose(*project.calibration, project.choices, project.plan, *samples);
-        return {htmlReport(project, comparison, &diagnosis, {}), comparison};
+        return {htmlReport(project, outcome, verdictOn(project, *samples, outcome), &diagnosis, {}),
+                outcome.comparison};
     }
 
 private slots:
@@ -45,7 +46,7 @@ private slots:
         }
         QVERIFY2(!reader.hasError(), qPrintable(reader.errorString()));
         QCOMPARE(elements.count("svg"), 2);
-        QCOMPARE(elements.count("table"), 2);
+        QCOMPARE(elements.count("table"), 3);
         QVERIFY(!elements.contains("script") && !elements.contains("b"));
         QVERIFY(text.contains(awkwardName) && text.contains(decibelText(comparison.sqnrDb).c_str()));
     }

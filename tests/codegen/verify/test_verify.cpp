@@ -48,45 +48,47 @@ private slots:
     {
         SKIP_WITHOUT_CORTEX_M();
         const Dataset samples = randomSamples(*m_program.graph, 6, 3);
-        const Verdict verdict = verify(m_program, {.target = Target::CortexM4}, &samples);
-        QVERIFY(verdict.passed());
-        QVERIFY(verdict.ranOn.starts_with("an emulated Cortex-M4 (gcc "));
-        QCOMPARE(verdict.samples, 6);
-        QVERIFY(verdict.valuesCompared >= 6 * (90 + 240 + 240 + 5));
-        QVERIFY(verdict.flashBytes > 216 + 1200);
-        QVERIFY(verdict.stackBytes > 0 && verdict.stackBytes < 1024);
+        const Verification verification = verify(m_program, {.target = Target::CortexM4}, &samples);
+        QVERIFY(verification.passed());
+        QVERIFY(verification.ranOn.starts_with("an emulated Cortex-M4 (gcc "));
+        QCOMPARE(verification.samples, 6);
+        QVERIFY(verification.valuesCompared >= 6 * (90 + 240 + 240 + 5));
+        QVERIFY(verification.flashBytes > 216 + 1200);
+        QVERIFY(verification.stackBytes > 0 && verification.stackBytes < 1024);
 
         // An instruction does at most two multiply-accumulates, and the layers add up to the whole.
-        QVERIFY(verdict.instructions > macs(*m_program.graph) / 2);
-        QCOMPARE(verdict.layers.size(), 4U);
+        QVERIFY(verification.instructions > macs(*m_program.graph) / 2);
+        QCOMPARE(verification.layers.size(), 4U);
         std::int64_t sum = 0;
-        for (const LayerVerdict& layer : verdict.layers)
+        for (const LayerVerdict& layer : verification.layers)
             sum += layer.instructions.value();
-        QVERIFY(std::abs(sum - *verdict.instructions) < 150);
+        QVERIFY(std::abs(sum - *verification.instructions) < 150);
     }
 
     void countsNoInstructionsOnThisComputer()
     {
-        const Verdict verdict = verify(m_program, {.name = "ré seau"});
-        QVERIFY(verdict.passed());
-        QVERIFY(verdict.ranOn.starts_with("this computer"));
-        QVERIFY(!verdict.instructions && !verdict.stackBytes);
+        const Verification verification = verify(m_program, {.name = "ré seau"});
+        QVERIFY(verification.passed());
+        QVERIFY(verification.ranOn.starts_with("this computer"));
+        QVERIFY(!verification.instructions && !verification.stackBytes);
     }
 
     void namesTheLayerThatDiffers()
     {
-        const Verdict verdict = verify(m_program, {}, editingCompiler("/void model_conv_1/,/^}/s/sum2 += /sum2 -= /"));
-        QVERIFY(!verdict.passed() && !verdict.selfTestPassed);
-        QVERIFY2(verdict.firstMismatch.starts_with("sample 0, layer 'conv', element "), verdict.firstMismatch.c_str());
-        for (const LayerVerdict& layer : verdict.layers)
+        const Verification verification =
+            verify(m_program, {}, editingCompiler("/void model_conv_1/,/^}/s/sum2 += /sum2 -= /"));
+        QVERIFY(!verification.passed() && !verification.selfTestPassed);
+        QVERIFY2(verification.firstMismatch.starts_with("sample 0, layer 'conv', element "),
+                 verification.firstMismatch.c_str());
+        for (const LayerVerdict& layer : verification.layers)
             QCOMPARE(layer.mismatches > 0, (*m_program.graph)[layer.node].name == "conv");
     }
 
     void noticesAWriteOutsideTheArena()
     {
-        const Verdict verdict =
+        const Verification verification =
             verify(m_program, {}, editingCompiler("s/^    MODEL_DONE(0, 0);/&((volatile char *)(arena + 1))[3] = 0;/"));
-        QCOMPARE(verdict.firstMismatch, "the C wrote outside its arena, to 1 of the guard bytes");
+        QCOMPARE(verification.firstMismatch, "the C wrote outside its arena, to 1 of the guard bytes");
     }
 
     void reportsACrashAndACompilersComplaint()

@@ -119,15 +119,16 @@ private slots:
     void aDamagedLayerHeadsTheDiagnosisAndIsRepaired()
     {
         const NodeId id = *m_project.calibration->graph->find("/4/Conv");
+        const Project narrow = replanned(m_project, {withWidths({}, 8)});
         for (const int shift : {-3, 3}) {
-            const Project damaged = withShift(m_project, id, shift);
+            const Project damaged = withShift(narrow, id, shift);
             const Diagnosis diagnosis = diagnose(*damaged.calibration, damaged.choices, damaged.plan, m_some);
             const CausedError& worst = diagnosis.layers.at(0);
             QCOMPARE(worst.node, id);
             QVERIFY(worst.activationsDb < worst.weightsDb);
             QCOMPARE(worst.clippingDb<worst.roundingDb, shift> 0);
             QCOMPARE(diagnosis.suggestions.at(0).flag, "--set /4/Conv=auto");
-            QCOMPARE(replanned(damaged, diagnosis.suggestions[0].choices).plan, m_project.plan);
+            QCOMPARE(replanned(damaged, diagnosis.suggestions[0].choices).plan, narrow.plan);
         }
     }
 

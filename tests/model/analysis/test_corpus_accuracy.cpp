@@ -1,5 +1,6 @@
 #include "model/analysis/diagnosis.h"
 #include "model/data/subsets.h"
+#include "model/verdict/verdict.h"
 #include "tests/support/paths.h"
 #include "tests/support/suites.h"
 #include "tests/support/trained_models.h"
@@ -44,8 +45,11 @@ private slots:
         const test::TrainedModel trained(QTest::currentDataTag());
         const Project project = trained.quantized();
         const Comparison narrow = compared(project, trained.test);
-        QVERIFY2(narrow.sqnrDb >= peerDb, qPrintable(QString::number(narrow.sqnrDb)));
+        QVERIFY2(narrow.sqnrDb >= peerDb + 2, qPrintable(QString::number(narrow.sqnrDb)));
         QVERIFY(narrow.agreementPct >= agreementPct);
+        for (const auto& samples : {trained.test, std::make_shared<const Dataset>(
+                                                      samplesToJudgeBy(*project.calibration, trained.calibration))})
+            QCOMPARE(verdictOn(project, *samples, outcomeOf(project, samples)).grade(), Grade::Good);
         const auto some = std::make_shared<const Dataset>(thinned(*trained.test, 200, *trained.model.graph));
         QVERIFY(compared(replanned(project, {{.activationBits = 16, .weightBits = 16}}), some).sqnrDb >= 55);
     }

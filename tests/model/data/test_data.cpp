@@ -252,12 +252,15 @@ private slots:
         VERIFY_CONTAINS(withLabels("1\n2\n3\n").notices.at(0).text.c_str(), "the labels reach 3");
     }
 
-    void labelsOnAnAutoencoderGetAWarning()
+    void anAutoencodersLabelsNeedNotNameItsOutputs()
     {
         Builder builder;
         builder.output("copy", builder.clamp(builder.input("a", {1, 20}), 0));
-        const DataSource source{{saved("data.npy", npyBytes(counting({2, 20})))}, saved("labels", "0\n1\n")};
-        VERIFY_CONTAINS(loadDataset(source, std::move(builder).finish()).notices.at(0).text.c_str(), "go by SQNR");
+        const DataSource source{{saved("data.npy", npyBytes(counting({2, 20})))},
+                                saved("labels", "label\nnormal\nworn\n")};
+        const Dataset dataset = loadDataset(source, std::move(builder).finish());
+        QCOMPARE(dataset.labels, Classes({0, 1}));
+        QVERIFY(dataset.notices.empty());
     }
 
     void pictureFoldersHaveAClassInEachSubfolder()

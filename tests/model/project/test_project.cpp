@@ -109,7 +109,7 @@ private slots:
 
     void savedFormatsStandEvenIfThePlannerWouldNowDiffer()
     {
-        replaceIn(m_path, "\"bits\": 8,\n        \"io_bits\"", "\"bits\": 16,\n        \"io_bits\"");
+        replaceIn(m_path, "\"bits\": 8,\n        \"bits_given\"", "\"bits\": 16,\n        \"bits_given\"");
         const OpenedProject opened = openProject(m_path);
         QCOMPARE(opened.project.choices.settings.activationBits, 16);
         QVERIFY(exportsTheSame(opened.project));

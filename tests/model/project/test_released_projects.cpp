@@ -6,6 +6,7 @@
 #include "tests/support/suites.h"
 
 #include <QDir>
+#include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QTemporaryDir>
@@ -23,6 +24,8 @@ QJsonObject jsonOf(const Path& path)
 /// A later release may add keys to any object.
 bool holdsAllOf(const QJsonValue& after, const QJsonValue& before)
 {
+    if (before.isArray())
+        return after.isArray() && std::ranges::equal(after.toArray(), before.toArray(), holdsAllOf);
     if (!before.isObject())
         return after == before;
     return after.isObject() && std::ranges::all_of(before.toObject().keys(), [&](const QString& key) {

@@ -1,6 +1,7 @@
 #include "model/analysis/comparison.h"
 #include "model/calibrate/calibrate.h"
 #include "model/calibrate/equalize.h"
+#include "model/calibrate/measure.h"
 #include "model/compose/builder.h"
 #include "model/passes/passes.h"
 #include "model/side_file/side_file.h"
@@ -86,6 +87,22 @@ private slots:
                  "UQ3.5");
     }
 
+    /// Each channel of its first convolution answers the black background with a value of its own.
+    void kldStaysNearMinMaxOnTheExample()
+    {
+        const Project project = calibrated({.choices = {{Method::Kld}}}, m_example.model, m_example.calibration);
+        QCOMPARE_GT(sqnrOf(project), sqnrOf(replanned(project, {{Method::MinMax}})) - 1);
+    }
+
+    void kldStillClipsAnOutlier()
+    {
+        const auto values = [count = 0](std::mt19937& engine) mutable {
+            return ++count == 1 ? 30 : std::normal_distribution<double>()(engine);
+        };
+        QCOMPARE(formatFor(Method::MinMax, values), "Q5.2");
+        QCOMPARE_NE(formatFor(Method::Kld, values), "Q5.2");
+    }
+
     void aMaximumOfExactlyAPowerOfTwoFits()
     {
         const auto pixel = [](std::mt19937& engine) { return static_cast<double>(engine() % 256) / 255; };
@@ -132,6 +149,51 @@ private slots:
         QVERIFY(equalized > 5);
     }
 
+    /// Directly, since `auto` would leave out a rewrite that does harm.
+    void everySpaceCanBeRescaled()
+    {
+        int curves = 0;
+        int constants = 0;
+        for (unsigned seed = 0; seed < 300; ++seed) {
+            const auto graph = std::make_shared<const Graph>(deploy(test::randomGraph(seed)));
+            const Dataset samples = test::randomSamples(*graph, 4, seed);
+            const std::vector<TensorStatistics> tensors = measureTensors(graph, samples, {});
+            const std::vector<ChannelSpace> spaces = channelSpaces(*graph, {});
+            for (const ChannelSpace& space : spaces)
+                for (const NodeId id : space.makers) {
+                    curves += (*graph)[id].is<op::Unary>() ? 1 : 0;
+                    constants += (*graph)[id].is<op::Binary, op::Constant>() ? 1 : 0;
+                }
+            const auto scaled = std::make_shared<const Graph>(
+                withFilledRanges(withEvenChannels(*graph, spaces, tensors, 0.8), spaces, tensors));
+            QVERIFY2(test::relativeError(run({scaled}, samples), run({graph}, samples)) < 1e-3,
+                     qPrintable(QString::number(seed)));
+        }
+        QVERIFY2(curves > 0 && constants > 0, qPrintable(QString("%1, %2").arg(curves).arg(constants)));
+    }
+
+    void aRectifierIsLiftedOutOfItsSign()
+    {
+        using enum Curve::Kind;
+        for (const Curve curve :
+             {Curve{Swish}, {HardSwish}, {Mish}, {Gelu}, {GeluTanh}, {Elu, 0.5}, {Selu, 0.6F, 1.05F}}) {
+            double least = 0;
+            for (int step = 0; step < 20'000; ++step)
+                least = std::min(least, curve(-0.001 * step));
+            QVERIFY(std::abs(least + curve.dip()) < 2e-4);
+
+            Builder builder;
+            const NodeId rectified = builder.unary(builder.input("x", {1, 3}), curve);
+            builder.output("y", builder.dense(rectified, {{{1, 3}, {1, -2, 0.5}}, {0.25}}));
+            const auto graph = std::make_shared<const Graph>(deploy(std::move(builder).finish()));
+            const Dataset samples{2, {{-1, 3, -4, 2, -0.5, 1}}};
+            const auto lifted = std::make_shared<Graph>(*graph);
+            QVERIFY(liftRectifiers(*lifted, channelSpaces(*graph, {}), measureTensors(graph, samples, {})));
+            QCOMPARE_LT(test::relativeError(run({lifted}, samples), run({graph}, samples)), 1e-5);
+            QVERIFY(!makePlan({lifted, 2, measureTensors(lifted, samples, {})}, {}).nodes[1].format.isSigned);
+        }
+    }
+
     void aPinnedTensorIsNeverEqualized()
     {
         const Graph& graph = *m_example.model.graph;
@@ -146,9 +208,9 @@ private slots:
         QVERIFY(!mayRescale("image", {}) && !mayRescale("/12/Gemm", {}));
     }
 
-    void theDefaultPlanIsNarrowBetweenLayers()
+    void eightBitsThatAreAskedForHoldBetweenLayers()
     {
-        const Project project = m_example.quantized();
+        const Project project = m_example.quantized({withWidths({}, 8)});
         const Graph& graph = *project.calibration->graph;
         for (const NodeId id : graph.layers()) {
             const bool isPort = graph.isOutput(id) || graph[computingNode(graph, id)].is<op::Input>();

@@ -1,4 +1,6 @@
 #include "model/calibrate/calibrate.h"
+#include "model/calibrate/equalize.h"
+#include "model/calibrate/measure.h"
 #include "model/import/model.h"
 #include "model/quant/lower.h"
 #include "model/sim/run.h"
@@ -32,12 +34,27 @@ private slots:
         const Calibration calibration = calibrate(model.graph, samples, choices);
         const Plan plan = makePlan(calibration, choices);
         QVERIFY(!hasErrors(plan.problems));
-        const std::vector<Array> fixed = run(lower(calibration, plan, choices.settings), samples);
+        const std::vector<Array> fixed =
+            run(lower(calibration, plan, choices.settings), preprocessed(samples, {}, *calibration.graph));
         const std::vector<Array> reference = run({model.graph}, samples);
         for (std::size_t i = 0; i < reference.size(); ++i) {
             const double decibels = sqnrOf({fixed[i]}, {reference[i]});
             QVERIFY2(decibels >= 40, fmt::format("{}: {:.1f} dB", model.graph->outputs[i].name, decibels).c_str());
         }
+    }
+
+    void rescalingKeepsTheResults_data() { sixteenBitsStayWithin40Decibels_data(); }
+    void rescalingKeepsTheResults()
+    {
+        QFETCH(QString, path);
+        const std::shared_ptr<const Graph> graph = importCase(path.toStdString()).graph;
+        const Dataset samples = caseInputs(path.toStdString(), *graph);
+        const std::vector<TensorStatistics> tensors = measureTensors(graph, samples, {});
+        const std::vector<ChannelSpace> spaces = channelSpaces(*graph, {});
+        Graph even = withEvenChannels(*graph, spaces, tensors, 0.8);
+        liftRectifiers(even, spaces, tensors);
+        const auto scaled = std::make_shared<const Graph>(withFilledRanges(even, spaces, tensors));
+        QCOMPARE_LT(relativeError(run({scaled}, samples), run({graph}, samples)), 1e-3);
     }
 
     void andSoDoesTheCorpus_data()

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/graph/graph.h"
+
+/// What a model's outputs say about its purpose.
+namespace binpoint {
+
+/// A softmax or a sigmoid.
+bool givesProbabilities(const Node& node);
+
+/// The output as [outer, classes, inner], were it to score classes. A plain vector has one place.
+AxisSplit classLayout(const Graph& graph, const Port& output);
+
+/// Whether the first output has the first input's shape, and too many elements for that to be chance.
+bool mirrorsItsInput(const Graph& graph);
+
+} // namespace binpoint
