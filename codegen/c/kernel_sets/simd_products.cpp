@@ -5,6 +5,7 @@
 #include "codegen/c/kernels/window_loops.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace binpoint::c {
@@ -103,6 +104,39 @@ struct VectorTile {
     }
 };
 
+/// Pairs are signed 16-bit values, so a tile takes this off each input, and its bias makes up for it.
+int tileCentre(const Layer& layer)
+{
+    return layer.operandType() == Type::U16 ? 1 << 15 : 0;
+}
+
+/// Lanes only shift right, so a left shift goes into the channel's weights and bias.
+int leftShiftOf(const Layer& layer, int channel)
+{
+    return std::max(-layer.arithmetic().rescales.ofChannel(channel).shift, 0);
+}
+
+std::span<const std::int16_t> weightsOf(const Weighted& weighted, int channel)
+{
+    return std::span(weighted.integers().kernel).subspan(std::size_t{1} * channel * weighted.depth, weighted.depth);
+}
+
+bool absorbsLeftShifts(const Weighted& weighted)
+{
+    const QFormat input = formatOf(weighted.layer.operandType());
+    const double largestInput = std::max<double>(input.highest(), -static_cast<double>(input.lowest()));
+    return std::ranges::all_of(identityOrder(weighted.outputs), [&](int channel) {
+        const int shift = leftShiftOf(weighted.layer, channel);
+        double largest = 0;
+        double bound = std::abs(static_cast<double>(weighted.bias[channel]));
+        for (const int weight : weightsOf(weighted, channel)) {
+            largest = std::max<double>(largest, std::abs(weight));
+            bound += std::abs(weight) * largestInput;
+        }
+        return shift == 0 || (std::ldexp(largest, shift) <= INT16_MAX && std::ldexp(bound, shift) <= INT32_MAX);
+    });
+}
+
 bool hasChannelCeilings(const Layer& layer)
 {
     return layer.node().clamp.high.size() > 1;
@@ -149,7 +183,7 @@ public:
     {
         const VectorTile tile(m_weighted, m_input);
         if (tile.copies)
-            copyInput(tile.type);
+            copyInput(tile.type, tileCentre(m_layer));
         m_code.open("for (int c = 0; c < {}; c += {} * MODEL_LANES)", m_weighted.outputs, tile.vectors);
         m_code.open("for (int p = 0; p < {}; p += {})", tile.pixels, tile.tilePixels);
         m_code.line("const {} *w = weights + c / {} * {} + {};", typeName(tile.type), tile.group(), tile.groupWeights(),
@@ -203,12 +237,18 @@ private:
         m_code.closeTo(outside);
     }
 
-    void copyInput(Type type)
+    void copyInput(Type type, int centre = 0)
     {
         const int count = paddedCount(m_input);
         const int zeroFrom = m_input.hasPadding() ? 0 : m_input.size();
-        m_code.line("memset({}, 0, {});", advanced("padded", std::to_string(zeroFrom)),
-                    (count - zeroFrom) * typeBytes(type));
+        if (centre == 0) {
+            m_code.line("memset({}, 0, {});", advanced("padded", std::to_string(zeroFrom)),
+                        (count - zeroFrom) * typeBytes(type));
+        } else {
+            const std::string element = m_code.loop("i", count - zeroFrom);
+            m_code.line("padded[{}] = {};", linear({{element}}, zeroFrom), -centre);
+            m_code.closeTo(0);
+        }
         std::vector<Term> from;
         std::vector<Term> to;
         const std::vector<int> strides = stridesOf(m_input.rows.shape);
@@ -225,7 +265,9 @@ private:
             const std::string element = m_code.loop("i", m_input.rowLength);
             from.push_back({element});
             to.push_back({element});
-            m_code.line("padded[{}] = in[{}];", linear(to, m_input.rows.offset), linear(from));
+            const std::string value = fmt::format("in[{}]", linear(from));
+            m_code.line("padded[{}] = {};", linear(to, m_input.rows.offset),
+                        centre == 0 ? value : fmt::format("({})({} - {})", typeName(type), value, centre));
         }
         m_code.closeTo(0);
     }
@@ -263,7 +305,8 @@ void addByChannel(Kernel& kernel, const Weighted& weighted, const std::string& n
         kernel.addConstant(name, Numbers::of(Type::I32, values));
 }
 
-void addVectorConstants(Kernel& kernel, const Weighted& weighted, const std::vector<int>& order, Type type)
+void addVectorConstants(Kernel& kernel, const Weighted& weighted, const std::vector<int>& order, Type type,
+                        int centre = 0)
 {
     constexpr int cacheLine = 64;
     const Layer& layer = weighted.layer;
@@ -279,9 +322,21 @@ void addVectorConstants(Kernel& kernel, const Weighted& weighted, const std::vec
         if (hasChannelCeilings(layer))
             addByChannel(kernel, weighted, "ceilings", layer.node().clamp.high);
     } else {
-        kernel.addConstant("weights", Numbers::of(type, reordered(weighted.integers().kernel)), cacheLine);
-        addByChannel(kernel, weighted, "bias", weighted.bias);
-        addByChannel(kernel, weighted, "shifts", layer.arithmetic().rescales.shifts());
+        std::vector<int> weights;
+        std::vector<std::int64_t> bias = weighted.bias;
+        std::vector<int> shifts;
+        for (int channel = 0; channel < weighted.outputs; ++channel) {
+            const std::int64_t factor = std::int64_t{1} << leftShiftOf(layer, channel);
+            bias[channel] *= factor;
+            for (const int weight : weightsOf(weighted, channel)) {
+                weights.push_back(static_cast<int>(weight * factor));
+                bias[channel] += weight * factor * centre;
+            }
+            shifts.push_back(std::max(layer.arithmetic().rescales.ofChannel(channel).shift, 0));
+        }
+        kernel.addConstant("weights", Numbers::of(type, reordered(weights)), cacheLine);
+        addByChannel(kernel, weighted, "bias", bias);
+        addByChannel(kernel, weighted, "shifts", shifts);
         if (hasChannelCeilings(layer))
             addByChannel(kernel, weighted, "ceilings", layer.arithmetic().high);
     }
@@ -318,7 +373,7 @@ Kernel vectorTileKernel(const Weighted& weighted)
                   fmt::format("tiles of {} by {} vectors", tile.tilePixels, tile.vectors),
                   {5 + tile.tilePixels, tile.vectors * (1 + 4 * tile.tilePixels)},
                   [](const Layer& same) { return ProductWriter(same).tiled(); });
-    addVectorConstants(kernel, weighted, tile.weightOrder(weighted), tile.type);
+    addVectorConstants(kernel, weighted, tile.weightOrder(weighted), tile.type, tileCentre(weighted.layer));
     std::vector<int> origins = input.origins.elements();
     origins.resize(roundedUp(tile.pixels, tile.tilePixels), int{origins.back()});
     kernel.addConstant("origins", Numbers::narrowest(origins));
@@ -334,12 +389,12 @@ Kernel vectorTileKernel(const Weighted& weighted)
 std::optional<Kernel> simdProductKernel(const Layer& layer)
 {
     const Weighted weighted(layer);
-    if (weighted.exact == Type::I64 || WindowLoops(layer).isTransposed())
+    if (weighted.exact == Type::I64 || WindowLoops(layer).isTransposed() ||
+        (!layer.isFloat() && !absorbsLeftShifts(weighted)))
         return std::nullopt;
     if (weighted.isDepthwise() && weighted.depth <= mostDepthwiseTaps)
         return vectorDepthwiseKernel(weighted);
-    // Pairs are signed 16-bit values.
-    if (weighted.groups == 1 && layer.operandType() != Type::U16)
+    if (weighted.groups == 1)
         return vectorTileKernel(weighted);
     return std::nullopt;
 }

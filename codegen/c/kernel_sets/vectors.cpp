@@ -9,8 +9,8 @@ namespace binpoint::c {
 
 bool suitsVectors(const Layer& layer)
 {
-    return layer.isFloat() ||
-           (hasNarrowTensors(layer) && exactType(layer) == Type::I32 && !layer.arithmetic().rescales.shiftsLeft());
+    return layer.isFloat() || (hasNarrowTensors(layer) && exactType(layer) == Type::I32 &&
+                               (layer.node().weights() || !layer.arithmetic().rescales.shiftsLeft()));
 }
 
 std::string Vectors::widened(Type from, const std::string& pointer) const
