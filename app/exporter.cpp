@@ -16,11 +16,6 @@
 namespace binpoint::ui {
 namespace {
 
-Outcome compared(const Revision& revision, const Progress& progress)
-{
-    return outcomeOf(revision.project, revision.inputs, progress);
-}
-
 QString costText(const Assessment& before, const Assessment& after)
 {
     QString text =
@@ -110,8 +105,9 @@ void Exporter::offerSwitch(Profile profile)
                            exportProblems(fixedProgram(trial.project), ExportSettings::of(trial.project).options));
             if (!trial.inputs)
                 return QString();
-            const Assessment before = compared(*revision, progress.part(0.6, 0.8)).assessment;
-            return costText(before, compared(trial, progress.part(0.8, 1)).assessment);
+            const Assessment before =
+                outcomeOf(revision->project, revision->inputs, progress.part(0.6, 0.8)).assessment;
+            return costText(before, outcomeOf(trial.project, trial.inputs, progress.part(0.8, 1)).assessment);
         },
         [=, this](const QString& cost) {
             const QString format =
@@ -134,18 +130,18 @@ Path Exporter::suggestion(const char* ending) const
 
 void Exporter::saveReport()
 {
-    chooseSavePath(m_window, tr("Save the report"), suggestion("-report.html"), tr("HTML page (*.html)"),
-                   [this](const Path& path) {
-                       m_workspace.saveFile(path, [revision = m_workspace.revision()](const Progress& progress) {
-                           const Project& project = revision->project;
-                           const Outcome outcome = compared(*revision, progress.part(0, 0.2));
-                           const Verdict verdict = verdictOn(*revision, outcome, progress.part(0.2, 0.3));
-                           const Diagnosis diagnosis = diagnose(*project.calibration, project.choices, project.plan,
-                                                                revision->tuningSamples(), progress.part(0.3, 1));
-                           return htmlReport(project, outcome, verdict, &diagnosis,
-                                             ExportSettings::of(project).options);
-                       });
-                   });
+    chooseSavePath(
+        m_window, tr("Save the report"), suggestion("-report.html"), tr("HTML page (*.html)"),
+        [this](const Path& path) {
+            m_workspace.saveFile(path, [revision = m_workspace.revision()](const Progress& progress) {
+                const Project& project = revision->project;
+                const Outcome outcome = outcomeOf(revision->project, revision->inputs, progress.part(0, 0.2));
+                const Verdict verdict = verdictOn(*revision, outcome, progress.part(0.2, 0.3));
+                const Diagnosis diagnosis = diagnose(*project.calibration, project.choices, project.plan,
+                                                     revision->tuningSamples(), progress.part(0.3, 1));
+                return htmlReport(project, outcome, verdict, &diagnosis, ExportSettings::of(project).options);
+            });
+        });
 }
 
 void Exporter::saveOutputs()

@@ -79,10 +79,9 @@ Status execute(const Subject& subject, const VerifyArguments& arguments)
     const Dataset given = arguments.data.paths.empty() ? Dataset{} : loadSamples(arguments.data, *program.graph);
     const Dataset* samples = given.count > 0 ? &given : nullptr;
     if (!arguments.log.empty()) {
-        const LogVerdict verification =
-            checkLog(program, options, readFile(arguments.log, limits::modelBytes), samples);
-        show(verification, *program.graph, arguments.json);
-        return verification.passed() ? Status::Done : Status::CheckFailed;
+        const LogVerdict verdict = checkLog(program, options, readFile(arguments.log, limits::modelBytes), samples);
+        show(verdict, *program.graph, arguments.json);
+        return verdict.passed() ? Status::Done : Status::CheckFailed;
     }
     const Verification verification = verify(program, options, samples, terminalProgress());
     (arguments.json ? showVerificationAsJson : showVerificationAsText)(verification, *program.graph);

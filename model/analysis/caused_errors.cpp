@@ -180,49 +180,8 @@ private:
     std::vector<std::vector<float>> m_reference;
 };
 
-} // namespace
-
-int affordableSamples(const Graph& graph, const ErrorQuery& query, double budget)
-{
-    const double runsPerLayer = query.splits ? 3 : 2;
-    double downstream = 0;
-    double total = effort(graph);
-    for (NodeId id = graph.size() - 1; id >= 0; --id) {
-        downstream += effort(graph, id);
-        total += isTried(graph, query, id) ? runsPerLayer * downstream : 0;
-    }
-    return static_cast<int>(std::clamp(budget / total, 2.0, 500.0));
-}
-
-std::vector<CausedError> causedErrors(const Calibration& calibration, const Plan& plan, Method method,
-                                      const Dataset& samples, const ErrorQuery& query, const Progress& progress)
-{
-    const Graph& graph = *calibration.graph;
-    const std::vector<Gauge> gauges = gaugesOf(calibration, samples, query.atLogits);
-    const std::vector<FloatSimulator::Kernel> kernels = roundedWeightKernels(calibration, plan, method);
-    std::vector<FloatSimulator> simulators(threadCount(), floatSimulator(calibration.graph));
-    std::vector noise(graph.size(), std::vector<Noise>(samples.count));
-    parallelFor(samples.count, threadCount(), {}, [&](int worker, int sample) {
-        Experiment experiment(plan, kernels, simulators[worker], samples, sample, gauges);
-        if (!std::isfinite(experiment.signal()))
-            return;
-        for (NodeId id = graph.size() - 1; id >= 0; --id) {
-            progress.report(static_cast<double>(sample) / samples.count);
-            noise[id][sample] = experiment.noiseFrom(id, query);
-        }
-    });
-
-    std::vector<CausedError> errors;
-    for (NodeId id = 0; id < graph.size(); ++id) {
-        const auto of = [&](Fault fault) {
-            return sqnrDb(1, std::accumulate(noise[id].begin(), noise[id].end(), 0.0,
-                                             [=](double sum, const Noise& one) { return sum + one[fault]; }));
-        };
-        errors.push_back({id, of(Total), of(OfWeights), of(OfActivations), of(OfClipping), of(OfRounding)});
-    }
-    return errors;
-}
-
+/// Its time grows only with the number of layers, not with its square: each error is taken at the layer itself, as if
+/// it reached the outputs unchanged.
 std::vector<CausedError> localErrors(const Calibration& calibration, const Plan& plan, Method method,
                                      const Dataset& samples, const Progress& progress)
 {
@@ -256,6 +215,51 @@ std::vector<CausedError> localErrors(const Calibration& calibration, const Plan&
         const Noise& own = noise[id];
         errors.push_back({id, sqnrDb(signal[id], own[OfWeights] + own[OfActivations]),
                           sqnrDb(signal[id], own[OfWeights]), sqnrDb(signal[id], own[OfActivations])});
+    }
+    return errors;
+}
+
+} // namespace
+
+int affordableSamples(const Graph& graph, const ErrorQuery& query, double budget)
+{
+    const double runsPerLayer = query.splits ? 3 : 2;
+    double downstream = 0;
+    double total = effort(graph);
+    for (NodeId id = graph.size() - 1; id >= 0; --id) {
+        downstream += effort(graph, id);
+        total += isTried(graph, query, id) ? runsPerLayer * downstream : 0;
+    }
+    return static_cast<int>(std::clamp(budget / total, 2.0, 500.0));
+}
+
+std::vector<CausedError> causedErrors(const Calibration& calibration, const Plan& plan, Method method,
+                                      const Dataset& samples, const ErrorQuery& query, const Progress& progress)
+{
+    const Graph& graph = *calibration.graph;
+    if (graph.layers().size() > mostFollowedLayers)
+        return localErrors(calibration, plan, method, samples, progress);
+    const std::vector<Gauge> gauges = gaugesOf(calibration, samples, query.atLogits);
+    const std::vector<FloatSimulator::Kernel> kernels = roundedWeightKernels(calibration, plan, method);
+    std::vector<FloatSimulator> simulators(threadCount(), floatSimulator(calibration.graph));
+    std::vector noise(graph.size(), std::vector<Noise>(samples.count));
+    parallelFor(samples.count, threadCount(), {}, [&](int worker, int sample) {
+        Experiment experiment(plan, kernels, simulators[worker], samples, sample, gauges);
+        if (!std::isfinite(experiment.signal()))
+            return;
+        for (NodeId id = graph.size() - 1; id >= 0; --id) {
+            progress.report(static_cast<double>(sample) / samples.count);
+            noise[id][sample] = experiment.noiseFrom(id, query);
+        }
+    });
+
+    std::vector<CausedError> errors;
+    for (NodeId id = 0; id < graph.size(); ++id) {
+        const auto of = [&](Fault fault) {
+            return sqnrDb(1, std::accumulate(noise[id].begin(), noise[id].end(), 0.0,
+                                             [=](double sum, const Noise& one) { return sum + one[fault]; }));
+        };
+        errors.push_back({id, of(Total), of(OfWeights), of(OfActivations), of(OfClipping), of(OfRounding)});
     }
     return errors;
 }

@@ -15,13 +15,8 @@ struct ErrorQuery {
 std::vector<CausedError> causedErrors(const Calibration& calibration, const Plan& plan, Method method,
                                       const Dataset& samples, const ErrorQuery& query, const Progress& progress);
 
-/// Beyond this many layers, localErrors serves better.
+/// Beyond this many layers, causedErrors takes each error at its own layer, and does not tell clipping from rounding.
 inline constexpr std::size_t mostFollowedLayers = 1000;
-
-/// A stand-in whose time grows only with the number of layers, not with its square: each error is taken at the layer
-/// itself, as if it reached the outputs unchanged. It does not tell clipping from rounding.
-std::vector<CausedError> localErrors(const Calibration& calibration, const Plan& plan, Method method,
-                                     const Dataset& samples, const Progress& progress);
 
 /// How many samples causedErrors can take with so much effort, which by default is a few seconds.
 int affordableSamples(const Graph& graph, const ErrorQuery& query = {}, double budget = 6e10);

@@ -176,12 +176,7 @@ Diagnosis diagnose(const Calibration& calibration, const Choices& choices, const
     const Program program = lower(calibration, plan, choices.settings);
     const Dataset some = thinned(samples, affordableSamples(graph, {}, effortLimit), graph);
     const Progress finding = progress.part(0, 0.7, "Finding each layer's error");
-    const Method method = choices.settings.method;
-    Diagnosis diagnosis{some.count,
-                        graph.layers().size() > mostFollowedLayers
-                            ? localErrors(calibration, plan, method, some, finding)
-                            : causedErrors(calibration, plan, method, some, {}, finding),
-                        {}};
+    Diagnosis diagnosis{some.count, causedErrors(calibration, plan, choices.settings.method, some, {}, finding), {}};
     std::erase_if(diagnosis.layers, [&](const CausedError& error) { return graph[error.node].is<op::Constant>(); });
     std::ranges::stable_sort(diagnosis.layers, {}, &CausedError::totalDb);
 

@@ -278,7 +278,7 @@ Measure reconstructionOf(const Evidence& evidence)
         const Reals given = evidence.samples.sample(0, sample);
         std::vector<float> input(given.begin(), given.end());
         for (std::size_t i = 0; port.normalisation && i < input.size(); ++i)
-            input[i] = input[i] / port.normalisation->gain.values[i] + port.normalisation->offset.values[i];
+            input[i] = port.normalisation->undone(input[i], i);
         residuals.add(result, input);
         const bool isAnomaly = !labels.empty() && labels[sample] != normal;
         inFloat.emplace_back(squaredDistance(result.inFloat, input), isAnomaly);

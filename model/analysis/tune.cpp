@@ -164,11 +164,9 @@ private:
     std::vector<CausedError> errorsOf(const Plan& plan, const Progress& progress) const
     {
         constexpr int localSamples = 32;
-        const Method method = m_choices.settings.method;
-        if (m_graph.layers().size() > mostFollowedLayers)
-            return localErrors(m_calibration, plan, method, thinned(m_samples, localSamples, m_graph), progress);
-        const Dataset some = thinned(m_samples, affordableSamples(m_graph), m_graph);
-        return causedErrors(m_calibration, plan, method, some, {.atLogits = true, .splits = false}, progress);
+        const int count = m_graph.layers().size() > mostFollowedLayers ? localSamples : affordableSamples(m_graph);
+        return causedErrors(m_calibration, plan, m_choices.settings.method, thinned(m_samples, count, m_graph),
+                            {.atLogits = true, .splits = false}, progress);
     }
 
     /// After a softmax, a few undecided samples hold nearly all the error, so one plan can be lucky by decibels. Its

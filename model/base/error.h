@@ -32,6 +32,11 @@ struct Problem {
     bool operator==(const Problem&) const = default;
 };
 
+inline Problem warningAt(const std::string& layer, const std::string& text)
+{
+    return {Problem::Severity::Warning, layer, text};
+}
+
 using Problems = std::vector<Problem>;
 
 /// "layer 'conv': text"

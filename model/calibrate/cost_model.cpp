@@ -30,12 +30,6 @@ double byWidth(int bits, double narrow, double wide, double widest)
     return bits == 8 ? narrow : bits == 16 ? wide : widest;
 }
 
-bool isTransposed(const Node& node)
-{
-    const auto* conv = node.as<op::Conv>();
-    return conv && std::ranges::any_of(conv->window, [](const WindowAxis& axis) { return axis.spread > 1; });
-}
-
 bool gathersWindows(const Node& node)
 {
     const auto* conv = node.as<op::Conv>();
@@ -115,7 +109,8 @@ Cost CostModel::timeOf(NodeId id, const Widths& widths) const
         const bool wideWeights = widths.weights[id] == 16;
         const bool overflows = std::ldexp(m_weightSums[id], input + (wideWeights ? 8 : 0)) > INT32_MAX;
         const bool isGrouped = groupCount(node) > 1;
-        const bool isTuned = widest < 32 && (!overflows || (wideWeights && !isGrouped)) && !isTransposed(node);
+        const bool spreads = node.is<op::Conv>() && isTransposed(node.as<op::Conv>()->window);
+        const bool isTuned = widest < 32 && (!overflows || (wideWeights && !isGrouped)) && !spreads;
         const double scalar = (isGrouped ? 2.7 : 0.95) * (input == 16 ? 1.03 : 1) * (wideWeights ? 1.6 : 1);
         const double vector = isGrouped ? 1.5 : input == 16 || wideWeights ? 0.26 : 0.13;
         const int windows = gathersWindows(node) ? node.size() / node.shape.back() : 0;

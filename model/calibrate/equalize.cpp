@@ -69,10 +69,9 @@ bool carriesOffset(const Node& node)
 {
     const auto* reduce = node.as<op::Reduce>();
     const auto* pool = node.as<op::Pool>();
-    const auto isPadded = [](const WindowAxis& axis) { return axis.padBefore > 0 || axis.padAfter > 0; };
     return node.is<op::Reshape, op::Transpose, op::Slice, op::Interpolate>() ||
            (reduce && reduce->kind != op::Reduce::Kind::Sum) ||
-           (pool && (pool->kind == op::Pool::Kind::Max || std::ranges::none_of(pool->window, isPadded)));
+           (pool && (pool->kind == op::Pool::Kind::Max || !isPadded(pool->window)));
 }
 
 /// The noise, as a share of the signal, in the best 8-bit format for the tensor times the gain.

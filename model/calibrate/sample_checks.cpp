@@ -14,11 +14,6 @@ namespace {
 constexpr int fewestDistinct = 4;
 constexpr const char* moreSamples = "calibrate on more samples, as varied as those that the model will see";
 
-Problem doubt(const std::string& layer, const std::string& text)
-{
-    return {Problem::Severity::Warning, layer, text};
-}
-
 /// Counts no further than fewestDistinct.
 int distinctSamples(const Dataset& samples)
 {
@@ -83,12 +78,12 @@ std::optional<Problem> strayValueIn(const std::vector<float>& values, const Grap
     const std::size_t element = *place % node.size();
     double value = values[*place];
     if (port.normalisation)
-        value = value / port.normalisation->gain.values[element] + port.normalisation->offset.values[element];
-    return doubt(node.name,
-                 fmt::format("calibration sample {} (counted from 0) holds {:.6g} in element {}, far from all "
-                             "other values, and that sets the range; if it marks a missing reading, remove "
-                             "or mend such samples",
-                             *place / node.size(), value, element));
+        value = port.normalisation->undone(value, element);
+    return warningAt(node.name,
+                     fmt::format("calibration sample {} (counted from 0) holds {:.6g} in element {}, far from all "
+                                 "other values, and that sets the range; if it marks a missing reading, remove "
+                                 "or mend such samples",
+                                 *place / node.size(), value, element));
 }
 
 /// Plans with the ranges of most samples, and tries the rest.
@@ -109,10 +104,11 @@ std::optional<Problem> unsettledRanges(const Dataset& samples, Calibration calib
     if (unseenDb >= std::min(badSqnrDb, seenDb - clearLossDb))
         return std::nullopt;
     const auto worst = std::ranges::max_element(unseen.layers, {}, &LayerComparison::clippedShare);
-    return doubt((*graph)[static_cast<NodeId>(worst - unseen.layers.begin())].name,
-                 fmt::format("{} samples are too few to show its range: with the ranges of three quarters of them, the "
-                             "rest get {:.1f} dB; {}",
-                             samples.count, unseenDb, moreSamples));
+    return warningAt(
+        (*graph)[static_cast<NodeId>(worst - unseen.layers.begin())].name,
+        fmt::format("{} samples are too few to show its range: with the ranges of three quarters of them, the "
+                    "rest get {:.1f} dB; {}",
+                    samples.count, unseenDb, moreSamples));
 }
 
 } // namespace
@@ -126,8 +122,8 @@ Problems doubtsAbout(const Dataset& samples, const Calibration& calibration, con
                                  : distinct == 1
                                      ? fmt::format("all {} calibration samples are the same", samples.count)
                                      : fmt::format("there are only {} different calibration samples", distinct);
-        return {doubt(graph[graph.inputs[0].node].name,
-                      fmt::format("{}, which says too little of any range; {}", what, moreSamples))};
+        return {warningAt(graph[graph.inputs[0].node].name,
+                          fmt::format("{}, which says too little of any range; {}", what, moreSamples))};
     }
     Problems doubts;
     for (int input = 0; input < std::ssize(graph.inputs); ++input) {
@@ -136,8 +132,9 @@ Problems doubtsAbout(const Dataset& samples, const Calibration& calibration, con
         if (graph[id].isIndex)
             continue;
         if (seen.min == 0 && seen.max == 0)
-            doubts.push_back(doubt(graph[id].name, "the input is 0 in every calibration sample, so its format rests on "
-                                                   "nothing; give it the values that it will have in use"));
+            doubts.push_back(warningAt(graph[id].name,
+                                       "the input is 0 in every calibration sample, so its format rests on "
+                                       "nothing; give it the values that it will have in use"));
         else if (std::optional<Problem> stray = strayValueIn(samples.inputs[input], graph, input))
             doubts.push_back(std::move(*stray));
     }
@@ -147,7 +144,7 @@ Problems doubtsAbout(const Dataset& samples, const Calibration& calibration, con
         if (std::optional<Problem> unsettled = unsettledRanges(samples, calibration, settings))
             doubts.push_back(std::move(*unsettled));
     } catch (const Error& error) {
-        doubts.push_back(doubt("", fmt::format("on three quarters of the samples, {}", error.what())));
+        doubts.push_back(warningAt("", fmt::format("on three quarters of the samples, {}", error.what())));
     }
     return doubts;
 }

@@ -249,9 +249,7 @@ private:
         const Dataset some =
             thinned(*m_samples, std::min(affordableSamples(m_graph, query, effortBudget), enoughSamples), m_graph);
         const std::vector<CausedError> errors =
-            m_graph.layers().size() > mostFollowedLayers
-                ? localErrors(m_calibration, m_state.plan, Method::Auto, some, progress)
-                : causedErrors(m_calibration, m_state.plan, Method::Auto, some, query, progress);
+            causedErrors(m_calibration, m_state.plan, Method::Auto, some, query, progress);
         Widths widths(m_state.plan);
         const Cost allowed = budgetFor(m_narrow);
         for (Option& option : options) {

@@ -19,9 +19,7 @@ bool isDepthwise(const Node& node)
 bool readsPadding(const Node& node)
 {
     const auto* conv = node.as<op::Conv>();
-    return conv && std::ranges::any_of(conv->window, [](const WindowAxis& axis) {
-               return axis.padBefore > 0 || axis.padAfter > 0 || axis.spread > 1;
-           });
+    return conv && (isPadded(conv->window) || isTransposed(conv->window));
 }
 
 std::vector<std::vector<NodeId>> weightSharers(const Graph& graph)

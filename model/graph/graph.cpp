@@ -87,6 +87,14 @@ Node constantNode(Array array)
     return {.operation = op::Constant{std::move(values)}, .shape = std::move(array.shape)};
 }
 
+bool isSquare(const Node& node)
+{
+    const auto* binary = node.as<op::Binary>();
+    const auto* unary = node.as<op::Unary>();
+    return (binary && binary->kind == op::Binary::Kind::Multiply && node.inputs[0] == node.inputs[1]) ||
+           (unary && unary->curve == Curve{Curve::Kind::Power, 2});
+}
+
 bool isLayoutChange(const Node& node)
 {
     return node.is<op::Reshape, op::Transpose>();

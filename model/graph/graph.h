@@ -67,6 +67,12 @@ struct Normalisation {
     Array offset;
     Array gain;
 
+    /// The x that gives this value in that element.
+    template <class Real>
+    Real undone(Real value, std::size_t element) const
+    {
+        return value / gain.values[element] + offset.values[element];
+    }
     bool operator==(const Normalisation&) const = default;
 };
 
@@ -106,6 +112,9 @@ struct Graph {
 };
 
 Node constantNode(Array array);
+
+/// x * x, or x to the power of 2.
+bool isSquare(const Node& node);
 
 /// A Reshape or a Transpose.
 bool isLayoutChange(const Node& node);

@@ -21,6 +21,11 @@ std::vector<int> perAxis(const Window& window, int WindowAxis::*setting)
     return list;
 }
 
+bool isPadded(const Window& window)
+{
+    return std::ranges::any_of(window, [](const WindowAxis& axis) { return axis.padBefore > 0 || axis.padAfter > 0; });
+}
+
 bool isTransposed(const Window& window)
 {
     return std::ranges::any_of(window, [](const WindowAxis& axis) { return axis.spread > 1; });

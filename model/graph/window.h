@@ -25,5 +25,6 @@ using Window = std::vector<WindowAxis>;
 std::vector<int> perAxis(const Window& window, int WindowAxis::*setting);
 
 bool isTransposed(const Window& window);
+bool isPadded(const Window& window);
 
 } // namespace binpoint

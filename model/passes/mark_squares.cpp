@@ -9,14 +9,6 @@
 namespace binpoint::passes {
 namespace {
 
-bool isSquare(const Node& node)
-{
-    const auto* binary = node.as<op::Binary>();
-    const auto* unary = node.as<op::Unary>();
-    return (binary && binary->kind == op::Binary::Kind::Multiply && node.inputs[0] == node.inputs[1]) ||
-           (unary && unary->curve == Curve{Curve::Kind::Power, 2});
-}
-
 /// The operand whose small values the node magnifies, if there is one.
 std::optional<NodeId> magnifiedOperand(const Node& node)
 {

@@ -25,13 +25,7 @@ public:
         }
     }
 
-    bool passSquare()
-    {
-        const Node& node = m_editor[at];
-        const auto* unary = node.as<op::Unary>();
-        return pass((unary && unary->curve == Curve{Curve::Kind::Power, 2}) ||
-                    (m_editor.isBinary(at, Kind::Multiply) && node.inputs[0] == node.inputs[1]));
-    }
+    bool passSquare() { return pass(isSquare(m_editor[at]) && !m_editor[at].clamp.active()); }
 
     /// Gives the Reduce.
     std::optional<NodeId> passMean()
@@ -91,9 +85,8 @@ std::optional<Variance> varianceAt(const Editor& editor, NodeId id)
     bool centred = byMoments;
     if (byMoments) {
         Walk other(editor, editor[difference].inputs[1]);
-        const bool isSquare =
-            editor[other.at].shape == editor[editor[difference].inputs[0]].shape && other.passSquare();
-        const std::optional<NodeId> first = isSquare ? other.passMean() : std::nullopt;
+        const bool squares = editor[other.at].shape == editor[editor[difference].inputs[0]].shape && other.passSquare();
+        const std::optional<NodeId> first = squares ? other.passMean() : std::nullopt;
         if (!first || other.at != walk.at || axesOf(editor[*first]) != axes)
             return std::nullopt;
         walk.passed.insert(walk.passed.end(), other.passed.begin(), other.passed.end());

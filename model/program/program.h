@@ -45,8 +45,8 @@ struct Average {
 };
 
 /// Normalize, over n elements. X = floor(x * 2^guardBits). d = X - floor((sum of X + floor(n / 2)) / n) if centred,
-/// else X. V = the sum of d^2, plus epsilon. With k the number for which V * 4^k lies in [2^60, 2^62): v = d *
-/// floor(gain / floor(sqrt(V * 4^k))), and the shift is clamp(the node's shift - k, 0, 62).
+/// else X. V = the sum of d^2, plus epsilon. With k the number for which V * 4^k lies in [2^60, 2^62):
+/// v = d * floor(gain / floor(sqrt(V * 4^k))), and the shift is clamp(the node's shift - k, 0, 62).
 struct Normalizer {
     int guardBits = 0;
     std::int64_t epsilon = 1; ///< at least 1

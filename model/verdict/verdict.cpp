@@ -7,11 +7,6 @@
 namespace binpoint {
 namespace {
 
-Problem warningAt(const std::string& layer, const std::string& text)
-{
-    return {Problem::Severity::Warning, layer, text};
-}
-
 /// What is wrong with the outputs, before anything is known of why.
 struct Symptom {
     Grade grade = Grade::Good;
@@ -72,8 +67,7 @@ void addSleepingLayers(Verdict& verdict, const Project& project)
                 {.warning = warningAt(graph[id].name,
                                       fmt::format("it was always 0 in calibration, so its format {} rests on nothing; "
                                                   "add samples that wake it, or pin a format",
-                                                  project.plan.nodes[id].format.text())),
-                 .needsData = true});
+                                                  project.plan.nodes[id].format.text()))});
 }
 
 /// Only the first, since those after it follow from it.
@@ -130,9 +124,9 @@ Verdict verdictOn(const Project& project, const Dataset& samples, const Outcome&
     Verdict verdict;
     for (const Problems& problems : {project.calibration->doubts, dataProblems(project, samples)})
         for (const Problem& problem : problems)
-            verdict.findings.push_back({.warning = problem, .needsData = true});
+            verdict.findings.push_back({.warning = problem});
     if (const std::optional<std::string> undefined = undefinedSamplesText(outcome.comparison))
-        verdict.findings.push_back({.warning = warningAt("", *undefined), .needsData = true});
+        verdict.findings.push_back({.warning = warningAt("", *undefined)});
     if (project.calibration->doubts.empty())
         addSleepingLayers(verdict, project);
 
@@ -146,10 +140,9 @@ Verdict verdictOn(const Project& project, const Dataset& samples, const Outcome&
         const std::string symptom = areValuesGood                    ? ofMeasure.text
                                     : ofMeasure.grade == Grade::Good ? ofValues.text
                                                                      : ofValues.text + ", and " + ofMeasure.text;
-        const bool needsData = !remedy.choices;
         verdict.findings.push_back(
             {grade, warningAt(remedy.layer, fmt::format("{}: {}; {}", symptom, remedy.cause, remedy.fix)),
-             std::move(remedy.choices), needsData});
+             std::move(remedy.choices)});
     }
     addLostLayer(verdict, project, outcome.comparison);
     std::ranges::stable_sort(verdict.findings, std::greater{}, &Finding::grade);
@@ -158,8 +151,8 @@ Verdict verdictOn(const Project& project, const Dataset& samples, const Outcome&
 
 Verdict untriedVerdict(const std::string& reason)
 {
-    return {{{.warning = warningAt("", fmt::format("the plan could not be tried: {}; give it samples again", reason)),
-              .needsData = true}}};
+    return {
+        {{.warning = warningAt("", fmt::format("the plan could not be tried: {}; give it samples again", reason))}}};
 }
 
 Dataset samplesToJudgeBy(const Calibration& calibration, const Dataset& samples)

@@ -12,7 +12,6 @@ struct Finding {
     Grade grade = Grade::Doubtful;
     Problem warning;               ///< the layer, the cause, and after a semicolon the fix
     std::optional<Choices> remedy; ///< the project's choices with that fix made, unless it lies in the data
-    bool needsData = false;
 };
 
 struct Verdict {

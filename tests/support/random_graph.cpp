@@ -72,28 +72,16 @@ public:
 
     Graph runExtreme() &&
     {
-        using Layer = NodeId (Grower::*)(NodeId);
-        constexpr std::array<Layer, 5> layers{&Grower::scaledFar, &Grower::dividedByTiny, &Grower::lopsided,
-                                              &Grower::masked, &Grower::masked};
-        NodeId x = firstTensor();
-        for (int i = m_dice.between(1, 2); i > 0; --i) {
-            m_builder.setLayer("layer" + std::to_string(i));
-            x = (this->*layers[m_dice.between(0, layers.size() - 1)])(x);
-        }
+        const NodeId x = chainOf(
+            {&Grower::scaledFar, &Grower::dividedByTiny, &Grower::lopsided, &Grower::masked, &Grower::masked}, 2);
         m_builder.output("y", x);
         return std::move(m_builder).finish();
     }
 
     Graph runBadlyScaled() &&
     {
-        using Layer = NodeId (Grower::*)(NodeId);
-        constexpr std::array<Layer, 5> layers{&Grower::inOtherUnits, &Grower::offsetFar, &Grower::logOfPower,
-                                              &Grower::pointwise, &Grower::merge};
-        NodeId x = firstTensor();
-        for (int i = m_dice.between(1, 4); i > 0; --i) {
-            m_builder.setLayer("layer" + std::to_string(i));
-            x = (this->*layers[m_dice.between(0, layers.size() - 1)])(x);
-        }
+        const NodeId x = chainOf(
+            {&Grower::inOtherUnits, &Grower::offsetFar, &Grower::logOfPower, &Grower::pointwise, &Grower::merge}, 4);
         m_builder.setLayer("last");
         m_builder.output("y", x);
         m_builder.output("small", timesTwoToThe(sibling(x), -m_dice.between(0, 20)));
@@ -101,6 +89,16 @@ public:
     }
 
 private:
+    NodeId chainOf(const std::array<NodeId (Grower::*)(NodeId), 5>& layers, int most)
+    {
+        NodeId x = firstTensor();
+        for (int i = m_dice.between(1, most); i > 0; --i) {
+            m_builder.setLayer("layer" + std::to_string(i));
+            x = (this->*layers[m_dice.between(0, static_cast<int>(layers.size()) - 1)])(x);
+        }
+        return x;
+    }
+
     int channels(NodeId x) const { return m_builder.shape(x).back(); }
     int someChannels() { return m_dice.oneIn(2) ? 4 * m_dice.between(1, 5) : m_dice.between(1, 11); }
     int someAxis(NodeId x) { return m_dice.between(1, m_builder.rank(x) - 1); }

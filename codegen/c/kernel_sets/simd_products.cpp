@@ -1,5 +1,6 @@
 #include "codegen/c/kernel_sets/simd_products.h"
 
+#include "codegen/c/kernel_sets/tiled.h"
 #include "codegen/c/kernel_sets/vectors.h"
 #include "codegen/c/kernels/weighted.h"
 #include "codegen/c/kernels/window_loops.h"
@@ -65,13 +66,15 @@ struct VectorTile {
     int together = 1; ///< integers are multiplied in pairs
     Type type = Type::Float;
     bool copies = false;
+    int centre = 0; ///< taken off each input, since pairs are signed; the bias makes up for it
 
     VectorTile(const Weighted& weighted, const PaddedInput& input)
         : pixels(static_cast<int>(elementCount(input.origins.shape))),
           filled(roundedUp(weighted.outputs, widestVector)),
           vectors(std::gcd(filled / widestVector, pixels <= 3 ? 4 : 2)), runLength(weighted.inputs),
           together(weighted.layer.isFloat() ? 1 : 2), type(weighted.layer.isFloat() ? Type::Float : Type::I16),
-          copies(!weighted.layer.isFloat() || input.hasPadding())
+          copies(!weighted.layer.isFloat() || input.hasPadding()),
+          centre(weighted.layer.isFloat() ? 0 : centreOf(weighted.layer.operandType(), type))
     {
         const int mostPixels = std::min(mostTilePixels, mostSums / vectors);
         const int tiles = roundedUp(pixels, mostPixels) / mostPixels;
@@ -103,12 +106,6 @@ struct VectorTile {
         return order;
     }
 };
-
-/// Pairs are signed 16-bit values, so a tile takes this off each input, and its bias makes up for it.
-int tileCentre(const Layer& layer)
-{
-    return layer.operandType() == Type::U16 ? 1 << 15 : 0;
-}
 
 /// Lanes only shift right, so a left shift goes into the channel's weights and bias.
 int leftShiftOf(const Layer& layer, int channel)
@@ -183,7 +180,7 @@ public:
     {
         const VectorTile tile(m_weighted, m_input);
         if (tile.copies)
-            copyInput(tile.type, tileCentre(m_layer));
+            copyInput(tile.type, tile.centre);
         m_code.open("for (int c = 0; c < {}; c += {} * MODEL_LANES)", m_weighted.outputs, tile.vectors);
         m_code.open("for (int p = 0; p < {}; p += {})", tile.pixels, tile.tilePixels);
         m_code.line("const {} *w = weights + c / {} * {} + {};", typeName(tile.type), tile.group(), tile.groupWeights(),
@@ -373,7 +370,7 @@ Kernel vectorTileKernel(const Weighted& weighted)
                   fmt::format("tiles of {} by {} vectors", tile.tilePixels, tile.vectors),
                   {5 + tile.tilePixels, tile.vectors * (1 + 4 * tile.tilePixels)},
                   [](const Layer& same) { return ProductWriter(same).tiled(); });
-    addVectorConstants(kernel, weighted, tile.weightOrder(weighted), tile.type, tileCentre(weighted.layer));
+    addVectorConstants(kernel, weighted, tile.weightOrder(weighted), tile.type, tile.centre);
     std::vector<int> origins = input.origins.elements();
     origins.resize(roundedUp(tile.pixels, tile.tilePixels), int{origins.back()});
     kernel.addConstant("origins", Numbers::narrowest(origins));

@@ -15,13 +15,6 @@ namespace {
 constexpr int deepestColumn = 30'000;
 constexpr int routineFrameBytes = 100;
 
-/// What gathering subtracts from an unsigned input that would not fit the column's signed type otherwise.
-int centreOf(Type input, Type column)
-{
-    const QFormat format = formatOf(input);
-    return !format.isSigned && typeBytes(input) == typeBytes(column) ? 1 << (format.bits - 1) : 0;
-}
-
 /// The layer with sums as wide as a tile's.
 Weighted summedInTiles(const Layer& layer)
 {
@@ -241,6 +234,12 @@ bool fitsWhenCentred(const Weighted& weighted)
 }
 
 } // namespace
+
+int centreOf(Type input, Type column)
+{
+    const QFormat format = formatOf(input);
+    return !format.isSigned && typeBytes(input) == typeBytes(column) ? 1 << (format.bits - 1) : 0;
+}
 
 bool suitsTiles(const Weighted& weighted)
 {

@@ -51,4 +51,7 @@ bool wantsSeveralPixels(const Weighted& weighted);
 
 Kernel tiledKernel(const Layer& layer, const Tile& tile, const std::string& file);
 
+/// What gathering subtracts from an unsigned input that would not fit the column's signed type otherwise.
+int centreOf(Type input, Type column);
+
 } // namespace binpoint::c

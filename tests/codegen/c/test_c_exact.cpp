@@ -250,7 +250,6 @@ private slots:
         QCOMPARE(faultOf(program, {.target = build.target}, build.settings()), "");
     }
 
-    /// The builds take turns at the element types and weight widths.
     /// Vectors centre the one, and move the other into their weights.
     void vectorsTakeUnsignedWordsAndLeftShifts()
     {
@@ -262,6 +261,7 @@ private slots:
         }
     }
 
+    /// The builds take turns at the element types and weight widths.
     void awkwardShapesEqualTheSimulator_data() { addBuilds(); }
     void awkwardShapesEqualTheSimulator()
     {
