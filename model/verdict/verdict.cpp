@@ -13,15 +13,20 @@ struct Symptom {
     std::string text;
 };
 
+Grade gradeOf(double decibels)
+{
+    return decibels >= goodSqnrDb ? Grade::Good : decibels >= badSqnrDb ? Grade::Doubtful : Grade::Bad;
+}
+
 Symptom symptomOf(const Closeness& part)
 {
     const double decibels = part.judgedDb();
     std::string text = fmt::format("output {} has an SQNR of {:.1f} dB", part.name, part.sqnrDb);
-    if (part.sqnrDb >= goodSqnrDb)
+    if (gradeOf(decibels) != gradeOf(part.sqnrDb))
         text += part.centredDb + Closeness::centredAllowanceDb == decibels
                     ? fmt::format(", but only {:.1f} dB in how it varies about its mean", part.centredDb)
                     : fmt::format(", but under {:.1f} dB on half of the samples", part.typicalDb);
-    return {decibels >= goodSqnrDb ? Grade::Good : decibels >= badSqnrDb ? Grade::Doubtful : Grade::Bad, text};
+    return {gradeOf(decibels), text};
 }
 
 Symptom symptomOf(const Measure& measure, int samples)

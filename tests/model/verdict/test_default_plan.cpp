@@ -112,6 +112,19 @@ private slots:
         QCOMPARE(wideBytes(*project.calibration->graph, project.plan), 0);
     }
 
+    void aWarningGivesTheFigureThatDecidedItsGrade()
+    {
+        const Path file = sourcePath("tests/data/faults/silent-wreck/model.onnx");
+        const Project project = quantizedCase(file);
+        const auto samples = std::make_shared<const Dataset>(caseInputs(file, *project.calibration->graph));
+        Outcome outcome = outcomeOf(project, samples);
+        outcome.assessment.fidelity.parts[0] = {.name = "y", .sqnrDb = 17, .centredDb = 2};
+        const Verdict verdict = verdictOn(project, *samples, outcome);
+        QCOMPARE(verdict.grade(), Grade::Bad);
+        QVERIFY(
+            verdict.findings[0].warning.text.starts_with("output y has an SQNR of 17.0 dB, but only 2.0 dB in how"));
+    }
+
     /// Half of the plans are held to 8 bits, so that there are poor ones to tell.
     void noPoorPlanIsCalledGood()
     {
