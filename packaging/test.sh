@@ -10,7 +10,7 @@ all=${1:-}
 . packaging/toolchain.sh
 set_up_toolchain test
 if [ "$all" = --all ] && [ -z "${BINPOINT_PYTHON:-}" ]; then
-    conda_environment "$cache/python" python=3.11 tensorflow-cpu=2.19 onnx onnxruntime ruff mypy
+    conda_environment "$cache/python" python=3.11 tensorflow-cpu=2.19 onnx onnxruntime sympy ruff mypy
     export BINPOINT_PYTHON="$cache/python/bin/python"
 fi
 
