@@ -6,6 +6,8 @@
 #include "model/passes/passes.h"
 #include "model/sim/run.h"
 
+#include <QCoreApplication>
+
 #include <cstdint>
 
 namespace binpoint::fuzz {
@@ -41,5 +43,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         binpoint::fuzz::read({reinterpret_cast<const char*>(data), size});
     } catch (const binpoint::Error&) {
     }
+    return 0;
+}
+
+/// Reading HDF5 starts this program again, which Qt finds through the application.
+// NOLINTNEXTLINE(misc-definitions-in-headers): as above
+extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv)
+{
+    static const QCoreApplication application(*argc, *argv);
     return 0;
 }

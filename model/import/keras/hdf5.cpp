@@ -222,6 +222,9 @@ Hdf5Contents unpacked(const std::string& bytes)
     return contents;
 }
 
+/// The library crashes or loops for ever on some damaged files.
+const IsolatedWork hdf5Reading([](std::string_view bytes) { return packed(readWithLibrary(bytes)); });
+
 } // namespace
 
 std::vector<std::string> Hdf5Contents::texts(const std::string& path, const std::string& name) const
@@ -237,9 +240,8 @@ bool isHdf5(std::string_view bytes)
 
 Hdf5Contents readHdf5(std::string_view bytes)
 {
-    // The library crashes or loops for ever on some damaged files.
     const int seconds = 5 + static_cast<int>(bytes.size() >> 22);
-    const std::optional<std::string> answer = runIsolated([&] { return packed(readWithLibrary(bytes)); }, seconds);
+    const std::optional<std::string> answer = hdf5Reading.run(bytes, seconds);
     if (!answer)
         refuseDamaged();
     return unpacked(*answer);

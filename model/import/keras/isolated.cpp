@@ -2,13 +2,12 @@
 
 #include "model/base/error.h"
 
-#include <QTemporaryFile>
+#include <QCoreApplication>
+#include <QFile>
+#include <QProcess>
 
 #ifdef Q_OS_UNIX
-#include <cerrno>
-#include <csignal>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #else
 #include <mutex>
@@ -20,25 +19,29 @@ namespace binpoint::keras {
 
 namespace {
 
-enum Outcome { Done, Refused, Failed };
+/// Set only for the child: the seconds that it may take.
+constexpr const char* childVariable = "BINPOINT_ISOLATED_SECONDS";
 
-[[noreturn]] void runAsChild(const std::function<std::string()>& work, int seconds, QFile& answer)
+/// The child's exit status. A sanitizer exits with 1.
+enum Outcome { Done, Failed, Refused };
+
+[[noreturn]] void runAsChild(IsolatedWork::Function work, rlim_t seconds)
 {
-    // A crash here is expected, so it goes without the program's handlers, a message or a core file.
-    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGALRM})
-        std::signal(signal, SIG_DFL);
-    close(STDERR_FILENO);
-    const rlimit none{0, 0};
-    const rlimit time{static_cast<rlim_t>(seconds), static_cast<rlim_t>(seconds)};
+    const rlimit none{0, 0}; // a crash here is expected, and leaves no core file
+    const rlimit time{seconds, seconds};
     setrlimit(RLIMIT_CORE, &none);
     setrlimit(RLIMIT_CPU, &time);
-    alarm(30 * seconds); // in case it waits for a lock that another thread held when it was copied
 
+    QFile input;
+    QFile answer;
+    if (!input.open(STDIN_FILENO, QFile::ReadOnly) || !answer.open(STDOUT_FILENO, QFile::WriteOnly))
+        _exit(Failed);
     const auto finish = [&](Outcome outcome, std::string_view text) {
         _exit(answer.write(text.data(), std::ssize(text)) == std::ssize(text) && answer.flush() ? outcome : Failed);
     };
     try {
-        finish(Done, work());
+        const QByteArray bytes = input.readAll();
+        finish(Done, work({bytes.begin(), bytes.end()}));
     } catch (const Error& error) {
         finish(Refused, error.what());
     } catch (const std::exception&) {
@@ -48,36 +51,42 @@ enum Outcome { Done, Refused, Failed };
 
 } // namespace
 
-std::optional<std::string> runIsolated(const std::function<std::string()>& work, int seconds)
+IsolatedWork::IsolatedWork(Function work) noexcept : m_work(work)
 {
-    QTemporaryFile answer;
-    if (!answer.open())
-        refuse("reading it needs a temporary file: {}", answer.errorString().toStdString());
-    const pid_t child = fork();
-    if (child < 0)
-        refuse("reading it needs another process, and the system starts none");
-    if (child == 0)
-        runAsChild(work, seconds, answer);
+    if (const int seconds = qEnvironmentVariableIntValue(childVariable); seconds > 0)
+        runAsChild(m_work, seconds);
+}
 
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
-    if (!WIFEXITED(status) || WEXITSTATUS(status) >= Failed)
+std::optional<std::string> IsolatedWork::run(std::string_view input, int seconds) const
+{
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    environment.insert(childVariable, QString::number(seconds));
+    QProcess child;
+    child.setProcessEnvironment(environment);
+    child.start(QCoreApplication::applicationFilePath(), {});
+    if (!child.waitForStarted())
+        refuse("reading it needs another process: {}", child.errorString().toStdString());
+    child.write(input.data(), std::ssize(input));
+    child.closeWriteChannel();
+    child.waitForFinished(-1);
+
+    const int outcome = child.exitStatus() == QProcess::NormalExit ? child.exitCode() : Failed;
+    if (outcome == Refused)
+        throw Error(child.readAllStandardOutput().toStdString());
+    if (outcome != Done)
         return std::nullopt;
-    answer.seek(0);
-    std::string text = answer.readAll().toStdString();
-    if (WEXITSTATUS(status) == Refused)
-        throw Error(text);
-    return text;
+    return child.readAllStandardOutput().toStdString();
 }
 
 #else
 
-std::optional<std::string> runIsolated(const std::function<std::string()>& work, int)
+IsolatedWork::IsolatedWork(Function work) noexcept : m_work(work) {}
+
+std::optional<std::string> IsolatedWork::run(std::string_view input, int) const
 {
     static std::mutex turn;
     const std::scoped_lock lock(turn);
-    return work();
+    return m_work(input);
 }
 
 #endif
