@@ -36,6 +36,12 @@ Document::Document(Workspace& workspace) : m_workspace(workspace), m_job(workspa
         next.project = project;
         push(title, std::move(next));
     });
+    connect(&workspace, &Workspace::planWanted, this, [this](const NamedPlan& plan) {
+        whenFree([this, plan] {
+            work(tr("Applying %1").arg(toQt(plan.name)), tr("applying a plan"),
+                 [plan](const Revision& from, const Progress& progress) { return withPlan(from, plan, progress); });
+        });
+    });
     connect(&m_job, &Job::cancelled, this, &Document::giveUp);
     connect(&m_job, &Job::failed, this, [this](const QString& message) {
         if (m_dataBeingRead)

@@ -1,9 +1,12 @@
 #include "app/dropped_files.h"
 
+#include "model/data/class_names.h"
 #include "widgets/look/text.h"
 
 #include <QFileInfo>
 #include <QRegularExpression>
+
+#include <set>
 
 namespace binpoint::ui {
 namespace {
@@ -23,18 +26,41 @@ bool soundsLikeLabels(const Path& path)
     return nameMatches(path, "label|^y[^a-z]|[^a-z]y\\.") && !nameMatches(path, "\\.npz$|label+ed");
 }
 
+/// "labels.txt" is a common name both for the classes' names and for each sample's class.
+bool holdsClassNames(const Path& path, const Revision& revision)
+{
+    if (nameMatches(path, R"((classes|names)[^.]*\.txt$|\.names$)"))
+        return true;
+    if (!revision.graph() || !nameMatches(path, R"(label.*\.txt$)"))
+        return false;
+    try {
+        const std::vector<std::string> names = readClassNames(path, *revision.graph());
+        const bool couldLabelEach = revision.inputs && revision.inputs->count == std::ssize(names);
+        return !couldLabelEach && std::set(names.begin(), names.end()).size() == names.size();
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 } // namespace
 
 bool isDataPath(const Path& path)
 {
     if (QFileInfo(pathText(path)).isDir())
         return !QFileInfo::exists(pathText(path / "saved_model.pb"));
-    return nameMatches(path, R"(\.(npy|npz|csv|tsv|txt|bin|pb|png|jpe?g)$)") && path.filename() != "saved_model.pb";
+    return nameMatches(path, R"(\.(npy|npz|csv|tsv|txt|names|bin|pb|png|jpe?g)$)") &&
+           path.filename() != "saved_model.pb";
 }
 
 DataChoice withDroppedData(const Revision& revision, std::vector<Path> paths)
 {
     DataChoice data = DataChoice::of(revision.project);
+    if (const auto found =
+            std::ranges::find_if(paths, [&](const Path& path) { return holdsClassNames(path, revision); });
+        found != paths.end()) {
+        data.classNames = *found;
+        paths.erase(found);
+    }
     Path labels;
     if (const auto found = std::ranges::find_if(paths, soundsLikeLabels);
         found != paths.end() && (paths.size() > 1 || revision.isCalibrated())) {

@@ -19,13 +19,12 @@ int firstSampleCount(const Graph& graph)
 Figures exportFigures(const Revision& revision)
 {
     const ExportOptions options = ExportSettings::of(revision.project).options;
-    const auto inFloat =
-        std::make_shared<const Program>(floatProgram(revision.graph(), revision.project.preprocessing));
+    const auto inFloat = std::make_shared<const Program>(floatProgram(revision.graph(), revision.project));
     Figures figures{revision.isCalibrated() ? std::make_shared<const Program>(fixedProgram(revision.project))
                                             : inFloat};
     const Program& exported = exportsFloat(revision) ? *inFloat : *figures.program;
     figures.exportProblems = exportProblems(exported, options);
-    figures.footprint = footprintIfC(exported, options);
+    figures.footprint = footprintIfC(exported, options, revision.project.flashCorrection);
     return figures;
 }
 

@@ -1,5 +1,6 @@
 #include "app/exporter.h"
 
+#include "app/export_record.h"
 #include "app/revisions.h"
 #include "codegen/report/report.h"
 #include "model/base/units.h"
@@ -11,6 +12,7 @@
 #include "widgets/parts/file_choosers.h"
 
 #include <QDesktopServices>
+#include <QSettings>
 #include <QUrl>
 
 namespace binpoint::ui {
@@ -30,16 +32,44 @@ QString costText(const Assessment& before, const Assessment& after)
     return text + '.';
 }
 
-std::vector<Path> exportRevision(const Revision& revision, const OutputGuard& guard)
+constexpr const char* exportsKey = "exports";
+
+struct Written {
+    std::vector<Path> paths;
+    std::vector<Path> strangers; ///< if there are any, nothing was written
+    ExportRecord record;
+};
+
+Written exportRevision(const Revision& revision, const OutputGuard& guard, ExportRecord record, bool mayReplace)
 {
     const ExportSettings settings = ExportSettings::of(revision.project);
-    return writeExport(exportedProgram(revision), settings.options, settings.folder, guard);
+    const std::vector<OutputFile> files = exportFiles(exportedProgram(revision), settings.options);
+    Written result{.record = std::move(record)};
+    for (const OutputFile& file : files)
+        guard.check(result.paths.emplace_back(settings.folder / file.path));
+    if (!mayReplace)
+        result.strangers = result.record.strangers(revision.project, files);
+    if (result.strangers.empty()) {
+        guard.write(settings.folder, files);
+        result.record.add(revision.project, files);
+    }
+    return result;
+}
+
+/// The first in full, and a few more by name.
+QString fileList(const std::vector<Path>& paths)
+{
+    QString text = pathText(paths.front());
+    for (std::size_t i = 1; i < std::min<std::size_t>(paths.size(), 3); ++i)
+        text += ", " + pathText(paths[i].filename());
+    return paths.size() > 3 ? text + QObject::tr(" and more") : text;
 }
 
 } // namespace
 
-Exporter::Exporter(Workspace& workspace, Document& document, Banner& banner, QWidget* window)
-    : m_workspace(workspace), m_document(document), m_banner(banner), m_window(window), m_job(workspace.jobs())
+Exporter::Exporter(Workspace& workspace, Document& document, Banner& banner, QSettings& settings, QWidget* window)
+    : m_workspace(workspace), m_document(document), m_banner(banner), m_settings(settings), m_window(window),
+      m_job(workspace.jobs())
 {
     connect(&m_job, &Job::failed, this, [this](const QString& message) {
         m_banner.announce(Banner::Kind::Error, message, {{tr("Export options…"), [this] { showOptions(); }}});
@@ -52,7 +82,7 @@ void Exporter::exportNow()
         if (const std::optional<Profile> profile = missingProfile(m_document.revision()))
             offerSwitch(*profile);
         else if (m_document.revision().graph())
-            write();
+            write(false);
     });
 }
 
@@ -63,32 +93,46 @@ void Exporter::showOptions()
     dialog->open();
 }
 
-void Exporter::write()
+void Exporter::write(bool mayReplace)
 {
     const auto revision = m_workspace.revision();
     m_job.start(
         tr("Exporting"),
-        [revision, makeGuard = m_workspace.guardMaker()](const Progress&) {
-            return exportRevision(*revision, makeGuard());
+        [revision, mayReplace, makeGuard = m_workspace.guardMaker(),
+         record = ExportRecord(m_settings.value(exportsKey).toStringList())](const Progress&) {
+            return exportRevision(*revision, makeGuard(), record, mayReplace);
         },
-        [this, revision](const std::vector<Path>& paths) {
+        [this, revision](const Written& written) {
+            if (!written.strangers.empty())
+                return askToReplace(written.strangers);
+            m_settings.setValue(exportsKey, written.record.stamps());
             m_document.keepInterface();
-            QString text = tr("Wrote %1").arg(pathText(paths.front()));
-            for (std::size_t i = 1; i < std::min<std::size_t>(paths.size(), 3); ++i)
-                text += ", " + pathText(paths[i].filename());
-            text += paths.size() > 3 ? tr(" and more.") : ".";
-            if (!revision->isCalibrated())
-                text += tr(" It computes in float, since there is no data to calibrate on yet.");
-            const Verdict* verdict =
-                revision == m_workspace.revision() ? m_workspace.figures()->verdict.get() : nullptr;
-            const bool isPoor = verdict && verdict->grade() != Grade::Good && !exportsFloat(*revision);
-            if (isPoor)
-                text += tr(" The plan is %1: Problems says why.").arg(toQt(gradeNames[verdict->grade()]));
-            const QUrl folder = QUrl::fromLocalFile(pathText(ExportSettings::of(revision->project).folder));
-            m_banner.announce(isPoor ? Banner::Kind::Warning : Banner::Kind::Success, text,
-                              {{tr("Show the folder"), [folder] { QDesktopServices::openUrl(folder); }},
-                               {tr("Export options…"), [this] { showOptions(); }}});
+            announce(revision, written.paths);
         });
+}
+
+void Exporter::askToReplace(const std::vector<Path>& strangers)
+{
+    m_banner.announce(
+        Banner::Kind::Warning,
+        tr("Nothing was written yet. This would replace %1, which is not this model's last export in this format.")
+            .arg(fileList(strangers)),
+        {{tr("Replace"), [this] { write(true); }}, {tr("Export options…"), [this] { showOptions(); }}});
+}
+
+void Exporter::announce(const std::shared_ptr<const Revision>& revision, const std::vector<Path>& paths)
+{
+    QString text = tr("Wrote %1.").arg(fileList(paths));
+    if (!revision->isCalibrated())
+        text += tr(" It computes in float, since there is no data to calibrate on yet.");
+    const Verdict* verdict = revision == m_workspace.revision() ? m_workspace.figures()->verdict.get() : nullptr;
+    const bool isPoor = verdict && verdict->grade() != Grade::Good && !exportsFloat(*revision);
+    if (isPoor)
+        text += tr(" The plan is %1: Problems says why.").arg(toQt(gradeNames[verdict->grade()]));
+    const QUrl folder = QUrl::fromLocalFile(pathText(ExportSettings::of(revision->project).folder));
+    m_banner.announce(isPoor ? Banner::Kind::Warning : Banner::Kind::Success, text,
+                      {{tr("Show the folder"), [folder] { QDesktopServices::openUrl(folder); }},
+                       {tr("Export options…"), [this] { showOptions(); }}});
 }
 
 void Exporter::offerSwitch(Profile profile)
@@ -130,18 +174,21 @@ Path Exporter::suggestion(const char* ending) const
 
 void Exporter::saveReport()
 {
-    chooseSavePath(
-        m_window, tr("Save the report"), suggestion("-report.html"), tr("HTML page (*.html)"),
-        [this](const Path& path) {
-            m_workspace.saveFile(path, [revision = m_workspace.revision()](const Progress& progress) {
-                const Project& project = revision->project;
-                const Outcome outcome = outcomeOf(revision->project, revision->inputs, progress.part(0, 0.2));
-                const Verdict verdict = verdictOn(*revision, outcome, progress.part(0.2, 0.3));
-                const Diagnosis diagnosis = diagnose(*project.calibration, project.choices, project.plan,
-                                                     revision->tuningSamples(), progress.part(0.3, 1));
-                return htmlReport(project, outcome, verdict, &diagnosis, ExportSettings::of(project).options);
-            });
-        });
+    chooseSavePath(m_window, tr("Save the report"), suggestion("-report.html"), tr("HTML page (*.html)"),
+                   [this](const Path& path) {
+                       m_workspace.saveFile(path, [revision = m_workspace.revision(),
+                                                   file = m_workspace.projectFile()](const Progress& progress) {
+                           const Project& project = revision->project;
+                           const Outcome outcome =
+                               outcomeOf(revision->project, revision->inputs, progress.part(0, 0.2));
+                           const Verdict verdict = verdictOn(*revision, outcome, progress.part(0.2, 0.3));
+                           const Diagnosis diagnosis = diagnose(*project.calibration, project.choices, project.plan,
+                                                                revision->tuningSamples(), progress.part(0.3, 1));
+                           return htmlReport({project, file, *revision->inputs,
+                                              revision->testSamples ? project.testData : project.calibrationData,
+                                              outcome, verdict, &diagnosis, ExportSettings::of(project).options});
+                       });
+                   });
 }
 
 void Exporter::saveOutputs()

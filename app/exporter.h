@@ -2,6 +2,8 @@
 
 #include "app/document.h"
 
+class QSettings;
+
 namespace binpoint::ui {
 
 class Banner;
@@ -10,7 +12,7 @@ class Banner;
 class Exporter : public QObject {
     Q_OBJECT
 public:
-    Exporter(Workspace& workspace, Document& document, Banner& banner, QWidget* window);
+    Exporter(Workspace& workspace, Document& document, Banner& banner, QSettings& settings, QWidget* window);
 
     /// With the project's settings, once any calibration has ended. If the format needs another profile, it first shows
     /// what that costs and asks.
@@ -20,13 +22,17 @@ public:
     void saveOutputs();
 
 private:
-    void write();
+    /// Unless it may replace them, it asks about files that are not this model's own export.
+    void write(bool mayReplace);
+    void askToReplace(const std::vector<Path>& strangers);
+    void announce(const std::shared_ptr<const Revision>& revision, const std::vector<Path>& paths);
     void offerSwitch(Profile profile);
     Path suggestion(const char* ending) const;
 
     Workspace& m_workspace;
     Document& m_document;
     Banner& m_banner;
+    QSettings& m_settings;
     QWidget* m_window;
     Job m_job;
 };

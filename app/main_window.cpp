@@ -2,8 +2,9 @@
 
 #include "app/settings_controls.h"
 #include "app/view_panes.h"
+#include "model/base/audience.h"
 #include "widgets/dialogs/export_dialog.h"
-#include "widgets/dialogs/input_shape_dialog.h"
+#include "widgets/help/manual.h"
 #include "widgets/look/text.h"
 #include "widgets/parts/banner.h"
 #include "widgets/parts/job_status.h"
@@ -36,20 +37,24 @@ std::vector<Path> localFiles(const QMimeData& data)
 MainWindow::MainWindow(QSettings& settings, const Path& dataFolder)
     : m_settings(settings), m_passing(new Banner(tr("Message"))), m_standing(new Banner(tr("Offer"))),
       m_files(m_workspace, m_document, *m_passing, *m_standing, settings, dataFolder, this),
-      m_exporter(m_workspace, m_document, *m_passing, this)
+      m_exporter(m_workspace, m_document, *m_passing, settings, this)
 {
+    setAudience(Audience::Window);
     showTheme();
     setWindowIcon(QIcon(":/icons/binpoint.svg"));
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
     m_pages = new QStackedLayout;
-    setCentralWidget(panel(column({m_standing, m_passing, {m_pages, 1}}, {}, 0)));
+    setCentralWidget(panel(m_pages));
     m_pages->addWidget(m_start = new StartView);
     m_pages->addWidget(m_panes = new ViewPanes(m_workspace));
     statusBar()->setSizeGripEnabled(false);
     statusBar()->setContentsMargins(10, 0, 4, 0);
     statusBar()->addWidget(m_origin = new ShortLabel(Tone::Muted), 1);
     statusBar()->addPermanentWidget(new JobStatus(m_jobs));
+    // A message of one line covers the status bar and no more, and leaves the running work in sight.
+    statusBar()->setMinimumHeight(fontMetrics().height() + 20);
+    new BannerStack(*this, {m_standing, m_passing}, fontMetrics().horizontalAdvance('0') * 46);
 
     m_toolBar = addToolBar(tr("Tools"));
     m_toolBar->setMovable(false);
@@ -104,8 +109,8 @@ bool MainWindow::has(Needs needs) const
     switch (needs) {
     case Needs::Document:
         return revision.isOpen();
-    case Needs::FreeInputs:
-        return InputShapeDialog::appliesTo(revision);
+    case Needs::Model:
+        return revision.model != nullptr;
     case Needs::Graph:
         return revision.graph() != nullptr;
     case Needs::Calibration:
@@ -150,6 +155,11 @@ void MainWindow::showTheme()
     const QString wanted = m_settings.value("theme").toString();
     applyTheme(wanted == "dark" ? Theme::Dark : wanted == "light" ? Theme::Light : m_desktopTheme);
     m_workspace.announceNewLook();
+}
+
+void MainWindow::showHelp()
+{
+    Manual::open(*this, has(Needs::Document) ? m_panes->currentView() : tr("Opening files"));
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)

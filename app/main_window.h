@@ -36,7 +36,7 @@ protected:
 
 private:
     /// What a command needs before it makes sense.
-    enum class Needs { Nothing, Document, FreeInputs, Graph, Calibration, Samples, FinalFigures, Baseline };
+    enum class Needs { Nothing, Document, Model, Graph, Calibration, Samples, FinalFigures, Baseline };
 
     // In menus.cpp.
     QAction* command(QMenu* menu, const QString& text, const QKeySequence& keys, Needs needs,
@@ -54,6 +54,7 @@ private:
     bool has(Needs needs) const;
     void showState();
     void showTheme();
+    void showHelp();
 
     QSettings& m_settings;
     Theme m_desktopTheme = currentTheme();

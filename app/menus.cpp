@@ -3,6 +3,7 @@
 #include "app/settings_controls.h"
 #include "app/view_panes.h"
 #include "widgets/dialogs/chip_log_dialog.h"
+#include "widgets/dialogs/model_dialog.h"
 #include "widgets/dialogs/tune_dialog.h"
 #include "widgets/dialogs/verify_dialog.h"
 #include "widgets/graph/graph_view.h"
@@ -64,7 +65,10 @@ void MainWindow::addFileMenu(QToolBar& bar)
     menu->addSeparator();
     addTool(bar, command(menu, tr("&Data…"), tr("Ctrl+D"), Needs::Graph, [this] { m_files.chooseData(); }), "data",
             tr("Data"));
-    command(menu, tr("&Input shapes…"), {}, Needs::FreeInputs, [this] { m_files.chooseInputShapes(); });
+    command(menu, tr("&Input shapes…"), {}, Needs::Model, [this] { m_files.chooseInputShapes(); });
+    QAction* properties = command(menu, tr("&Model properties"), tr("Ctrl+I"), Needs::Model,
+                                  [this] { showWhenFree<ModelDialog>(Needs::Model); });
+    connect(&m_panes->graph(), &GraphView::propertiesWanted, properties, &QAction::trigger);
     command(menu, tr("Re&load the model"), tr("Ctrl+Shift+R"), Needs::Document, [this] { m_files.reload(); });
     menu->addSeparator();
     addTool(bar, command(menu, tr("&Save"), QKeySequence::Save, Needs::Document, [this] { m_files.save(); }), "save",
@@ -89,15 +93,10 @@ void MainWindow::addEditMenu(QToolBar& bar)
     menu->addSeparator();
 
     const auto changeSelected = [this](const FormatChange& change) {
-        return [this, change] {
-            if (const std::optional<NodeId> id = m_workspace.selectedNode())
-                m_workspace.editFormats({*id}, Tensor::Output, change);
-        };
+        return [this, change] { m_workspace.editFormats(m_workspace.selectedNodes(), Tensor::Output, change); };
     };
-    command(menu, tr("Move the point &left"), tr("Ctrl+["), Needs::Calibration,
-            changeSelected([](QFormat format) { return withPointMoved(format, -1); }));
-    command(menu, tr("Move the point ri&ght"), tr("Ctrl+]"), Needs::Calibration,
-            changeSelected([](QFormat format) { return withPointMoved(format, 1); }));
+    command(menu, tr("Move the point &left"), tr("Ctrl+["), Needs::Calibration, changeSelected(pointMove(-1)));
+    command(menu, tr("Move the point ri&ght"), tr("Ctrl+]"), Needs::Calibration, changeSelected(pointMove(1)));
     command(menu, tr("Make the format &automatic"), tr("Ctrl+U"), Needs::Calibration,
             changeSelected([](QFormat) { return std::nullopt; }));
     menu->addSeparator();
@@ -129,6 +128,7 @@ void MainWindow::addPlanMenu(QToolBar& bar, SettingsControls& controls)
     command(menu, tr("Pick input and output formats &anew"), {}, Needs::Calibration,
             clearing(tr("new input and output formats"), &Choices::interface));
     menu->addSeparator();
+    command(menu, tr("Keep the plan by &name…"), tr("Ctrl+K"), Needs::Samples, [this] { m_panes->askForPlanName(); });
     command(menu, tr("Keep as the &baseline"), tr("Ctrl+B"), Needs::FinalFigures, [this] {
         m_workspace.setBaseline(Baseline{m_workspace.revision(), m_workspace.figures()});
     });
@@ -172,6 +172,9 @@ void MainWindow::addViewMenu()
     for (const QString& name : m_panes->tabNames())
         command(menu, name, tr("Ctrl+%1").arg(++number), Needs::Document, [this, name] { m_panes->showTab(name); });
     menu->addSeparator();
+    command(menu, tr("&Fold all blocks"), {}, Needs::Document, [this] { m_panes->graph().setAllFolded(true); });
+    command(menu, tr("&Unfold all blocks"), {}, Needs::Document, [this] { m_panes->graph().setAllFolded(false); });
+    menu->addSeparator();
 
     QMenu* themes = menu->addMenu(tr("&Theme"));
     auto* group = new QActionGroup(themes);
@@ -189,6 +192,7 @@ void MainWindow::addViewMenu()
 void MainWindow::addHelpMenu()
 {
     QMenu* menu = menuBar()->addMenu(tr("&Help"));
+    command(menu, tr("&Manual"), QKeySequence::HelpContents, Needs::Nothing, [this] { showHelp(); });
     command(menu, tr("&About Binpoint"), {}, Needs::Nothing, [this] {
         QMessageBox::about(
             this, tr("About Binpoint"),

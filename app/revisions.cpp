@@ -1,18 +1,35 @@
 #include "app/revisions.h"
 
+#include "model/data/class_names.h"
+#include "model/project/named_plans.h"
 #include "model/project/project_file.h"
-#include "model/project/request.h"
 
 namespace binpoint::ui {
 namespace {
 
-/// Samples that are as they were keep their identity, so that figures on them stay comparable.
-void load(std::shared_ptr<const Dataset>& samples, const DataSource& source, const Graph& graph)
+bool holdSameSamples(const std::shared_ptr<const Dataset>& a, const std::shared_ptr<const Dataset>& b)
 {
-    const auto read = source.paths.empty() ? nullptr : std::make_shared<const Dataset>(loadDataset(source, graph));
-    if (!read || !samples || read->inputs != samples->inputs || read->labels != samples->labels ||
-        read->targets != samples->targets)
+    return a && b && a->inputs == b->inputs && a->labels == b->labels && a->targets == b->targets;
+}
+
+/// Samples that are as they were keep their identity, so that figures on them stay comparable.
+void load(std::shared_ptr<const Dataset>& samples, const DataSource& source, const Graph& graph, Project& project)
+{
+    const auto read = source.paths.empty()
+                          ? nullptr
+                          : std::make_shared<const Dataset>(loadDataset(source, graph, project.classNames));
+    if (read)
+        adoptClassNames(project, *read, graph);
+    if (!holdSameSamples(read, samples) || read->classNames != samples->classNames)
         samples = read;
+}
+
+void loadBoth(Revision& revision, const Graph& graph)
+{
+    Project& project = revision.project;
+    project.classNames = givenClassNames(project);
+    load(revision.calibrationSamples, project.calibrationData, graph, project);
+    load(revision.testSamples, project.testData, graph, project);
 }
 
 bool normalisesInputs(const Revision& revision)
@@ -30,16 +47,17 @@ void prepareInputs(Revision& revision)
             std::make_shared<const Dataset>(preprocessed(*raw, revision.project.preprocessing, *revision.graph()));
 }
 
+/// A calibration may move the model's own normalisation into the preprocessing, or out of it.
+void followCalibration(Revision& revision, const Revision& before)
+{
+    if (revision.graph() != before.graph() && (normalisesInputs(revision) || normalisesInputs(before)))
+        prepareInputs(revision);
+}
+
 void revise(Revision& revision, const Request& request, const Progress& progress)
 {
-    const auto material = [&] {
-        if (!revision.model || !revision.model->graph)
-            refuse("calibrating needs the model, and {} cannot be used", pathToText(revision.project.modelPath));
-        if (!revision.calibrationSamples)
-            refuse("calibrating needs the calibration data: choose it again under Data");
-        return Material{revision.model, revision.calibrationSamples};
-    };
-    revision.project = revised(revision.project, request, material, progress);
+    revision.project = revised(
+        revision.project, request, [&] { return revision.material(); }, progress);
 }
 
 /// A project can be edited and exported without its model and its data, so the loss of either is only a warning.
@@ -64,12 +82,12 @@ Opened openRevision(const Path& path, const Progress& progress)
 
     const OpenedProject opened = openProject(path, progress);
     Revision revision{.project = opened.project, .notices = opened.notices};
-    const Project& project = revision.project;
+    Project& project = revision.project;
     if (opened.model)
         revision.model = std::make_shared<const Model>(*opened.model);
     if (const auto graph = revision.graph()) {
-        tolerating(revision, [&] { load(revision.calibrationSamples, project.calibrationData, *graph); });
-        tolerating(revision, [&] { load(revision.testSamples, project.testData, *graph); });
+        tolerating(revision, [&] { load(revision.calibrationSamples, project.calibrationData, *graph, project); });
+        tolerating(revision, [&] { load(revision.testSamples, project.testData, *graph, project); });
         prepareInputs(revision);
     }
     return {revision, opened.modelChanged, opened.rebuilt};
@@ -82,14 +100,18 @@ Revision withData(Revision revision, const DataChoice& data, const Progress& pro
         refuse("data is of no use until the model can run: Problems says what stops it");
     Project& project = revision.project;
     const auto before = revision.calibrationSamples;
-    load(revision.calibrationSamples, data.calibration, *graph);
-    load(revision.testSamples, data.test, *graph);
-    revision.notices.clear();
+    if (!data.classNames.empty())
+        project.classNames = readClassNames(data.classNames, *graph);
+    project.classNamesFile = data.classNames;
     project.calibrationData = data.calibration;
     project.testData = data.test;
+    loadBoth(revision, *graph);
+    revision.notices.clear();
     Request request(project);
     request.preprocessing = data.preprocessing;
-    request.newMaterial = !revision.isCalibrated() || !before || before != revision.calibrationSamples;
+    const bool hasOnlyNames = !revision.isCalibrated() && data.calibration.paths.empty() && data.test.paths.empty();
+    request.newMaterial =
+        !hasOnlyNames && (!revision.isCalibrated() || !holdSameSamples(before, revision.calibrationSamples));
     revise(revision, request, progress);
     prepareInputs(revision);
     return revision;
@@ -101,8 +123,16 @@ Revision withChoices(Revision revision, const Choices& choices, const Progress& 
     request.choices = choices;
     const Revision before = revision;
     revise(revision, request, progress);
-    if (revision.graph() != before.graph() && (normalisesInputs(revision) || normalisesInputs(before)))
-        prepareInputs(revision);
+    followCalibration(revision, before);
+    return revision;
+}
+
+Revision withPlan(const Revision& before, const NamedPlan& plan, const Progress& progress)
+{
+    Revision revision = before;
+    revision.project = withPlanApplied(
+        before.project, plan, [&] { return before.material(); }, progress);
+    followCalibration(revision, before);
     return revision;
 }
 
@@ -116,8 +146,7 @@ Revision reloaded(Revision revision, const InputShapes& inputShapes, const Progr
         return revision;
     }
     revision.model = std::make_shared<const Model>(importRunnableModel(project.modelPath, inputShapes));
-    load(revision.calibrationSamples, project.calibrationData, *revision.model->graph);
-    load(revision.testSamples, project.testData, *revision.model->graph);
+    loadBoth(revision, *revision.model->graph);
     Request request(project);
     request.newMaterial = true;
     revise(revision, request, progress);

@@ -18,6 +18,7 @@ Opened openRevision(const Path& path, const Progress& progress);
 Revision withData(Revision revision, const DataChoice& data, const Progress& progress);
 
 Revision withChoices(Revision revision, const Choices& choices, const Progress& progress);
+Revision withPlan(const Revision& before, const NamedPlan& plan, const Progress& progress);
 
 /// Reads the model again and calibrates it on the same data. The overrides carry over by name.
 Revision reloaded(Revision revision, const InputShapes& inputShapes, const Progress& progress);

@@ -7,9 +7,11 @@
 #include "widgets/views/errors_view.h"
 #include "widgets/views/layers_view.h"
 #include "widgets/views/memory_view.h"
+#include "widgets/views/plans_view.h"
 #include "widgets/views/problems_view.h"
 #include "widgets/views/ranges_view.h"
 #include "widgets/views/summary_strip.h"
+#include "widgets/views/task_view.h"
 
 #include <QSettings>
 #include <QSplitter>
@@ -30,19 +32,23 @@ QSplitter* splitter(Qt::Orientation orientation, QWidget* first, QWidget* second
 } // namespace
 
 ViewPanes::ViewPanes(Workspace& workspace)
-    : m_graph(new GraphView(workspace)), m_tabs(named(new QTabWidget, tr("Views"))),
+    : m_graph(new GraphView(workspace)), m_plans(new PlansView(workspace)), m_tabs(named(new QTabWidget, tr("Views"))),
       m_down(splitter(Qt::Vertical, new LayerView(workspace), m_tabs))
 {
     for (View* view :
          std::initializer_list<View*>{new LayersView(workspace), new RangesView(workspace), new ErrorsView(workspace),
-                                      new SamplesView(workspace), new MemoryView(workspace), new CodeView(workspace),
-                                      new ProblemsView(workspace)})
+                                      new TaskView(workspace), new SamplesView(workspace), m_plans,
+                                      new MemoryView(workspace), new CodeView(workspace), new ProblemsView(workspace)})
         m_tabs->addTab(view, view->accessibleName());
     m_tabs->setAttribute(Qt::WA_StyledBackground);
     m_across = splitter(Qt::Horizontal, m_graph, m_down);
     setLayout(column({new SummaryStrip(workspace), {m_across, 1}}, {}, 0));
     setFocusProxy(m_graph);
     resetLayout();
+    connect(m_tabs, &QTabWidget::tabBarClicked, this, [this](int tab) {
+        if (tab >= 0)
+            showTab(tabNames()[tab]);
+    });
     connect(&workspace, &Workspace::changed, this, [this, &workspace](Workspace::Changes changes) {
         if (changes & Workspace::NewFigures)
             countProblems(workspace);
@@ -60,6 +66,22 @@ QStringList ViewPanes::tabNames() const
 void ViewPanes::showTab(const QString& name)
 {
     m_tabs->setCurrentIndex(static_cast<int>(tabNames().indexOf(name)));
+    m_tabs->currentWidget()->setFocus();
+}
+
+QString ViewPanes::currentView() const
+{
+    const QWidget* view = m_tabs->currentWidget();
+    for (const QWidget* widget = window()->focusWidget(); widget; widget = widget->parentWidget())
+        if (qobject_cast<const View*>(widget))
+            view = widget;
+    return view->accessibleName();
+}
+
+void ViewPanes::askForPlanName()
+{
+    showTab(m_plans->accessibleName());
+    m_plans->focusName();
 }
 
 void ViewPanes::countProblems(const Workspace& workspace)

@@ -11,6 +11,7 @@ class QTabWidget;
 namespace binpoint::ui {
 
 class GraphView;
+class PlansView;
 
 /// All the views, arranged.
 class ViewPanes : public QWidget {
@@ -22,6 +23,9 @@ public:
     /// Of the views in the tabs.
     QStringList tabNames() const;
     void showTab(const QString& name);
+    /// The name of the view that has the focus, or else of the tab in front.
+    QString currentView() const;
+    void askForPlanName();
 
     void saveLayout(QSettings& settings) const;
     void restoreLayout(const QSettings& settings);
@@ -31,6 +35,7 @@ private:
     void countProblems(const Workspace& workspace);
 
     GraphView* m_graph;
+    PlansView* m_plans;
     QTabWidget* m_tabs;
     QSplitter* m_across;
     QSplitter* m_down;

@@ -21,6 +21,13 @@ std::vector<OutputFile> cFiles(const Program& program, const ExportOptions& opti
     return c::printFiles(c::makeBlueprint(program, options));
 }
 
+/// The options that decide how large the code is.
+std::string codeOptions(const ExportOptions& options)
+{
+    return fmt::format("{} {}{}", targetNames[options.target], optimizeNames[options.optimize],
+                       options.externalWeights ? " external" : "");
+}
+
 const std::map<ExportFormat, Exporter> exporters{
     {ExportFormat::C, {c::exportProblems, cFiles}},
     {ExportFormat::Tflite, {tflite::exportProblems, tflite::exportFiles}},
@@ -53,11 +60,20 @@ std::vector<Path> writeExport(const Program& program, const ExportOptions& optio
     return paths;
 }
 
-std::optional<Footprint> footprintIfC(const Program& program, const ExportOptions& options)
+std::optional<Footprint> footprintIfC(const Program& program, const ExportOptions& options,
+                                      const FlashCorrection& correction)
 {
     if (options.format != ExportFormat::C || hasErrors(exportProblems(program, options)))
         return std::nullopt;
-    return footprint(program, options);
+    Footprint memory = footprint(program, options);
+    if (!program.isFloat() && correction.options == codeOptions(options))
+        memory.flashBytes += correction.bytes;
+    return memory;
+}
+
+FlashCorrection flashCorrection(const Program& program, const ExportOptions& options, std::int64_t compiledBytes)
+{
+    return {codeOptions(options), compiledBytes - footprint(program, options).flashBytes};
 }
 
 } // namespace binpoint

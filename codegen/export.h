@@ -3,6 +3,7 @@
 #include "codegen/c/footprint.h"
 #include "codegen/options/export_options.h"
 #include "model/base/output_guard.h"
+#include "model/project/project.h"
 
 /// The exporters by format. They know nothing of this file.
 namespace binpoint {
@@ -18,6 +19,11 @@ std::vector<Path> writeExport(const Program& program, const ExportOptions& optio
                               const OutputGuard& guard);
 
 /// Nothing for another runtime's format, whose memory that runtime plans, or for a program that C cannot express.
-std::optional<Footprint> footprintIfC(const Program& program, const ExportOptions& options);
+/// The flash takes in the correction, if that was measured with these options.
+std::optional<Footprint> footprintIfC(const Program& program, const ExportOptions& options,
+                                      const FlashCorrection& correction);
+
+/// From what the compiler made of a fixed-point program.
+FlashCorrection flashCorrection(const Program& program, const ExportOptions& options, std::int64_t compiledBytes);
 
 } // namespace binpoint

@@ -1,6 +1,6 @@
 #include "codegen/tune_for_export.h"
 
-#include "codegen/c/footprint.h"
+#include "codegen/export.h"
 #include "codegen/verify/verify.h"
 
 namespace binpoint {
@@ -13,15 +13,30 @@ Program tunedProgram(const Project& project, const Tuning& tuning)
     return fixedProgram(replanned(project, std::move(choices)));
 }
 
+MemoryUse memoryOf(const Program& program, const ExportOptions& options, const FlashCorrection& correction)
+{
+    const std::optional<Footprint> corrected = footprintIfC(program, options, correction);
+    const Footprint memory = corrected ? *corrected : footprint(program, options);
+    return {memory.flashBytes, memory.arenaBytes};
+}
+
+FlashCorrection compiled(const Program& program, const ExportOptions& options, const Progress& progress)
+{
+    return flashCorrection(program, options, compiledFlashBytes(program, options, progress));
+}
+
 /// Other widths make other code, so the chosen plan is compiled too, and gives way to a smaller one if it is over.
-void chooseByCompiledSize(TuneResult& result, const Project& project, const TuneGoal& goal,
+void chooseByCompiledSize(ExportTuning& result, const Project& project, const TuneGoal& goal,
                           const ExportOptions& options, const Progress& progress)
 {
     for (;; --result.chosen) {
-        TunePoint& point = result.curve[result.chosen];
-        point.memory.flashBytes = compiledFlashBytes(tunedProgram(project, point.tuning), options, progress);
-        if (point.memory.flashBytes <= goal.maxFlashBytes || result.chosen == 0) {
-            result.shortfall = shortfallOf(point, goal);
+        const TunePoint& chosen = result.curve[result.chosen];
+        const std::int64_t before = result.flashCorrection.bytes;
+        result.flashCorrection = compiled(tunedProgram(project, chosen.tuning), options, progress);
+        for (TunePoint& point : result.curve)
+            point.memory.flashBytes += result.flashCorrection.bytes - before;
+        if (chosen.memory.flashBytes <= goal.maxFlashBytes || result.chosen == 0) {
+            result.shortfall = shortfallOf(chosen, goal);
             return;
         }
     }
@@ -33,27 +48,36 @@ ExportTuning tuneForExport(const Project& project, const Dataset& samples, TuneG
                            const Progress& progress)
 {
     goal.task = project.task;
-    Problems notices;
-    std::optional<std::int64_t> correction;
-    if (goal.maxFlashBytes) {
-        const Program untuned = tunedProgram(project, {});
-        const std::int64_t estimate = footprint(untuned, options).flashBytes;
-        try {
-            correction = compiledFlashBytes(untuned, options, progress.part(0, 0.05, "Compiling")) - estimate;
-        } catch (const Error& error) {
-            notices.push_back({Problem::Severity::Warning, "",
-                               fmt::format("the size of the code is only an estimate: {}", error.what())});
-        }
+    ExportTuning result{{}, {}, project.flashCorrection};
+    bool compiles = goal.maxFlashBytes.has_value();
+    try {
+        if (compiles)
+            result.flashCorrection = compiled(tunedProgram(project, {}), options, progress.part(0, 0.05, "Compiling"));
+    } catch (const Error& error) {
+        compiles = false;
+        result.notices.push_back(
+            warningAt("", fmt::format("the size of the code is only an estimate: {}", error.what())));
     }
     const auto meter = [&](Program program) {
         program.preprocessing = project.preprocessing;
-        const Footprint memory = footprint(program, options);
-        return MemoryUse{memory.flashBytes + correction.value_or(0), memory.arenaBytes};
+        return memoryOf(program, options, result.flashCorrection);
     };
-    TuneResult result = tune(*project.calibration, project.choices, samples, goal, meter, progress.part(0.05, 0.95));
-    if (correction)
+    static_cast<TuneResult&>(result) =
+        tune(*project.calibration, project.choices, samples, goal, meter, progress.part(0.05, 0.95));
+    if (compiles)
         chooseByCompiledSize(result, project, goal, options, progress.part(0.95, 1, "Compiling"));
-    return {std::move(result), std::move(notices)};
+    return result;
+}
+
+std::vector<TunePoint> remeasuredTradeOff(const Project& project, const ExportOptions& options,
+                                          const Progress& progress)
+{
+    std::vector<TunePoint> curve = project.tradeOff;
+    for (TunePoint& point : curve) {
+        progress.report(0);
+        point.memory = memoryOf(tunedProgram(project, point.tuning), options, project.flashCorrection);
+    }
+    return curve;
 }
 
 } // namespace binpoint

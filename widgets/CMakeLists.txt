@@ -11,3 +11,7 @@ target_compile_options(binpoint_widgets PRIVATE ${BINPOINT_WINDOW_OPTIONS})
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB icons CONFIGURE_DEPENDS ${resources}/icons/*.svg)
 qt_add_resources(binpoint_widgets look PREFIX / BASE ${resources} FILES ${icons} ${resources}/window.qss)
+
+set(docs ${PROJECT_SOURCE_DIR}/docs)
+file(GLOB pages CONFIGURE_DEPENDS ${docs}/*.md ${docs}/images/*.png)
+qt_add_resources(binpoint_widgets manual PREFIX /manual BASE ${docs} FILES ${pages})

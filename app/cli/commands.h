@@ -35,6 +35,7 @@ struct InspectArguments {
     bool asSaved = false;
     bool json = false;
     bool dump = false;
+    std::string weightsOf; ///< a layer
     SettingFlags exported; ///< the export whose schedule is dumped
 };
 
@@ -53,6 +54,10 @@ struct QuantizeArguments {
     std::vector<std::string> outputPins; ///< LAYER=FORMAT
     std::vector<std::string> weightPins;
     OrAuto<Task> task;
+    Path classNames;
+    std::string fromPlan;
+    std::string keepAs;
+    std::vector<std::string> plansToForget;
     bool strict = false;
     Path output;
 };
@@ -69,6 +74,7 @@ struct CompareArguments {
     Demands demands;
     bool strict = false;
     bool skipDiagnosis = false;
+    std::vector<std::string> against; ///< kept plans
     Path report;
     bool json = false;
 };

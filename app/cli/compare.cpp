@@ -2,6 +2,7 @@
 #include "app/cli/json.h"
 #include "app/cli/judgement.h"
 #include "app/cli/loading.h"
+#include "app/cli/rivals.h"
 #include "codegen/report/report.h"
 #include "model/analysis/diagnosis.h"
 
@@ -9,11 +10,13 @@ namespace binpoint::cli {
 namespace {
 
 struct Findings {
+    const Project& project;
     const Graph& graph;
     const Plan& plan;
     Outcome outcome;
     Verdict verdict;
     Diagnosis diagnosis;
+    std::vector<PlanTrial> rivals;
 
     const CausedError* causedBy(NodeId id) const
     {
@@ -71,6 +74,8 @@ void showJson(const Findings& findings)
                                        {"extra_bytes", toJson(suggestion.extraBytes)}});
     json["diagnosis"] = diagnosis;
     json["suggestions"] = suggestions;
+    if (!findings.rivals.empty())
+        json["against"] = rivalsJson(findings.rivals);
     print(json);
 }
 
@@ -111,6 +116,8 @@ void showText(const Findings& findings)
     printTable(rows, 2);
     if (!findings.diagnosis.layers.empty())
         showDiagnosis(findings);
+    if (!findings.rivals.empty())
+        showRivals({"current", findings.project, findings.outcome}, findings.rivals);
 }
 
 bool passes(const CompareArguments& arguments, const Findings& findings)
@@ -134,17 +141,31 @@ Status execute(const Subject& subject, const CompareArguments& arguments)
     if (!arguments.report.empty())
         guard.check(arguments.report);
     const Calibration& calibration = *project.calibration;
-    const auto samples = std::make_shared<const Dataset>(loadSamples(arguments.data, project));
+    Dataset raw = loadSamples(arguments.data, *calibration.graph, project.classNames);
+    const auto samples = std::make_shared<const Dataset>(preprocessed(
+        arguments.against.empty() ? std::exchange(raw, {}) : Dataset(raw), project.preprocessing, *calibration.graph));
     const Progress progress = terminalProgress();
-    Findings findings{*calibration.graph, project.plan,
+    Findings findings{project, *calibration.graph, project.plan,
                       outcomeOf(project, samples, progress.part(0, 0.4, "Comparing"))};
     findings.verdict = verdictOn(project, *samples, findings.outcome, progress.part(0.4, 0.5));
     if (!arguments.skipDiagnosis)
         findings.diagnosis = diagnose(calibration, project.choices, project.plan, *samples, progress.part(0.5, 1));
-    if (!arguments.report.empty())
-        guard.write(arguments.report, htmlReport(project, findings.outcome, findings.verdict,
-                                                 arguments.skipDiagnosis ? nullptr : &findings.diagnosis,
-                                                 {.name = pathToText(subject.path.stem())}));
+    for (const std::string& name : arguments.against)
+        findings.rivals.push_back(tryPlan(
+            project, keptPlan(project, name), [&] { return loadMaterial(project, project.inputShapes); }, raw,
+            progress));
+    if (!arguments.report.empty()) {
+        DataSource source = arguments.data;
+        std::ranges::transform(source.paths, source.paths.begin(), absolutePath);
+        guard.write(arguments.report, htmlReport({project,
+                                                  subject.path,
+                                                  *samples,
+                                                  source,
+                                                  findings.outcome,
+                                                  findings.verdict,
+                                                  arguments.skipDiagnosis ? nullptr : &findings.diagnosis,
+                                                  {.name = pathToText(subject.path.stem())}}));
+    }
     if (project.choices.settings.profile == Profile::Tflite)
         tell("notice",
              "these figures use Binpoint's rounding; TFLite rounds differently, so its integers can differ by a step");

@@ -2,11 +2,34 @@
 #include "app/cli/dump.h"
 #include "app/cli/json.h"
 #include "app/cli/loading.h"
+#include "app/cli/weights.h"
+#include "model/layout/blocks.h"
+#include "model/quant/formats.h"
 
 #include <fmt/ranges.h>
 
 namespace binpoint::cli {
 namespace {
+
+QJsonArray attributesJson(const Attributes& attributes)
+{
+    QJsonArray array;
+    for (const auto& [name, value] : attributes)
+        array.append(QJsonObject{{"name", toJson(name)}, {"value", toJson(value)}});
+    return array;
+}
+
+QJsonArray blocksJson(const Diagram& diagram)
+{
+    QJsonArray array;
+    for (const Block& block : findBlocks(diagram).list) {
+        QJsonArray layers;
+        for (const int box : block.members)
+            layers.append(toJson(diagram.boxes[box].name));
+        array.append(QJsonObject{{"name", toJson(block.name)}, {"kind", toJson(block.kind)}, {"layers", layers}});
+    }
+    return array;
+}
 
 void showSaved(const Model& model, bool json)
 {
@@ -26,14 +49,19 @@ void showSaved(const Model& model, bool json)
                                   {"shape", toJson(shape)},
                                   {"macs", toJson(cost)},
                                   {"inputs", toJson(inputs)},
-                                  {"supported", layer.supported}});
+                                  {"supported", layer.supported},
+                                  {"passes", attributesJson(layer.passes)}});
         rows.push_back({layer.name, layer.op + (layer.supported ? "" : " (unsupported)"),
                         shape ? describe(*shape) : "?", fmt::format("{}", fmt::join(inputs, ", "))});
     }
     if (json)
-        print(QJsonObject{{"layers", layers}});
-    else
-        printTable(rows, 4);
+        return print(QJsonObject{{"layers", layers},
+                                 {"blocks", blocksJson(savedDiagram(model, nullptr))},
+                                 {"properties", attributesJson(describe(model))}});
+    printTable(rows, 4);
+    print();
+    for (const auto& [name, value] : describe(model))
+        print(fmt::format("{}: {}", name, value));
 }
 
 QJsonArray portsJson(const Graph& graph, const std::vector<Port>& ports, const Project* project)
@@ -58,7 +86,7 @@ void addPlan(QJsonObject& layer, const NodePlan& plan, const TensorStatistics& t
     layer["min"] = tensor.histogram.min;
     layer["max"] = tensor.histogram.max;
     QJsonArray candidates;
-    for (const Score& score : tensor.candidates)
+    for (const Score& score : candidatesFor(tensor, plan.format.bits, plan.format.isSigned))
         candidates.append(QJsonObject{{"format", toJson(score.format.text())},
                                       {"kld", score.kld},
                                       {"sqnr_db", score.sqnrDb},
@@ -71,12 +99,12 @@ void addPlan(QJsonObject& layer, const NodePlan& plan, const TensorStatistics& t
     layer["weights_pinned"] = plan.weightsPinned;
 }
 
-std::int64_t parameterCount(const Graph& graph)
+std::vector<std::string> planNames(const Project* project)
 {
-    std::int64_t total = 0;
-    for (const NodeId id : graph.layers())
-        total += parameterCount(graph, id);
-    return total;
+    std::vector<std::string> names;
+    if (project)
+        std::ranges::transform(project->plans, std::back_inserter(names), &NamedPlan::name);
+    return names;
 }
 
 void showLayersAsJson(const Graph& graph, const Project* project)
@@ -97,6 +125,9 @@ void showLayersAsJson(const Graph& graph, const Project* project)
         layers.append(layer);
     }
     print(QJsonObject{{"layers", layers},
+                      {"blocks", blocksJson(deployedDiagram(graph))},
+                      {"classes", toJson(project ? project->classNames : std::vector<std::string>())},
+                      {"plans", toJson(planNames(project))},
                       {"inputs", portsJson(graph, graph.inputs, project)},
                       {"outputs", portsJson(graph, graph.outputs, project)},
                       {"macs", toJson(macs(graph))},
@@ -122,6 +153,8 @@ void showLayersAsTable(const Graph& graph, const Project* project)
     }
     printTable(rows, project ? 5 : 3);
     print(fmt::format("\n{} layers, {} MACs, {} parameters", rows.size() - 1, macs(graph), parameterCount(graph)));
+    if (const std::vector<std::string> names = planNames(project); !names.empty())
+        print(fmt::format("Kept plans: {}", fmt::join(names, ", ")));
 }
 
 } // namespace
@@ -130,6 +163,10 @@ Status execute(const Subject& subject, const InspectArguments& arguments)
 {
     if (arguments.dump) {
         dumpStages(subject, arguments.exported);
+        return Status::Done;
+    }
+    if (!arguments.weightsOf.empty()) {
+        showWeights(load(subject), arguments.weightsOf, arguments.asSaved);
         return Status::Done;
     }
     const auto show = arguments.json ? showLayersAsJson : showLayersAsTable;

@@ -24,8 +24,7 @@ Program Loaded::program(bool inFloat) const
     if (isProject() && !inFloat)
         return fixedProgram(usableProject());
     const bool modelServes = opened.model && (!opened.modelChanged || !opened.project.calibration);
-    return floatProgram(modelServes ? opened.model->graph : usableProject().calibration->graph,
-                        opened.project.preprocessing);
+    return floatProgram(modelServes ? opened.model->graph : usableProject().calibration->graph, opened.project);
 }
 
 OutputGuard Loaded::guard(const DataSource& data) const
@@ -55,9 +54,9 @@ Loaded loadProject(const Subject& subject)
     return loaded;
 }
 
-Dataset loadSamples(const DataSource& source, const Graph& graph)
+Dataset loadSamples(const DataSource& source, const Graph& graph, const std::vector<std::string>& classNames)
 {
-    Dataset samples = loadDataset(source, graph);
+    Dataset samples = loadDataset(source, graph, classNames);
     tell(samples.notices);
     return samples;
 }
@@ -65,7 +64,16 @@ Dataset loadSamples(const DataSource& source, const Graph& graph)
 Dataset loadSamples(const DataSource& source, const Project& project)
 {
     const Graph& graph = *project.calibration->graph;
-    return preprocessed(loadSamples(source, graph), project.preprocessing, graph);
+    return preprocessed(loadSamples(source, graph, project.classNames), project.preprocessing, graph);
+}
+
+Material loadMaterial(const Project& project, const InputShapes& inputShapes)
+{
+    if (project.calibrationData.paths.empty())
+        throw UsageError("--calib is required: formats are chosen from sample inputs");
+    const auto model = std::make_shared<const Model>(loadModel({project.modelPath, inputShapes}));
+    return {model, std::make_shared<const Dataset>(
+                       loadSamples(project.calibrationData, *model->graph, givenClassNames(project)))};
 }
 
 void requireProjectName(const Path& path)

@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "model/project/project_file.h"
+#include "model/project/request.h"
 
 /// Opens what the commands work on, and tells the user what was noticed on the way.
 namespace binpoint::cli {
@@ -28,10 +29,13 @@ Loaded load(const Subject& subject);
 Loaded loadProject(const Subject& subject);
 
 /// Raw samples.
-Dataset loadSamples(const DataSource& source, const Graph& graph);
+Dataset loadSamples(const DataSource& source, const Graph& graph, const std::vector<std::string>& classNames = {});
 
 /// Preprocessed samples.
 Dataset loadSamples(const DataSource& source, const Project& project);
+
+/// The project's model and calibration samples.
+Material loadMaterial(const Project& project, const InputShapes& inputShapes);
 
 /// Checked before the work rather than after it.
 void requireProjectName(const Path& path);

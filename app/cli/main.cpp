@@ -175,6 +175,12 @@ void addFlags(CLI::App& command, InspectArguments& arguments)
     command.add_flag("--json", arguments.json, "Print JSON");
     command.add_flag("--dump", arguments.dump, "Print every stage as text: each pass, the integers and the schedule")
         ->excludes("--as-saved", "--json");
+    command
+        .add_option("--weights", arguments.weightsOf,
+                    "Print a layer's weights and bias as CSV, in float and as integers")
+        ->type_name("LAYER")
+        ->check(notEmpty)
+        ->excludes("--dump", "--json");
     addSettings(command, SettingRow::Inspect, arguments.exported);
 }
 
@@ -206,10 +212,23 @@ void addFlags(CLI::App& command, QuantizeArguments& arguments)
         ->delimiter(',')
         ->type_name("X,..")
         ->allow_extra_args(false);
-    addPins("--set", arguments.outputPins,
-            "Pin a layer's output to a format such as Q3.4 or UQ3.5; auto removes the pin");
+    addPins(
+        "--set", arguments.outputPins,
+        "Pin a layer's output to a format such as Q3.4 or UQ3.5; current pins it as it is, and auto removes the pin");
     addPins("--set-weights", arguments.weightPins, "Likewise for its weights");
     addTask(command, arguments.task);
+    addPath(command, "--classes", arguments.classNames, "The classes' names, one on each line")
+        ->type_name("FILE")
+        ->check(notEmpty);
+    command.add_option("--plan", arguments.fromPlan, "Start from a plan that the project keeps")
+        ->type_name("NAME")
+        ->check(notEmpty);
+    command.add_option("--keep-as", arguments.keepAs, "Also keep the resulting plan under this name")
+        ->type_name("NAME")
+        ->check(notEmpty);
+    command.add_option("--forget-plan", arguments.plansToForget, "Remove a kept plan")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
     addStrict(command, arguments.strict);
     addPath(command, "-o,--output", arguments.output, "The project to write, NAME.binpoint")
         ->required()
@@ -234,6 +253,9 @@ void addFlags(CLI::App& command, CompareArguments& arguments)
     addStrict(command, arguments.strict);
     command.add_flag("--no-diagnosis", arguments.skipDiagnosis,
                      "Leave out each layer's caused error and the suggestions, which take a few seconds");
+    command.add_option("--against", arguments.against, "Show a kept plan beside the project's, layer by layer")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
     addPath(command, "--report", arguments.report, "Also write a self-contained page")->type_name("FILE.html");
     command.add_flag("--json", arguments.json, "Print JSON");
 }

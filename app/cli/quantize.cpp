@@ -1,12 +1,11 @@
 #include "app/cli/console.h"
 #include "app/cli/judgement.h"
 #include "app/cli/loading.h"
-#include "model/project/request.h"
+#include "model/data/class_names.h"
+#include "model/project/named_plans.h"
 
 namespace binpoint::cli {
 namespace {
-
-using PinSetter = Choices (*)(Choices, const Graph&, const std::string&, std::optional<QFormat>);
 
 Settings withArguments(Settings settings, const QuantizeArguments& arguments)
 {
@@ -34,52 +33,82 @@ Preprocessing withArguments(Preprocessing preprocessing, const QuantizeArguments
     return preprocessing;
 }
 
-void applyPins(Choices& choices, const Graph& graph, const std::string& flag, const std::vector<std::string>& pins,
-               PinSetter with, Problems& problems)
+/// Pins what the project's plan has now.
+Choices withCurrentPinned(Choices choices, const Project& project, bool ofWeights, const std::string& layer)
 {
-    for (const std::string& pin : pins) {
-        const std::size_t equals = pin.rfind('=');
-        if (equals == std::string::npos)
-            throw UsageError(fmt::format("{} {}: write LAYER=FORMAT or LAYER=auto", flag, pin));
-        try {
-            const std::string value = pin.substr(equals + 1);
-            choices = with(choices, graph, pin.substr(0, equals),
-                           value == "auto" ? std::nullopt : std::optional(QFormat::parse(value)));
-        } catch (const Error& error) {
-            problems.push_back({Problem::Severity::Error, "", fmt::format("{} {}: {}", flag, pin, error.what())});
-        }
-    }
+    if (!project.calibration)
+        refuse("only a project has current formats");
+    const Graph& graph = *project.calibration->graph;
+    choices = (ofWeights ? withWeightFormat : withOutputFormat)(choices, graph, layer, {});
+    if (const std::optional<NodeId> id = graph.find(layer); id && !ofWeights)
+        return withOutputFormat(std::move(choices), graph, layer, project.plan.nodes[*id].format);
+    for (const NodeId id : weightedNodes(graph, layer))
+        choices = withChannelFormats(std::move(choices), graph, id, project.plan.nodes[id]);
+    return choices;
 }
 
-Choices withPins(Choices choices, const Graph& graph, const QuantizeArguments& arguments)
+Choices withPins(Choices choices, const Graph& graph, const Project& project, const QuantizeArguments& arguments)
 {
     Problems problems;
-    applyPins(choices, graph, "--set", arguments.outputPins, withOutputFormat, problems);
-    applyPins(choices, graph, "--set-weights", arguments.weightPins, withWeightFormat, problems);
+    for (const bool ofWeights : {false, true})
+        for (const std::string& pin : ofWeights ? arguments.weightPins : arguments.outputPins) {
+            const char* flag = ofWeights ? "--set-weights" : "--set";
+            const std::size_t equals = pin.rfind('=');
+            if (equals == std::string::npos)
+                throw UsageError(fmt::format("{} {}: write LAYER=FORMAT or LAYER=auto", flag, pin));
+            const std::string layer = pin.substr(0, equals);
+            const std::string value = pin.substr(equals + 1);
+            try {
+                choices = value == "current"
+                              ? withCurrentPinned(choices, project, ofWeights, layer)
+                              : (ofWeights ? withWeightFormat : withOutputFormat)(
+                                    choices, graph, layer,
+                                    value == "auto" ? std::nullopt : std::optional(QFormat::parse(value)));
+            } catch (const Error& error) {
+                problems.push_back({Problem::Severity::Error, "", fmt::format("{} {}: {}", flag, pin, error.what())});
+            }
+        }
     refuseIfErrors("the overrides cannot be applied", problems);
     return choices;
 }
 
-Request requestOf(const OpenedProject& opened, const Subject& subject, const QuantizeArguments& arguments)
+Request requestOf(const Project& project, bool modelChanged, const Subject& subject, const QuantizeArguments& arguments)
 {
-    Request request(opened.project);
+    Request request(project);
     if (!subject.inputShapes.empty())
         request.inputShapes = subject.inputShapes;
     request.preprocessing = withArguments(request.preprocessing, arguments);
     request.choices.settings = withArguments(request.choices.settings, arguments);
-    request.pin = [&arguments](Choices choices, const Graph& graph) {
-        return withPins(std::move(choices), graph, arguments);
+    request.pin = [&project, &arguments](Choices choices, const Graph& graph) {
+        return withPins(std::move(choices), graph, project, arguments);
     };
-    request.newMaterial = !opened.project.calibration || opened.modelChanged || !arguments.data.paths.empty();
+    request.newMaterial = !project.calibration || modelChanged || !arguments.data.paths.empty();
     return request;
 }
 
-Material loadMaterial(const Project& project, const InputShapes& inputShapes)
+/// The project with the data, the names and the kept plan that the flags give it.
+Project startingProject(Project project, const Subject& subject, const QuantizeArguments& arguments)
 {
-    if (project.calibrationData.paths.empty())
-        throw UsageError("--calib is required: formats are chosen from sample inputs");
-    const auto model = std::make_shared<const Model>(loadModel({project.modelPath, inputShapes}));
-    return {model, std::make_shared<const Dataset>(loadSamples(project.calibrationData, *model->graph))};
+    project.task = arguments.task.value_or(project.task);
+    if (!arguments.data.paths.empty()) {
+        project.calibrationData = arguments.data;
+        for (Path& path : project.calibrationData.paths)
+            path = absolutePath(path);
+    }
+    if (!arguments.classNames.empty()) {
+        const InputShapes& shapes = subject.inputShapes.empty() ? project.inputShapes : subject.inputShapes;
+        const auto graph =
+            project.calibration ? project.calibration->graph : importRunnableModel(project.modelPath, shapes).graph;
+        project.classNames = readClassNames(arguments.classNames, *graph);
+        project.classNamesFile = absolutePath(arguments.classNames);
+    }
+    if (!arguments.fromPlan.empty())
+        project = withPlanApplied(
+            project, keptPlan(project, arguments.fromPlan), [&] { return loadMaterial(project, project.inputShapes); },
+            terminalProgress());
+    for (const std::string& name : arguments.plansToForget)
+        project = withPlanForgotten(std::move(project), name);
+    return project;
 }
 
 void showCalibration(const Project& project, int samples)
@@ -110,7 +139,7 @@ Verdict judge(const Project& project, std::shared_ptr<const Dataset> raw)
     const Graph& graph = *project.calibration->graph;
     try {
         if (!raw)
-            raw = std::make_shared<const Dataset>(loadDataset(project.calibrationData, graph));
+            raw = std::make_shared<const Dataset>(loadDataset(project.calibrationData, graph, project.classNames));
     } catch (const Error& error) {
         return untriedVerdict(error.what());
     }
@@ -138,18 +167,13 @@ Status execute(const Subject& subject, const QuantizeArguments& arguments)
     OutputGuard guard = loaded.guard(arguments.data);
     checkProjectPath(arguments.output, guard);
 
-    const Project& before = loaded.opened.project;
-    const Request request = requestOf(loaded.opened, subject, arguments);
-    Project project = before;
-    project.task = arguments.task.value_or(project.task);
-    if (!arguments.data.paths.empty()) {
-        project.calibrationData = arguments.data;
-        for (Path& path : project.calibrationData.paths)
-            path = absolutePath(path);
-    }
+    const Project before = startingProject(loaded.opened.project, subject, arguments);
+    const Request request = requestOf(before, loaded.opened.modelChanged, subject, arguments);
     Material material;
-    project = revised(
-        project, request, [&] { return material = loadMaterial(project, request.inputShapes); }, terminalProgress());
+    Project project = revised(
+        before, request, [&] { return material = loadMaterial(before, request.inputShapes); }, terminalProgress());
+    if (!arguments.keepAs.empty())
+        project = withPlanKept(std::move(project), arguments.keepAs);
     if (material.samples) {
         showCalibration(project, material.samples->count);
         keepSources(guard, project, material.model.get());

@@ -66,6 +66,7 @@ Status execute(const Subject& subject, const TuneArguments& arguments)
     Choices choices = project.choices;
     choices.tuning = result.curve[result.chosen].tuning;
     project.tradeOff = result.curve;
+    project.flashCorrection = result.flashCorrection;
     project = replanned(std::move(project), std::move(choices));
     const Verdict verdict = verdictOn(project, *samples, outcomeOf(project, samples));
     save(project, arguments.output, loaded, guard);

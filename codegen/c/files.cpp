@@ -4,6 +4,7 @@
 #include "codegen/c/header/self_test.h"
 #include "codegen/c/kernel_sets/kernel_set.h"
 #include "codegen/c/text/file_stem.h"
+#include "model/base/audience.h"
 
 #include <algorithm>
 
@@ -90,14 +91,18 @@ Problems exportProblems(const Program& program, const ExportOptions& options)
     if (program.profile == Profile::Nnom)
         return {{Problem::Severity::Error,
                  {},
-                 "this project computes as NNoM does, and C needs the native profile; quantize it with --profile "
-                 "native, or export it with --format nnom"}};
+                 "this project computes as NNoM does, and C needs the native profile; " +
+                     advice("quantize it with --profile native, or export it with --format nnom",
+                            "set Profile to native, or choose NNoM under Export options")}};
     Problems problems;
     const auto note = [&](const std::string& text) { problems.push_back({Problem::Severity::Notice, {}, text}); };
     if (program.isFloat() && factsOf(options.target).instructions != InstructionSet::Any &&
         !kernelSetFor(options.target).hasFloatKernels)
         note(fmt::format("the tuned code for {} is fixed point, so a float export gets the portable code",
                          targetNames[options.target]));
+
+    if (const std::string stem = headerStem(options.name); stem != fileStem(options.name))
+        note(fmt::format("the header is called {}.h, since {}.h would hide the C library's", stem, options.name));
 
     const Graph& graph = *program.graph;
     const auto hasChannels = [&](const Port& port) { return graph[port.node].rank() >= 3; };
@@ -113,7 +118,7 @@ std::vector<OutputFile> printFiles(const Blueprint& blueprint)
     if (std::max(blueprint.arena.bytes, blueprint.arrayBytes) > std::numeric_limits<std::int32_t>::max())
         refuse("the model needs an arena of {} bytes and {} bytes of weights, and neither may pass 2 GB",
                blueprint.arena.bytes, blueprint.arrayBytes);
-    const std::string stem = fileStem(options.name);
+    const std::string stem = headerStem(options.name);
     const std::string weights = options.externalWeights ? weightsFile(blueprint) : "";
 
     Printer printer(blueprint);

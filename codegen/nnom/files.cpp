@@ -3,6 +3,7 @@
 #include "codegen/c/text/code.h"
 #include "codegen/nnom/translate.h"
 #include "codegen/nnom/wiring.h"
+#include "model/base/audience.h"
 
 #include <fmt/ranges.h>
 
@@ -16,12 +17,6 @@ constexpr std::size_t mostOnStack = 32;
 /// NNOM_BLOCK_NUM as NNoM comes.
 constexpr int usualBlocks = 8;
 
-std::string preprocessingText(const Preprocessing& preprocessing)
-{
-    return fmt::format("(raw * {} - [{}]) / [{}]", preprocessing.scale, fmt::join(preprocessing.mean, ", "),
-                       fmt::join(preprocessing.deviation, ", "));
-}
-
 std::string portsText(const Program& program)
 {
     const Graph& graph = *program.graph;
@@ -33,7 +28,7 @@ std::string portsText(const Program& program)
     };
     add("nnom_input_data", graph.inputs[0]);
     if (program.preprocessing != Preprocessing{})
-        lines.push_back("*     It takes " + preprocessingText(program.preprocessing));
+        lines.push_back("*     It takes " + describe(program.preprocessing));
     for (int index = 0; index < std::ssize(graph.outputs); ++index)
         add(outputBuffer(index), graph.outputs[index]);
     return c::joined(lines, "\n");
@@ -103,12 +98,12 @@ std::string shiftList(const Program& program, const Translation& translation)
 Problems exportProblems(const Program& program, const ExportOptions& options)
 {
     if (program.isFloat() || program.profile != Profile::Nnom)
-        return {
-            {Problem::Severity::Error,
-             {},
-             fmt::format("NNoM needs the nnom profile, and this {}; quantize it with --profile nnom",
-                         program.isFloat() ? "model is in float"
-                                           : fmt::format("project has the {} one", profileNames[program.profile]))}};
+        return {{Problem::Severity::Error,
+                 {},
+                 fmt::format("NNoM needs the nnom profile, and this {}; {}",
+                             program.isFloat() ? "model is in float"
+                                               : fmt::format("project has the {} one", profileNames[program.profile]),
+                             advice("quantize it with --profile nnom", "give it data, and set Profile to nnom"))}};
     const Graph& graph = *program.graph;
     const Translation translation = translate(program, options.layout == Layout::Chw);
     Problems problems = translation.problems;
@@ -127,7 +122,7 @@ Problems exportProblems(const Program& program, const ExportOptions& options)
         problems.push_back(
             {Problem::Severity::Notice,
              {},
-             "NNoM does not preprocess, so the firmware must give it " + preprocessingText(program.preprocessing)});
+             "NNoM does not preprocess, so the firmware must give it " + describe(program.preprocessing)});
     return problems;
 }
 

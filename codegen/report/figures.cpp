@@ -8,13 +8,6 @@
 namespace binpoint {
 namespace {
 
-std::string svg(const QRectF& view, const char* label, const std::string& content)
-{
-    return fmt::format(R"(<svg role="img" aria-label="{0}" width="{3:.0f}" viewBox="{1:.0f} {2:.0f} {3:.0f} {4:.0f}">)"
-                       "\n{5}</svg>\n",
-                       label, view.x(), view.y(), view.width(), view.height(), content);
-}
-
 std::string rectangle(const QRectF& rect, std::uint32_t color, const std::string& title)
 {
     return fmt::format(R"(<rect x="{0:.1f}" y="{1:.1f}" width="{2:.1f}" height="{3:.1f}" rx="3" fill="#{4:06x}" )"
@@ -23,9 +16,9 @@ std::string rectangle(const QRectF& rect, std::uint32_t color, const std::string
                        rect.x(), rect.y(), rect.width(), rect.height(), color, html::escaped(title));
 }
 
-std::string label(QPointF at, const char* attributes, const std::string& text)
+std::string label(QPointF at, const char* attributes, const std::string& text,
+                  int room = static_cast<int>(Diagram::boxWidth / letterWidth) - 2)
 {
-    constexpr int room = 28;
     const QString whole = QString::fromStdString(text);
     const QString shown = whole.size() > room ? whole.left(room - 1) + u'…' : whole;
     return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" {}>{}</text>\n", at.x(), at.y(), attributes,
@@ -52,13 +45,14 @@ std::string diagramSvg(const Diagram& diagram, const Plan& plan)
     for (const Diagram::Box& box : diagram.boxes) {
         const QPointF foot(box.rect.center().x(), box.rect.bottom() + 15);
         content += rectangle(box.rect, layerKindColor(box.kind), box.name);
-        content += label(box.rect.topLeft() + QPointF(8, 17), R"(font-weight="600")", box.operation);
+        content += label(box.rect.topLeft() + QPointF(8, 17), R"(font-weight="600")",
+                         box.block ? fmt::format("{}, {} layers", box.operation, box.members.size()) : box.operation);
         content += label(box.rect.topLeft() + QPointF(8, 32), R"(class="muted")", box.name);
         content += label(foot - QPointF(6, 0), R"(class="muted" text-anchor="end")", box.shape);
         if (box.node && plan.nodes[*box.node].format != QFormat::index())
             content += label(foot + QPointF(6, 0), "", plan.nodes[*box.node].format.text());
     }
-    return svg(QRectF({}, diagram.size).adjusted(-4, -4, 4, 4), "The deployed graph", content);
+    return html::svg(QRectF({}, diagram.size).adjusted(-4, -4, 4, 4), "The deployed graph", content);
 }
 
 std::string arenaSvg(const Footprint& footprint, const Graph& graph)
@@ -67,17 +61,23 @@ std::string arenaSvg(const Footprint& footprint, const Graph& graph)
     const double stepWidth = area.width() / graph.size();
     const double byteHeight = area.height() / static_cast<double>(std::max<std::int64_t>(footprint.arenaBytes, 1));
     std::string content;
-    for (const ArenaBuffer& buffer : footprint.buffers)
-        content += rectangle({buffer.firstUse * stepWidth, area.bottom() - (buffer.offset + buffer.bytes) * byteHeight,
-                              (buffer.lastUse - buffer.firstUse + 1) * stepWidth, buffer.bytes * byteHeight},
-                             layerKindColor(buffer.scratch ? LayerKind::Movement : LayerKind::Weighted),
-                             fmt::format("{}{}: {}", graph[buffer.node].name, buffer.scratch ? " (scratch)" : "",
-                                         bytesText(buffer.bytes)));
+    for (const ArenaBuffer& buffer : footprint.buffers) {
+        const QRectF box(buffer.firstUse * stepWidth, area.bottom() - (buffer.offset + buffer.bytes) * byteHeight,
+                         (buffer.lastUse - buffer.firstUse + 1) * stepWidth, buffer.bytes * byteHeight);
+        const std::string& name = graph[buffer.node].name;
+        content +=
+            rectangle(box, layerKindColor(buffer.scratch ? LayerKind::Movement : LayerKind::Weighted),
+                      fmt::format("{}{}: {}", name, buffer.scratch ? " (scratch)" : "", bytesText(buffer.bytes)));
+        if (const auto room = static_cast<int>(box.width() / letterWidth) - 1; room >= 8 && box.height() >= 30) {
+            content += label(box.topLeft() + QPointF(4, 13), "", name, room);
+            content += label(box.topLeft() + QPointF(4, 26), R"(class="muted")", bytesText(buffer.bytes), room);
+        }
+    }
     const char* rightAligned = R"(class="muted" text-anchor="end")";
     content += label({-8, 8}, rightAligned, bytesText(footprint.arenaBytes));
     content += label({-8, area.bottom()}, rightAligned, "0 B");
     content += label(area.bottomRight() + QPointF(0, 18), rightAligned, "Execution step →");
-    return svg(area.adjusted(-70, -4, 4, 24), "The arena's buffers by address and execution step", content);
+    return html::svg(area.adjusted(-70, -4, 4, 24), "The arena's buffers by address and execution step", content);
 }
 
 } // namespace binpoint

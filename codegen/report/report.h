@@ -6,9 +6,19 @@
 
 namespace binpoint {
 
-/// One self-contained page with a calibrated project's figures, graph, formats, errors and memory.
-/// Without a diagnosis, it leaves out the error that each layer causes.
-std::string htmlReport(const Project& project, const Outcome& outcome, const Verdict& verdict,
-                       const Diagnosis* diagnosis, const ExportOptions& options);
+/// What a report is about: a calibrated project, and how it did on some samples.
+struct ReportSubject {
+    const Project& project;
+    Path projectFile;       ///< empty if it is not saved
+    const Dataset& samples; ///< preprocessed
+    DataSource source;      ///< of the samples
+    const Outcome& outcome;
+    const Verdict& verdict;
+    const Diagnosis* diagnosis = nullptr; ///< without it, the worst layers are those that carry the most error
+    ExportOptions options;
+};
+
+/// One self-contained page for a design review.
+std::string htmlReport(const ReportSubject& subject);
 
 } // namespace binpoint

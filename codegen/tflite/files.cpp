@@ -4,6 +4,7 @@
 #include "codegen/c/text/fragment.h"
 #include "codegen/tflite/model.h"
 #include "codegen/tflite/operator_facts.h"
+#include "model/base/audience.h"
 
 #include <algorithm>
 
@@ -42,9 +43,10 @@ std::string arrayHeader(const WrittenModel& model, const std::string& name)
 Problems exportProblems(const Program& program, const ExportOptions&)
 {
     if (!program.isFloat() && program.profile != Profile::Tflite)
-        return {{.text = fmt::format("TFLite cannot express the formats of the {} profile. Quantize with --profile "
-                                     "tflite, or export with --float",
-                                     profileNames[program.profile])}};
+        return {{.text = fmt::format("TFLite cannot express the formats of the {} profile. {}",
+                                     profileNames[program.profile],
+                                     advice("Quantize with --profile tflite, or export with --float",
+                                            "Set Profile to tflite, or choose float under Export options"))}};
     Problems problems;
     const WrittenModel model = writeModel(program, problems);
     const auto notice = [&](const std::string& text) { problems.push_back({Problem::Severity::Notice, {}, text}); };

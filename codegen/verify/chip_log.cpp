@@ -3,6 +3,7 @@
 #include "codegen/c/header/self_test.h"
 #include "codegen/verify/input_faults.h"
 #include "codegen/verify/trace_log.h"
+#include "model/base/audience.h"
 #include "model/base/text.h"
 
 #include <algorithm>
@@ -236,7 +237,8 @@ LogVerdict checkLog(const Program& program, const ExportOptions& options, std::s
     LogCheck check(program, options, samples);
     const std::optional<std::vector<Run>> runs = splitIntoRuns(check.program(), trace.lines);
     if (!runs)
-        refuse("the log's layers are not those of this export: give the --layout that the header was exported with");
+        refuse("the log's layers are not those of this export: give the {} that the header was exported with",
+               advice("--layout", "layout"));
     for (const Run& run : *runs)
         check.check(run);
     return check.finish(trace);

@@ -1,5 +1,7 @@
 #include "codegen/verify/input_faults.h"
 
+#include "model/base/audience.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -95,9 +97,9 @@ std::vector<Mistake> channelMistakes(const Shape& shape, bool channelsFirst)
                                {split.length * split.inner, -split.inner, 1},
                                (split.length - 1) * split.inner};
     return {reordering(fmt::format("Channel order: the firmware writes channels {}, and the header takes them {}. "
-                                   "Export with --layout {}.",
+                                   "Export with {} {}.",
                                    channelsFirst ? "last" : "first", channelsFirst ? "first" : "last",
-                                   channelsFirst ? "hwc" : "chw"),
+                                   advice("--layout", "the layout"), channelsFirst ? "hwc" : "chw"),
                        transposedView(planes, {0, 2, 1})),
             reordering("Channel order: the firmware has the channels in reverse, such as BGR for RGB.", reversed)};
 }

@@ -1,6 +1,7 @@
 #include "model/analysis/assessment.h"
 
 #include "model/analysis/infer_task.h"
+#include "model/base/audience.h"
 
 namespace binpoint {
 
@@ -57,7 +58,8 @@ std::vector<std::string> unmet(const Demands& demands, const Assessment& assessm
     const Measure& measure = assessment.measure;
     const Fidelity& fidelity = assessment.fidelity;
     if (demands.maxDrop && assessment.task == Task::Signal && !measure.hasTruth)
-        refuse("--max-drop needs targets where the task is signal; give them, or use --min-sqnr");
+        refuse("{} needs targets where the task is signal; give them, or use {}",
+               advice("--max-drop", "a limit on the drop"), advice("--min-sqnr", "the least SQNR"));
     std::vector<std::string> failures;
     if (demands.minAgreementPct && !(assessment.agreementPct >= *demands.minAgreementPct))
         failures.push_back(fmt::format("{} is {:.2f} %, below the minimum of {}",

@@ -121,6 +121,15 @@ struct DefinedSums {
 
 } // namespace
 
+LayerComparison worstOf(const Comparison& comparison, const std::vector<NodeId>& nodes)
+{
+    LayerComparison worst;
+    for (const NodeId id : nodes)
+        worst = {std::min(worst.sqnrDb, comparison.layers[id].sqnrDb),
+                 std::max(worst.clippedShare, comparison.layers[id].clippedShare)};
+    return worst;
+}
+
 std::optional<std::string> undefinedSamplesText(const Comparison& comparison)
 {
     const std::vector<int>& samples = comparison.undefinedSamples;
@@ -249,12 +258,10 @@ struct Comparator::Cache {
             }
             if (!ofOutputs.isDefined()) {
                 result.undefinedSamples.push_back(sample);
-                result.sampleSqnrDb.push_back(-perfectSqnrDb);
                 continue;
             }
             outputs.add(ofOutputs);
             logits.add(ofLogits.isDefined() ? ofLogits : ofOutputs); // a softmax may take minus infinity
-            result.sampleSqnrDb.push_back(sqnrDb(ofOutputs.signal, ofOutputs.noise));
             for (NodeId id = 0; id < graph->size(); ++id)
                 totals[id].add(sums[id]);
         }

@@ -27,10 +27,12 @@ struct Comparison {
     /// By sample: the first output's largest element, or for a single value, whether it says yes.
     std::vector<int> floatClasses;
     std::vector<int> fixedClasses;
-    std::vector<double> sampleSqnrDb;
     /// Those for which a float output is NaN or infinite. They never agree, and no SQNR includes them.
     std::vector<int> undefinedSamples;
 };
+
+/// The least SQNR and the largest clipped share among these layers.
+LayerComparison worstOf(const Comparison& comparison, const std::vector<NodeId>& nodes);
 
 /// Names the samples that have no float result, if there are any.
 std::optional<std::string> undefinedSamplesText(const Comparison& comparison);

@@ -2,6 +2,7 @@
 
 #include "model/analysis/caused_errors.h"
 #include "model/analysis/fidelity.h"
+#include "model/base/text.h"
 #include "model/data/subsets.h"
 #include "model/quant/choices.h"
 #include "model/quant/formats.h"
@@ -16,18 +17,6 @@ constexpr double leastGainDb = 0.2;
 constexpr double memoryHandicapDb = 2;
 constexpr double memoryHandicapShare = 0.25;
 constexpr double effortBudget = 4e9;
-
-std::string shellWord(const std::string& word)
-{
-    if (std::ranges::all_of(word, [](unsigned char c) {
-            return std::isalnum(c) || std::string_view("_-./:=").find(static_cast<char>(c)) != std::string_view::npos;
-        }))
-        return word;
-    std::string quoted = "'";
-    for (const char letter : word)
-        quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-    return quoted + "'";
-}
 
 std::vector<std::string> pinWords(bool ofWeights, const std::string& layer, std::optional<QFormat> format)
 {
@@ -64,7 +53,9 @@ private:
                 .text = std::move(text),
                 .flag = pinFlag(ofWeights, name, format),
                 .choices = (ofWeights ? withWeightFormat : withOutputFormat)(m_choices, m_graph, name, format),
-                .arguments = pinWords(ofWeights, name, format)};
+                .arguments = pinWords(ofWeights, name, format),
+                .change = fmt::format("setting the {} of '{}' to {}", ofWeights ? "weights" : "output", name,
+                                      format ? format->text() : "auto")};
     }
 
     std::vector<Suggestion> outputChanges(NodeId id) const

@@ -25,6 +25,7 @@ struct Suggestion {
     Choices choices;                    ///< the diagnosed choices with this change made
     std::vector<std::string> arguments; ///< the flag's two words, without a shell's quoting
     double steadyGainDb = 0;            ///< of Fidelity::steadyDb
+    std::string change;                 ///< "setting the output of 'conv' to UQ3.5"
 };
 
 struct Diagnosis {

@@ -22,4 +22,16 @@ void refuseMergeConflict(std::string_view text)
                        1 + std::ranges::count(text.substr(0, at), '\n'));
 }
 
+std::string shellWord(const std::string& word)
+{
+    if (std::ranges::all_of(word, [](unsigned char c) {
+            return std::isalnum(c) || std::string_view("_-./:=").find(static_cast<char>(c)) != std::string_view::npos;
+        }))
+        return word;
+    std::string quoted = "'";
+    for (const char letter : word)
+        quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+    return quoted + "'";
+}
+
 } // namespace binpoint

@@ -11,4 +11,7 @@ std::string decodedText(std::string_view bytes);
 /// Refuses text that holds the marks of a merge conflict, naming the line.
 void refuseMergeConflict(std::string_view text);
 
+/// Quoted where a shell would otherwise read more into it.
+std::string shellWord(const std::string& word);
+
 } // namespace binpoint

@@ -83,6 +83,21 @@ bool areTargets(const std::vector<float>& numbers, int count, const Graph& graph
     return isMask || each == graph[graph.outputs[0].node].size();
 }
 
+/// Numbers named labels as the known names are ordered. Gives a name that is not among those, and then changes nothing.
+std::optional<std::string> renumber(Labels& labels, const std::vector<std::string>& known)
+{
+    std::vector<int> places;
+    for (const std::string& name : labels.names) {
+        places.push_back(static_cast<int>(std::ranges::find(known, name) - known.begin()));
+        if (places.back() == std::ssize(known))
+            return name;
+    }
+    for (std::size_t sample = 0; !places.empty() && sample < labels.classes.size(); ++sample)
+        labels.classes[sample] = places[labels.classes[sample]];
+    labels.names = known;
+    return std::nullopt;
+}
+
 void setClasses(Dataset& dataset, Labels labels, const Path& path, const Graph& graph)
 {
     if (std::ssize(labels.classes) != dataset.count)
@@ -91,17 +106,24 @@ void setClasses(Dataset& dataset, Labels labels, const Path& path, const Graph& 
     const auto warn = [&](const std::string& text) {
         dataset.notices.push_back({Problem::Severity::Warning, {}, pathToText(path) + ": " + text});
     };
+    const bool isNamed = !labels.names.empty();
+    if (isNamed && !dataset.classNames.empty())
+        if (const std::optional<std::string> stranger = renumber(labels, dataset.classNames))
+            warn(fmt::format("its class '{}' is not among the project's class names, so its classes are numbered in "
+                             "sorted order",
+                             *stranger));
     const int classes = classCount(graph);
     const int highest = std::ranges::max(labels.classes);
     // An autoencoder's labels tell the anomalies, and a single number may well be a count.
-    if (!labels.names.empty() && std::ssize(labels.names) != classes && !mirrorsItsInput(graph))
+    if (isNamed && std::ssize(labels.names) != classes && !mirrorsItsInput(graph))
         warn(fmt::format("its {} class name(s) are numbered in sorted order, but the model has {} classes, so the "
                          "accuracy may be wrong; use the classes' numbers as their names",
                          labels.names.size(), classes));
     else if (highest >= classes && targetSize(graph) != 1)
         warn(fmt::format("the labels reach {}, but the model's classes are 0 to {}", highest, classes - 1));
     dataset.labels = std::move(labels.classes);
-    dataset.classNames = std::move(labels.names);
+    if (isNamed)
+        dataset.classNames = std::move(labels.names);
 }
 
 /// Gives whether they were of any use.
@@ -138,10 +160,10 @@ std::vector<Samples> readInputs(const DataSource& source, const Graph& graph)
 
 } // namespace
 
-Dataset loadDataset(const DataSource& source, const Graph& graph)
+Dataset loadDataset(const DataSource& source, const Graph& graph, const std::vector<std::string>& classNames)
 {
     std::vector<Samples> inputs = readInputs(source, graph);
-    Dataset dataset;
+    Dataset dataset{.classNames = classNames};
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         const Path& path = source.paths[source.paths.size() == 1 ? 0 : i];
         const Port& port = graph.inputs[i];

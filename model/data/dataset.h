@@ -37,7 +37,7 @@ struct DataSource {
 
 /// Raw samples, before preprocessing. Refuses data that does not fit the graph's inputs or is not finite, naming the
 /// file and the sample. Arrays in an .npz go by input name, else `x` is the input; `y` holds the labels or
-/// targets.
-Dataset loadDataset(const DataSource& source, const Graph& graph);
+/// targets. Labels that are names go by the given class names, if there are any, and else by their sorted order.
+Dataset loadDataset(const DataSource& source, const Graph& graph, const std::vector<std::string>& classNames = {});
 
 } // namespace binpoint

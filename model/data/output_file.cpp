@@ -5,9 +5,7 @@
 #include <fmt/format.h>
 
 namespace binpoint {
-namespace {
 
-/// The text as one cell, which no spreadsheet splits or runs as a formula.
 std::string csvCell(std::string text)
 {
     if (text.find_first_of("=+-@\t\r") == 0)
@@ -19,8 +17,6 @@ std::string csvCell(std::string text)
         quoted.append(character == '"' ? 2 : 1, character);
     return quoted + '"';
 }
-
-} // namespace
 
 std::string csvBytes(const std::vector<NamedArray>& arrays)
 {

@@ -6,6 +6,9 @@
 
 namespace binpoint {
 
+/// The text as one cell, which no spreadsheet splits or runs as a formula.
+std::string csvCell(std::string text);
+
 /// One row per sample, with the arrays side by side. Several arrays get a header row, which tells them apart.
 std::string csvBytes(const std::vector<NamedArray>& arrays);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fmt/ranges.h>
 
 namespace binpoint {
 namespace {
@@ -106,6 +107,12 @@ Dataset preprocessed(Dataset raw, const Preprocessing& preprocessing, const Grap
         }
     }
     return raw;
+}
+
+std::string describe(const Preprocessing& preprocessing)
+{
+    return fmt::format("(raw * {} - [{}]) / [{}]", preprocessing.scale, fmt::join(preprocessing.mean, ", "),
+                       fmt::join(preprocessing.deviation, ", "));
 }
 
 } // namespace binpoint

@@ -13,6 +13,9 @@ struct Preprocessing {
     bool operator==(const Preprocessing&) const = default;
 };
 
+/// "(raw * 0.5 - [0]) / [1]"
+std::string describe(const Preprocessing& preprocessing);
+
 /// Preprocessing as the simulator and the generated C both compute it for one input: (raw - offset[c]) * gain[c] in
 /// float, where c = element / channelStride % gain.size(). No compiler can fuse a subtraction with the multiplication
 /// after it, so the two agree to the bit.

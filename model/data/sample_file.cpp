@@ -1,5 +1,6 @@
 #include "model/data/sample_file.h"
 
+#include "model/base/audience.h"
 #include "model/base/context.h"
 #include "model/base/limits.h"
 #include "model/data/csv.h"
@@ -41,8 +42,9 @@ std::vector<float> rawValues(std::string_view bytes, const std::string& typeName
 {
     const std::optional<NumberType> type = NumberType::parse(typeName);
     if (!type)
-        refuse("{}; state the type of its numbers with --raw-type, such as uint8, int16 or float32",
-               typeName.empty() ? "a raw file does not say what it holds" : "'" + typeName + "' is no type of number");
+        refuse("{}; state the type of its numbers {}, such as uint8, int16 or float32",
+               typeName.empty() ? "a raw file does not say what it holds" : "'" + typeName + "' is no type of number",
+               advice("with --raw-type", "under File > Data"));
     const std::int64_t sampleBytes = std::int64_t{wanted.size()} * type->bytes;
     if (bytes.empty() || std::ssize(bytes) % sampleBytes != 0)
         refuse("its {} bytes are no whole number of samples: input '{}' takes {} as {}, which is {} bytes",

@@ -1,5 +1,7 @@
 #include "model/data/samples.h"
 
+#include "model/base/audience.h"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -19,7 +21,7 @@ std::vector<int> orderBetween(Shape from, const Shape& to)
     return order;
 }
 
-std::string advice(const Shape& array, const Shape& sample, const Shape& wanted)
+std::string howToFit(const Shape& array, const Shape& sample, const Shape& wanted)
 {
     if (std::ranges::is_permutation(sample, wanted)) {
         std::vector<int> order = orderBetween(sample, wanted);
@@ -35,8 +37,9 @@ std::string advice(const Shape& array, const Shape& sample, const Shape& wanted)
         return "it fits after a transpose that moves the samples from the last axis to axis 0";
     if (wanted.size() > 1 && sample == Shape(wanted.begin() + 1, wanted.end()))
         return fmt::format("save N samples as an array of Nx{}, or, if {} is the batch size that a Keras model was "
-                           "saved with, give --input-shape 1x{}",
-                           describe(wanted), wanted[0], describe(sample));
+                           "saved with, give {} 1x{}",
+                           describe(wanted), wanted[0], advice("--input-shape", "File > Input shapes"),
+                           describe(sample));
     return fmt::format("save N samples as an array of Nx{}", describe(wanted));
 }
 
@@ -51,7 +54,7 @@ std::vector<float> fittedValues(Array array, const WantedSamples& wanted)
         if (shape == withoutOnes(wanted.shape) || shape == Shape{wanted.size()})
             return std::move(array.values);
     refuse("the array is {}, but input '{}' takes samples of {}; {}", describe(array.shape), wanted.input,
-           describe(wanted.shape), advice(array.shape, sample, wanted.shape));
+           describe(wanted.shape), howToFit(array.shape, sample, wanted.shape));
 }
 
 } // namespace binpoint

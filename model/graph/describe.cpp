@@ -166,4 +166,12 @@ std::int64_t parameterCount(const Graph& graph, NodeId id)
     return count;
 }
 
+std::int64_t parameterCount(const Graph& graph)
+{
+    std::int64_t total = 0;
+    for (const NodeId id : graph.layers())
+        total += parameterCount(graph, id);
+    return total;
+}
+
 } // namespace binpoint

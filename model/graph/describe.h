@@ -21,5 +21,6 @@ std::int64_t macs(const Graph& graph);
 
 /// Weights, biases and the constants that the node reads.
 std::int64_t parameterCount(const Graph& graph, NodeId id);
+std::int64_t parameterCount(const Graph& graph);
 
 } // namespace binpoint

@@ -23,6 +23,11 @@ AxisSplit classLayout(const Graph& graph, const Port& output)
     return splitAt(node.shape, {channelsFirst ? 1 : node.rank() - 1});
 }
 
+int namedClassCount(const Graph& graph)
+{
+    return std::max(classLayout(graph, graph.outputs[0]).length, 2);
+}
+
 bool mirrorsItsInput(const Graph& graph)
 {
     constexpr int fewFeatures = 16; // as many classes as features is then no rare coincidence

@@ -11,6 +11,9 @@ bool givesProbabilities(const Node& node);
 /// The output as [outer, classes, inner], were it to score classes. A plain vector has one place.
 AxisSplit classLayout(const Graph& graph, const Port& output);
 
+/// How many classes the first output scores at each place. One score tells two apart.
+int namedClassCount(const Graph& graph);
+
 /// Whether the first output has the first input's shape, and too many elements for that to be chance.
 bool mirrorsItsInput(const Graph& graph);
 

@@ -1,5 +1,7 @@
 #include "model/import/importer.h"
 
+#include "model/base/audience.h"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -79,24 +81,26 @@ FreeInput freeInput(const DeclaredInput& input)
     return {input.name, input.shape ? Shape(input.shape->begin() + 1, input.shape->end()) : Shape{}};
 }
 
+std::string whereToGive(const std::string& name, const std::string& shape)
+{
+    return advice(fmt::format("with --input-shape {}={}", name, shape), "under File > Input shapes");
+}
+
 std::string whyOpen(const DeclaredInput& input)
 {
     if (!input.shape)
-        return fmt::format("the file gives this input no shape; give it, batch axis included, with --input-shape "
-                           "{}=1xAxB",
-                           input.name);
+        return "the file gives this input no shape; give it, batch axis included, " + whereToGive(input.name, "1xAxB");
     const std::string open = pattern(freeInput(input).shape);
-    return fmt::format("the file leaves this input's shape open ({1}); give it with --input-shape {0}={1}, with a "
-                       "number for each ?",
-                       input.name, open);
+    return fmt::format("the file leaves this input's shape open ({}); give it {}, with a number for each ?", open,
+                       whereToGive(input.name, open));
 }
 
 std::string howToLeaveTheBatch(const std::string& name, Shape shape)
 {
     const int batch = std::exchange(shape[0], 1);
     return fmt::format("the file fixes a batch of {}, which counts as one sample; to take them one at a time, give "
-                       "--input-shape {}={}",
-                       batch, name, pattern(shape));
+                       "it a batch of 1 {}",
+                       batch, whereToGive(name, pattern(shape)));
 }
 
 } // namespace

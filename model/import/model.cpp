@@ -2,9 +2,11 @@
 
 #include "model/base/context.h"
 #include "model/base/limits.h"
+#include "model/base/units.h"
 #include "model/data/numpy.h"
 #include "model/import/importer.h"
 #include "model/import/keras/hdf5.h"
+#include "model/import/pass_history.h"
 
 #include <QCryptographicHash>
 
@@ -59,6 +61,24 @@ void refuseFolders(const Path& path)
 
 } // namespace
 
+Attributes describe(const Model& model)
+{
+    Attributes all{{"format", model.format}};
+    all.insert(all.end(), model.properties.begin(), model.properties.end());
+    all.emplace_back("saved layers", std::to_string(model.savedLayers.size()));
+    if (const Graph* graph = model.graph.get()) {
+        all.emplace_back("deployed layers", std::to_string(graph->layers().size()));
+        all.emplace_back("parameters", countText(parameterCount(*graph)));
+        all.emplace_back("MACs", countText(macs(*graph)));
+        for (const auto* ports : {&graph->inputs, &graph->outputs})
+            for (const Port& port : *ports)
+                all.emplace_back(ports == &graph->inputs ? "input" : "output",
+                                 port.name + ": " + describe(withoutBatch((*graph)[port.node].shape)));
+    }
+    all.emplace_back("SHA-256", model.hash);
+    return all;
+}
+
 Model importModel(const Path& path, const InputShapes& inputShapes, const PassObserver& observe)
 {
     refuseFolders(path);
@@ -66,9 +86,16 @@ Model importModel(const Path& path, const InputShapes& inputShapes, const PassOb
     auto [model, graph] = concerning(pathToText(path), [&] { return readAnyFormat(path, bytes, inputShapes); });
     model.hash = hashOf(bytes, model.files);
     model.files.insert(model.files.begin(), path);
+    std::erase_if(model.properties, [](const auto& property) { return property.second.empty(); });
+    PassHistory history(model.savedLayers);
+    const auto record = [&](std::string_view stage, const Graph& staged) {
+        history.observe(stage, staged);
+        if (observe)
+            observe(stage, staged);
+    };
     try {
         if (!hasErrors(model.problems))
-            model.graph = std::make_shared<const Graph>(deploy(std::move(graph), observe));
+            model.graph = std::make_shared<const Graph>(deploy(std::move(graph), record));
     } catch (const Error& error) {
         model.problems.push_back({.text = error.what()});
     }

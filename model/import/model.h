@@ -17,6 +17,9 @@ struct SavedLayer {
     std::vector<int> inputs;    ///< entries of Model::savedLayers; constants are left out
     std::optional<Shape> shape; ///< of its first output; unknown behind an unsupported layer
     bool supported = true;
+    /// Its weights and other constants by name, in the file's own layout.
+    std::vector<std::pair<std::string, std::shared_ptr<const Array>>> tensors;
+    Attributes passes; ///< what each pass that touched it did
 };
 
 /// An input whose shape the file leaves open.
@@ -33,7 +36,11 @@ struct Model {
     std::shared_ptr<const Graph> graph; ///< as deployed; null if there is an error among the problems
     std::vector<Path> files;            ///< all that was read, the model file first
     std::string hash;                   ///< SHA-256 of those files, in hex
+    Attributes properties;              ///< what the file says of itself, such as its producer
 };
+
+/// The model's format and its own properties, then its inputs, outputs and size.
+Attributes describe(const Model& model);
 
 /// Shapes by input name, with or without the batch axis. The empty name stands for a model's only free input.
 using InputShapes = std::map<std::string, Shape>;

@@ -68,7 +68,8 @@ Diagram deployedDiagram(const Graph& graph)
     for (const NodeId id : layers) {
         const Node& node = graph[id];
         boxOf[id] = static_cast<int>(diagram.boxes.size());
-        diagram.boxes.push_back({node.name, summary(node), describe(withoutBatch(node.shape)), kindOf(node), id});
+        diagram.boxes.push_back({node.name, summary(node), describe(withoutBatch(node.shape)), kindOf(node), id,
+                                 node.sources.empty() ? node.name : node.sources.front()});
     }
     for (const NodeId id : layers) {
         std::set<int> sources;
@@ -85,13 +86,14 @@ Diagram savedDiagram(const Model& model, const Graph* deployed)
     std::map<std::string_view, std::optional<NodeId>> nodeOf;
     for (const NodeId id : deployed ? deployed->layers() : std::vector<NodeId>())
         for (const std::string& source : (*deployed)[id].sources)
-            nodeOf[source] = id;
+            if (std::optional<NodeId>& node = nodeOf[source]; !node || (*deployed)[*node].name != source)
+                node = id;
 
     Diagram diagram;
     for (const SavedLayer& layer : model.savedLayers) {
         addArrows(diagram, {layer.inputs.begin(), layer.inputs.end()}, static_cast<int>(diagram.boxes.size()));
         diagram.boxes.push_back({layer.name, layer.op, layer.shape ? describe(withoutBatch(*layer.shape)) : "",
-                                 kindOf(layer), nodeOf[layer.name]});
+                                 kindOf(layer), nodeOf[layer.name], layer.name});
     }
     return diagram;
 }

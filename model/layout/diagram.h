@@ -16,7 +16,7 @@ std::uint32_t layerKindColor(LayerKind kind);
 
 /// A network as boxes and arrows, from top to bottom.
 struct Diagram {
-    static constexpr double boxWidth = 190;
+    static constexpr double boxWidth = 210;
     static constexpr double boxHeight = 40;
     static constexpr double captionHeight = 22; ///< below each box, for its tensor's shape and format
 
@@ -26,6 +26,25 @@ struct Diagram {
         std::string shape; ///< empty where unknown
         LayerKind kind = LayerKind::Movement;
         std::optional<NodeId> node; ///< the deployed node that it is, or became part of
+        std::string layer;          ///< the saved layer that it is, or came from
+        QRectF rect;
+
+        // Only in a diagram that `folded` made.
+        std::vector<int> members; ///< the boxes of the whole diagram that it stands for
+        std::optional<int> block; ///< that it is the fold of; its shape and its node are then those of the last member
+        int frame = -1;           ///< the innermost round it
+
+        double height() const { return block ? boxHeight + 15 : boxHeight; }
+    };
+
+    /// Stands round a block that is open.
+    struct Frame {
+        static constexpr double titleHeight = 20;
+
+        std::string name;
+        std::string kind;
+        int block = 0;
+        int parent = -1; ///< an earlier frame
         QRectF rect;
     };
 
@@ -39,6 +58,7 @@ struct Diagram {
 
     std::vector<Box> boxes;
     std::vector<Arrow> arrows;
+    std::vector<Frame> frames;
     QSizeF size;
 };
 

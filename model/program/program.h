@@ -20,7 +20,7 @@ namespace binpoint {
 struct IntegerWeights {
     int bits = 8;
     std::vector<int> fractions;       ///< of each output channel's weights
-    std::vector<std::int16_t> kernel; ///< in the order of Weights::kernel; only a pinned format uses its lowest integer
+    std::vector<std::int16_t> kernel; ///< in the order of Weights::kernel; only a typed format uses its lowest integer
     std::vector<std::int64_t> bias;
 
     bool operator==(const IntegerWeights&) const = default;
@@ -118,6 +118,7 @@ struct Program {
     std::vector<Arithmetic> arithmetic; ///< by node; none in a float program, which runs the graph as it is
     Preprocessing preprocessing;
     Profile profile = Profile::Native;
+    std::vector<std::string> classNames; ///< may be empty
 
     bool isFloat() const { return arithmetic.empty(); }
     /// Only in fixed point.

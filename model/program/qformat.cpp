@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 namespace binpoint {
 namespace {
@@ -32,9 +33,16 @@ QFormat QFormat::parse(std::string_view text)
     const bool isSigned = !takeLetter(rest, 'U');
     std::int16_t integer = 0;
     std::int16_t fraction = 0;
-    if (!takeLetter(rest, 'Q') || !takeNumber(rest, integer) || !takeLetter(rest, '.') || !takeNumber(rest, fraction) ||
-        !rest.empty())
+    const bool begins = takeLetter(rest, 'Q') && takeNumber(rest, integer);
+    if (begins && rest.empty()) {
+        // CMSIS names only the fraction bits, of formats that have no integer bits.
+        fraction = std::exchange(integer, std::int16_t{0});
+        if (const int bits = fraction + (isSigned ? 1 : 0); bits != 8 && bits != 16 && bits != 32)
+            refuse("{} does not say how many bits there are; write Qm.n, such as {}, or one of Q7, Q15 and Q31", text,
+                   QFormat{bits < 8 ? 8 : 16, fraction, isSigned}.text());
+    } else if (!begins || !takeLetter(rest, '.') || !takeNumber(rest, fraction) || !rest.empty()) {
         refuse("'{}' is not a format; write Qm.n (signed) or UQm.n (unsigned), such as Q3.4 or UQ3.5", text);
+    }
     const int bits = integer + fraction + (isSigned ? 1 : 0);
     if (bits == 32 && !isSigned)
         refuse("{} is unsigned, but a format of 32 bits has a sign, such as {}", text,

@@ -17,7 +17,7 @@ struct QFormat {
     bool holdsIndices = false;
 
     static constexpr QFormat index() { return {32, 0, true, true}; }
-    /// Reads "Q3.4" or "UQ3.5". Refuses anything else, saying why.
+    /// Reads "Q3.4" or "UQ3.5", and "Q15" as CMSIS means it. Refuses anything else, saying why.
     static QFormat parse(std::string_view text);
     std::string text() const;
 

@@ -1,6 +1,7 @@
 #include "model/project/project.h"
 
 #include "model/calibrate/calibrate.h"
+#include "model/graph/outputs.h"
 #include "model/quant/formats.h"
 #include "model/quant/lower.h"
 
@@ -68,6 +69,8 @@ Project calibrated(Project project, const Model& model, const Dataset& samples, 
     // What `tune` chose belongs to the tensors as they were measured then.
     project.choices.tuning = {};
     project.tradeOff.clear();
+    project.flashCorrection = {};
+    adoptClassNames(project, samples, graph);
     project.modelHash = model.hash;
     project.calibratedUnder = {project.preprocessing, project.choices.settings, project.choices.overrides,
                                samples.columns};
@@ -107,12 +110,29 @@ Program fixedProgram(const Project& project)
 {
     if (!project.calibration)
         refuse("the project has no calibration yet; give it samples");
-    return lower(*project.calibration, project.plan, project.choices.settings, project.preprocessing);
+    Program program = lower(*project.calibration, project.plan, project.choices.settings, project.preprocessing);
+    program.classNames = project.classNames;
+    return program;
 }
 
-Program floatProgram(std::shared_ptr<const Graph> graph, const Preprocessing& preprocessing)
+Program floatProgram(std::shared_ptr<const Graph> graph, const Project& project)
 {
-    return {std::move(graph), {}, preprocessing};
+    return {.graph = std::move(graph), .preprocessing = project.preprocessing, .classNames = project.classNames};
+}
+
+std::vector<std::string> givenClassNames(const Project& project)
+{
+    return project.classNamesFile.empty() ? std::vector<std::string>() : project.classNames;
+}
+
+void adoptClassNames(Project& project, const Dataset& samples, const Graph& graph)
+{
+    if (std::ssize(project.classNames) != namedClassCount(graph)) { // the model has changed under them
+        project.classNames.clear();
+        project.classNamesFile.clear();
+    }
+    if (project.classNamesFile.empty() && std::ssize(samples.classNames) == namedClassCount(graph))
+        project.classNames = samples.classNames;
 }
 
 Problems dataProblems(const Project& project, const Dataset& samples)

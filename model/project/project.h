@@ -15,6 +15,25 @@ struct CalibrationSetup {
     std::vector<std::string> columns; ///< the data's headings, if it had any
 };
 
+/// Choices that the user keeps to compare with, or to come back to.
+struct NamedPlan {
+    std::string name;
+    Choices choices;
+    /// What its calibration was made under.
+    Settings measuredUnder;
+    Overrides measuredWith;
+
+    bool operator==(const NamedPlan&) const = default;
+};
+
+/// How far the compiler's flash was from the estimate, when `tune` last asked it.
+struct FlashCorrection {
+    std::string options; ///< those of the export that it holds for
+    std::int64_t bytes = 0;
+
+    bool operator==(const FlashCorrection&) const = default;
+};
+
 /// A model with every decision taken about it. Copies are cheap. Paths are absolute in memory and relative on disk.
 struct Project {
     Path modelPath;
@@ -27,6 +46,10 @@ struct Project {
     std::optional<Task> task;                         ///< inferred if unset
     std::map<std::string, std::string> exportOptions; ///< by flag name; read and written as ExportSettings
     std::vector<TunePoint> tradeOff;                  ///< the curve that `tune` last found
+    FlashCorrection flashCorrection;
+    std::vector<NamedPlan> plans;
+    std::vector<std::string> classNames; ///< may be empty
+    Path classNamesFile;                 ///< where they came from; empty if from the data
 
     std::shared_ptr<const Calibration> calibration; ///< null until there is data
     CalibrationSetup calibratedUnder;
@@ -43,7 +66,13 @@ Project withChoicesUnplanned(Project project, Choices choices);
 Project replanned(Project project, Choices choices);
 
 Program fixedProgram(const Project& project);
-Program floatProgram(std::shared_ptr<const Graph> graph, const Preprocessing& preprocessing = {});
+/// Runs the graph with the project's preprocessing.
+Program floatProgram(std::shared_ptr<const Graph> graph, const Project& project = {});
+
+/// The names that the user gave the classes; none if they are the data's, which new data may replace.
+std::vector<std::string> givenClassNames(const Project& project);
+/// Takes the data's names for the classes, if the user gave none and they fit the model.
+void adoptClassNames(Project& project, const Dataset& samples, const Graph& graph);
 
 /// Warns where preprocessed samples are unlike the calibration's: far from its range, or with its columns in another
 /// order.

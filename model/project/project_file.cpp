@@ -1,5 +1,6 @@
 #include "model/project/project_file.h"
 
+#include "model/base/audience.h"
 #include "model/base/context.h"
 #include "model/base/limits.h"
 #include "model/base/text.h"
@@ -91,8 +92,8 @@ std::optional<Model> currentModel(OpenedProject& opened)
             opened.notices.push_back(
                 {Severity::Warning, "",
                  fmt::format("{} has changed since it was calibrated, and the project still holds the "
-                             "old weights; quantize the project again to take the new ones",
-                             pathToText(project.modelPath))});
+                             "old weights; {} to take the new ones",
+                             pathToText(project.modelPath), advice("quantize the project again", "reload the model"))});
         return model;
     } catch (const Error& error) {
         opened.notices.push_back(
@@ -117,8 +118,8 @@ void rebuildCalibration(OpenedProject& opened, const std::string& cause, const P
         if (!model)
             throw Error(opened.notices.back().text);
         const CalibrationSetup& setup = project.calibratedUnder;
-        const Dataset samples =
-            preprocessed(loadDataset(project.calibrationData, *model->graph), setup.preprocessing, *model->graph);
+        const Dataset samples = preprocessed(loadDataset(project.calibrationData, *model->graph, project.classNames),
+                                             setup.preprocessing, *model->graph);
         project.calibration = std::make_shared<const Calibration>(
             calibrate(model->graph, samples, {setup.settings, setup.overrides}, progress));
     } catch (const Error& error) {
@@ -246,6 +247,10 @@ Problems lossesByReplacing(const Path& path, const Project& project)
         lost.emplace_back("the formats that `tune` chose");
     if (old.preprocessing != Preprocessing{} && project.preprocessing == Preprocessing{})
         lost.emplace_back("the preprocessing");
+    if (!old.plans.empty() && project.plans.empty())
+        lost.emplace_back("the plans that were kept by name");
+    if (!old.classNamesFile.empty() && project.classNamesFile.empty())
+        lost.emplace_back("the class names");
     if (old.task && !project.task)
         lost.emplace_back("the task");
     if (!old.testData.paths.empty() && project.testData.paths.empty())

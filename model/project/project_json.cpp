@@ -192,6 +192,10 @@ void fields(Json& json, Overrides& overrides)
 {
     json("outputs", overrides.outputs);
     json("weights", overrides.weights);
+    json("channel_shifts", overrides.channelShifts);
+    for (const auto& [layer, shifts] : overrides.channelShifts)
+        json.require(std::ranges::all_of(shifts, [](int shift) { return shift >= 0 && shift < 200; }),
+                     "pins whose channel_shifts are from 0 to 199");
 }
 
 void fields(Json& json, Tuning& tuning)
@@ -200,6 +204,28 @@ void fields(Json& json, Tuning& tuning)
     json("weight_bits", tuning.weightBits);
     for (const auto& [layer, bits] : tuning.weightBits)
         json.require(isWidth(bits), "8 or 16 bits wide");
+}
+
+void fields(Json& json, Choices& choices)
+{
+    json("settings", choices.settings);
+    json("overrides", choices.overrides);
+    json("interface", choices.interface);
+    json("tuning", choices.tuning);
+}
+
+void fields(Json& json, NamedPlan& plan)
+{
+    json("name", plan.name);
+    fields(json, plan.choices);
+    json("calibration_settings", plan.measuredUnder);
+    json("calibration_overrides", plan.measuredWith);
+}
+
+void fields(Json& json, FlashCorrection& correction)
+{
+    json("options", correction.options);
+    json("bytes", correction.bytes);
 }
 
 void fields(Json& json, TunePoint& point)
@@ -254,11 +280,12 @@ void fields(Json& json, ProjectRecord& record)
     json("calibrated_under", project.calibratedUnder);
     json("test_data", project.testData);
     json("preprocessing", project.preprocessing);
-    json("settings", project.choices.settings);
+    fields(json, project.choices);
     json("task", project.task);
-    json("overrides", project.choices.overrides);
-    json("interface", project.choices.interface);
-    json("tuning", project.choices.tuning);
+    json("class_names", project.classNames);
+    json("class_names_file", project.classNamesFile);
+    json("plans", project.plans);
+    json("flash_correction", project.flashCorrection);
     json("trade_off", project.tradeOff);
     json("export", project.exportOptions);
     json("layers", record.layers);

@@ -18,6 +18,7 @@ void keepSources(OutputGuard& guard, const Project& project, const Model* model)
 {
     for (const Path& file : model ? model->files : std::vector{project.modelPath})
         guard.keep(OutputGuard::Role::Model, file);
+    guard.keep(OutputGuard::Role::Labels, project.classNamesFile);
     keepData(guard, project.calibrationData);
     keepData(guard, project.testData);
 }

@@ -1,6 +1,8 @@
 #include "model/quant/choices.h"
 
-#include "model/quant/plan.h"
+#include "model/base/audience.h"
+
+#include <algorithm>
 
 namespace binpoint {
 namespace {
@@ -14,22 +16,30 @@ bool showsNode(const Graph& graph, const Port& port, NodeId id)
     return shown == id;
 }
 
+/// Quick to tell, where Graph::find is not.
+bool mayName(const Node& node, const std::string& layer)
+{
+    return node.name == layer || std::ranges::count(node.sources, layer) > 0;
+}
+
+} // namespace
+
 NodeId findLayer(const Graph& graph, const std::string& layer)
 {
     const std::optional<NodeId> id = graph.find(layer);
     if (!id)
-        refuse("the model has no layer named '{}'; `inspect` lists the names", layer);
+        refuse("the model has no layer named '{}'; {} lists the names", layer, advice("`inspect`", "Layers"));
     return *id;
 }
-
-} // namespace
 
 Choices withOutputFormat(Choices choices, const Graph& graph, const std::string& layer, std::optional<QFormat> format)
 {
     if (!format && choices.overrides.outputs.erase(layer) > 0 && !graph.find(layer))
         return choices;
     const NodeId id = findLayer(graph, layer);
-    const auto namesNode = [&](const auto& entry) { return graph.find(entry.first) == id; };
+    const auto namesNode = [&](const auto& entry) {
+        return mayName(graph[id], entry.first) && graph.find(entry.first) == id;
+    };
     std::erase_if(choices.overrides.outputs, namesNode);
     std::erase_if(choices.tuning.outputs, namesNode);
     for (const auto* ports : {&graph.inputs, &graph.outputs})
@@ -43,6 +53,7 @@ Choices withOutputFormat(Choices choices, const Graph& graph, const std::string&
 
 Choices withWeightFormat(Choices choices, const Graph& graph, const std::string& layer, std::optional<QFormat> format)
 {
+    choices.overrides.channelShifts.erase(layer);
     if (!format && choices.overrides.weights.erase(layer) > 0 && weightedNodes(graph, layer).empty())
         return choices;
     findLayer(graph, layer);
@@ -53,12 +64,26 @@ Choices withWeightFormat(Choices choices, const Graph& graph, const std::string&
         refuse("layer '{}': weights are signed, so they cannot be {}", layer, format->text());
     if (format && format->bits > 16)
         refuse("layer '{}': weights have 8 or 16 bits, so they cannot be {}", layer, format->text());
-    std::erase_if(choices.overrides.weights,
-                  [&](const auto& entry) { return weightedNodes(graph, entry.first) == ids; });
+    const auto namesThem = [&](const auto& entry) {
+        return mayName(graph[ids.front()], entry.first) && weightedNodes(graph, entry.first) == ids;
+    };
+    std::erase_if(choices.overrides.weights, namesThem);
+    std::erase_if(choices.overrides.channelShifts, namesThem);
     for (const NodeId id : ids)
         choices.tuning.weightBits.erase(graph[id].name);
     if (format)
         choices.overrides.weights[layer] = *format;
+    return choices;
+}
+
+Choices withChannelFormats(Choices choices, const Graph& graph, NodeId id, const NodePlan& plan)
+{
+    const std::string& layer = graph[id].name;
+    const QFormat widest = widestFormat(plan.weights);
+    choices = withWeightFormat(std::move(choices), graph, layer, widest);
+    if (!plan.weightsUseLowest)
+        for (const int fraction : plan.weights.fractions)
+            choices.overrides.channelShifts[layer].push_back(fraction - widest.fraction);
     return choices;
 }
 

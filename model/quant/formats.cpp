@@ -50,6 +50,12 @@ QFormat leastDivergent(const std::array<Score, 4>& candidates, const Histogram& 
     return std::ranges::min(candidates, {}, rank).format;
 }
 
+QFormat roomyFormat(const Histogram& histogram, int bits, bool isSigned)
+{
+    const double headroom = bits / 8.0;
+    return minMaxFormat(headroom * histogram.min, headroom * histogram.max, bits, isSigned || bits == 32);
+}
+
 } // namespace
 
 QFormat minMaxFormat(double min, double max, int bits, bool isSigned)
@@ -78,21 +84,25 @@ std::vector<bool> nonNegativeNodes(const Graph& graph, const std::vector<TensorS
     return known;
 }
 
+std::array<Score, 4> candidatesFor(const TensorStatistics& tensor, int bits, bool isSigned)
+{
+    std::array<Score, 4> candidates = tensor.candidates;
+    if (bits == 8 && candidates[0].format.isSigned == isSigned)
+        return candidates;
+    QFormat format = roomyFormat(tensor.histogram, bits, isSigned);
+    for (Score& candidate : candidates) {
+        candidate = score(tensor.histogram, format);
+        format = withPointMoved(format, -1);
+    }
+    return candidates;
+}
+
 QFormat chooseFormat(const TensorStatistics& tensor, Method method, int bits, bool isSigned)
 {
     const Histogram& histogram = tensor.histogram;
-    if (bits == 32)
-        return minMaxFormat(4.0 * histogram.min, 4.0 * histogram.max, bits, true);
-    if (bits == 16)
-        return minMaxFormat(2.0 * histogram.min, 2.0 * histogram.max, bits, isSigned);
-    std::array<Score, 4> candidates = tensor.candidates;
-    if (candidates[0].format.isSigned != isSigned) {
-        QFormat format = minMaxFormat(histogram.min, histogram.max, bits, isSigned);
-        for (Score& candidate : candidates) {
-            candidate = score(histogram, format);
-            format.fraction = std::min(format.fraction + 1, QFormat::maxFraction);
-        }
-    }
+    if (bits > 8)
+        return roomyFormat(histogram, bits, isSigned);
+    const std::array<Score, 4> candidates = candidatesFor(tensor, bits, isSigned);
     if (method == Method::MinMax)
         return candidates[0].format;
     return method == Method::Kld ? leastDivergent(candidates, histogram)

@@ -11,6 +11,10 @@ QFormat minMaxFormat(double min, double max, int bits, bool isSigned);
 /// By node: whether it cannot be negative. An input counts as such where its samples were not.
 std::vector<bool> nonNegativeNodes(const Graph& graph, const std::vector<TensorStatistics>& tensors);
 
+/// The format of this width and sign that holds every value seen, and the three finer ones. Those of 16 and 32 bits
+/// start with the spare bits that a method leaves.
+std::array<Score, 4> candidatesFor(const TensorStatistics& tensor, int bits, bool isSigned);
+
 /// The method's choice. A format of 16 bits never clips what was seen, and keeps a spare bit above it; one of 32 keeps
 /// two.
 QFormat chooseFormat(const TensorStatistics& tensor, Method method, int bits, bool isSigned);

@@ -21,7 +21,7 @@ IntegerWeights integerWeights(const Node& node, const NodePlan& plan, QFormat in
         const QFormat channelFormat{format.bits, format.fractions[channel]};
         const Quantizer quantize(channelFormat);
         const double step = channelFormat.step();
-        const std::int32_t lowest = plan.weightsPinned ? channelFormat.lowest() : -channelFormat.highest();
+        const std::int32_t lowest = plan.weightsUseLowest ? channelFormat.lowest() : -channelFormat.highest();
         const bool hasRefined =
             format.bits == 8 && !refinement.kernel.empty() && refinement.fractions[channel] == channelFormat.fraction;
         const std::size_t group = channel / (channels / groupCount(node));

@@ -43,7 +43,7 @@ public:
                 matchNextValue(id);
         m_rules->constrainTensors(m_calibration, m_plan);
 
-        const std::map<NodeId, QFormat> pinnedWeights = weightPins();
+        const std::map<NodeId, std::string> pinnedWeights = weightPins();
         for (NodeId id = 0; id < m_graph.size(); ++id)
             if (m_graph[id].weights())
                 planWeights(id, pinnedWeights);
@@ -202,9 +202,10 @@ private:
             m_plan.nodes[state].format = next;
     }
 
-    std::map<NodeId, QFormat> weightPins()
+    /// For each node, the name that its weights are pinned under.
+    std::map<NodeId, std::string> weightPins()
     {
-        std::map<NodeId, QFormat> pins;
+        std::map<NodeId, std::string> pins;
         for (const auto& [layer, format] : m_choices.overrides.weights) {
             const std::vector<NodeId> ids = weightedNodes(m_graph, layer);
             if (ids.empty() && m_graph.find(layer))
@@ -216,20 +217,37 @@ private:
                      fmt::format("weights have 8 or 16 bits, so they cannot be {}", format.text()));
             else if (pinnedNode(layer, format))
                 for (const NodeId id : ids)
-                    pins[id] = format;
+                    pins[id] = layer;
         }
         return pins;
     }
 
-    void planWeights(NodeId id, const std::map<NodeId, QFormat>& pins)
+    void pinWeights(NodeId id, const std::string& layer)
+    {
+        const Node& node = m_graph[id];
+        const Overrides& overrides = m_choices.overrides;
+        const QFormat pin = overrides.weights.at(layer);
+        NodePlan& plan = m_plan.nodes[id];
+        plan.weights = {pin.bits, std::vector(node.shape.back(), pin.fraction)};
+        plan.weightsPinned = true;
+        const auto shifts = overrides.channelShifts.find(layer);
+        plan.weightsUseLowest = shifts == overrides.channelShifts.end();
+        if (plan.weightsUseLowest || m_settings.perTensor || !m_rules->allowsChannelShifts(node))
+            return;
+        if (shifts->second.size() != plan.weights.fractions.size())
+            return note(Severity::Warning, layer,
+                        fmt::format("its weights were pinned for {} channels and now have {}, so all get {}",
+                                    shifts->second.size(), plan.weights.fractions.size(), pin.text()));
+        std::ranges::transform(shifts->second, plan.weights.fractions.begin(),
+                               [&](int shift) { return pin.fraction + shift; });
+    }
+
+    void planWeights(NodeId id, const std::map<NodeId, std::string>& pins)
     {
         const Node& node = m_graph[id];
         NodePlan& plan = m_plan.nodes[id];
-        if (const auto pin = pins.find(id); pin != pins.end()) {
-            plan.weights = {pin->second.bits, std::vector(node.shape.back(), pin->second.fraction)};
-            plan.weightsPinned = true;
-            return;
-        }
+        if (const auto pin = pins.find(id); pin != pins.end())
+            return pinWeights(id, pin->second);
         const auto tuned = m_choices.tuning.weightBits.find(node.name);
         const int bits =
             allowed(tuned == m_choices.tuning.weightBits.end() ? std::max(m_settings.weightBits, m_widenedWeights[id])

@@ -18,6 +18,7 @@ struct NodePlan {
     WeightFormat weights;
     bool pinned = false; ///< the format is the user's
     bool weightsPinned = false;
+    bool weightsUseLowest = false; ///< the lowest integer, which only a format that the user typed has use for
 
     bool operator==(const NodePlan&) const = default;
 };

@@ -6,6 +6,7 @@
 
 #include <map>
 #include <optional>
+#include <vector>
 
 namespace binpoint {
 
@@ -42,6 +43,8 @@ using FormatMap = std::map<std::string, QFormat>;
 struct Overrides {
     FormatMap outputs;
     FormatMap weights;
+    /// For weights that were pinned as they stood: each channel's fraction bits beyond those of the layer's pin.
+    std::map<std::string, std::vector<int>> channelShifts;
 
     bool operator==(const Overrides&) const = default;
 };

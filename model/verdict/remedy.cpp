@@ -1,15 +1,16 @@
 #include "model/verdict/remedy.h"
 
 #include "model/analysis/caused_errors.h"
+#include "model/base/audience.h"
 #include "model/data/subsets.h"
 
 namespace binpoint {
 namespace {
 
-/// A change, and the flags of `quantize` that make it.
 struct Change {
-    std::string flags;
+    std::string flags; ///< of `quantize`, that make it
     Choices choices;
+    std::string words; ///< what it is, for the window
 };
 
 std::string causeText(const CausedError& error, const NodePlan& plan)
@@ -28,7 +29,7 @@ std::vector<Change> changesToTry(const Project& project, const Diagnosis& diagno
     std::vector<Change> changes;
     for (const Suggestion& suggestion :
          std::span(diagnosis.suggestions).first(std::min(mostSuggestions, diagnosis.suggestions.size())))
-        changes.push_back({suggestion.flag, suggestion.choices});
+        changes.push_back({suggestion.flag, suggestion.choices, suggestion.change});
 
     const Graph& graph = *project.calibration->graph;
     Change unpinned{"", project.choices};
@@ -39,17 +40,18 @@ std::vector<Change> changesToTry(const Project& project, const Diagnosis& diagno
         unpinned = {unpinned.flags + " " + pinFlag(true, layer, {}),
                     withWeightFormat(unpinned.choices, graph, layer, {})};
     if (!unpinned.flags.empty())
-        changes.push_back({unpinned.flags.substr(1), unpinned.choices});
+        changes.push_back({unpinned.flags.substr(1), unpinned.choices, "unpinning all formats"});
 
-    const auto addSettings = [&](const char* flags, const std::function<void(Settings&)>& change) {
+    const auto addSettings = [&](const char* flags, const char* words, const std::function<void(Settings&)>& change) {
         Choices choices = project.choices;
         change(choices.settings);
         if (choices.settings != project.choices.settings && choices.settings.profile == Profile::Native)
-            changes.push_back({flags, std::move(choices)});
+            changes.push_back({flags, std::move(choices), words});
     };
-    addSettings("--bits auto", [](Settings& settings) { settings = withWidths(settings, {}); });
-    addSettings("--io-bits 16", [](Settings& settings) { settings.ioBits = 16; });
-    addSettings("--bits 16", [](Settings& settings) { settings = withWidths(settings, 16); });
+    addSettings("--bits auto", "setting Bits to auto", [](Settings& settings) { settings = withWidths(settings, {}); });
+    addSettings("--io-bits 16", "giving the inputs and outputs 16 bits",
+                [](Settings& settings) { settings.ioBits = 16; });
+    addSettings("--bits 16", "setting Bits to 16", [](Settings& settings) { settings = withWidths(settings, 16); });
     return changes;
 }
 
@@ -59,10 +61,10 @@ void addLastResort(Remedy& remedy, const Project& project)
     Choices choices = project.choices;
     if (choices.settings.method != Method::Auto) {
         choices.settings.method = Method::Auto;
-        remedy.fix = "try `quantize --method auto`";
+        remedy.fix = advice("try `quantize --method auto`", "try the method auto");
     } else if (choices.settings.profile != Profile::Native) {
-        remedy.fix = fmt::format("the {} profile has 8 bits only, so try `quantize --profile native`",
-                                 profileNames[choices.settings.profile]);
+        remedy.fix = fmt::format("the {} profile has 8 bits only, so try {}", profileNames[choices.settings.profile],
+                                 advice("`quantize --profile native`", "the native profile"));
         choices.settings.profile = Profile::Native;
     } else {
         remedy.fix = "no wider format was found to help, so check that the calibration samples are like these, and "
@@ -109,7 +111,8 @@ Remedy remedyFor(const Project& project, const Dataset& samples, double wantedDb
         }
         if (worst.judgedDb() < std::min(bestDb, wantedDb))
             continue;
-        remedy.fix = fmt::format("`quantize {}` gives {:.1f} dB", change.flags, worst.sqnrDb);
+        remedy.fix =
+            fmt::format("{} gives {:.1f} dB", advice("`quantize " + change.flags + "`", change.words), worst.sqnrDb);
         remedy.choices = std::move(change.choices);
         bestDb = worst.judgedDb() + leastGainDb;
         if (worst.judgedDb() >= wantedDb)

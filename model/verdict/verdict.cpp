@@ -1,6 +1,7 @@
 #include "model/verdict/verdict.h"
 
 #include "model/analysis/diagnosis.h"
+#include "model/base/audience.h"
 #include "model/data/subsets.h"
 #include "model/verdict/remedy.h"
 
@@ -93,7 +94,8 @@ void addLostLayer(Verdict& verdict, const Project& project, const Comparison& co
             continue; // a sigmoid that stays at 1 is beyond UQ0.8, and does no harm
         Finding& finding = verdict.findings.emplace_back();
         const std::string fix =
-            isOwn ? fmt::format("release it with `quantize {}`", pinFlag(!plan.pinned, graph[id].name, {}))
+            isOwn ? advice(fmt::format("release it with `quantize {}`", pinFlag(!plan.pinned, graph[id].name, {})),
+                           "unpin it")
                   : "check the formats before it, and that the calibration samples are like these";
         finding.warning = warningAt(graph[id].name, fmt::format("in {} its result is {}; {}", plan.format.text(),
                                                                 vanishes ? "all zeros" : "all saturated", fix));

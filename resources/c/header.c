@@ -306,6 +306,20 @@ void model_set_input(model_arena_t *arena, const float *values) { model_set_inpu
 void model_set_input_u8(model_arena_t *arena, const uint8_t *values) { model_set_input_u8_0(arena, values); }
 void model_set_input_i16(model_arena_t *arena, const int16_t *values) { model_set_input_i16_0(arena, values); }
 
+//@ declare_classes
+#define MODEL_CLASS_COUNT $count
+/* In UTF-8. NULL for a number that is no class. */
+const char *model_class_name(int index);
+
+//@ define_classes
+const char *model_class_name(int index)
+{
+    static const char *const names[MODEL_CLASS_COUNT] = {
+        $names
+    };
+    return index >= 0 && index < MODEL_CLASS_COUNT ? names[index] : NULL;
+}
+
 //@ declare_output
 /* Output "$name": $description */
 #define MODEL_OUTPUT_SIZE$n $size

@@ -1,6 +1,8 @@
 // take_screenshots FOLDER                  the manual's pictures
 // take_screenshots FOLDER MODEL [DATA...]  every view of that model in both themes, to look over the design
 
+#include "model/data/numpy.h"
+#include "tests/app/made_models.h"
 #include "tests/app/window_driver.h"
 #include "tests/support/paths.h"
 #include "widgets/look/text.h"
@@ -8,6 +10,8 @@
 
 #include <QApplication>
 #include <QTest>
+
+#include <random>
 
 namespace binpoint::ui {
 namespace {
@@ -64,15 +68,47 @@ public:
         trigger("Dark");
         showTab("Errors");
         shoot("errors");
+
+        restart();
+        trigger("Light");
+        test::writeOnnxModel(
+            file("load.onnx"),
+            "g (float[1, 2] x) => (float[1, 1] y) <float[2, 1] w = {1.1, -0.4}> { z = MatMul(x, w) y = Softplus(z) }");
+        std::mt19937 random(1);
+        std::normal_distribution<float> normal;
+        Array inputs{{300, 2}};
+        Array targets{{300, 1}};
+        for (int sample = 0; sample < 300; ++sample) {
+            const std::array x{normal(random), normal(random)};
+            inputs.values.insert(inputs.values.end(), x.begin(), x.end());
+            targets.values.push_back(std::log1p(std::exp(1.1F * x[0] - 0.4F * x[1])) + 0.1F * normal(random));
+        }
+        writeFile(file("points.npz"), npzBytes({{"x", inputs}, {"y", targets}}));
+        drop({file("load.onnx"), file("points.npz")});
+        shootTab("Task");
+
+        restart();
+        test::writeDeepModel(file("deep.onnx"), 48);
+        writeFile(file("points.npy"), npyBytes(inputs));
+        drop({file("deep.onnx"), file("points.npy")});
+        type(find("Find a layer"), "b1", false);
+        type(find("Find a layer"), "", false);
+        shoot("blocks", &find("Graph"));
     }
 
     void survey(const std::vector<Path>& paths)
     {
         shoot("start");
         drop(paths);
+        if (revision().inputs) {
+            showTab("Plans");
+            click("Keep");
+            press(QKeySequence("Ctrl+]"));
+        }
         for (const QString theme : {"Light", "Dark"}) {
             trigger(theme);
-            for (const QString tab : {"Layers", "Ranges", "Errors", "Memory", "Code", "Problems", "Samples"}) {
+            for (const QString tab :
+                 {"Layers", "Ranges", "Errors", "Memory", "Code", "Problems", "Task", "Plans", "Samples"}) {
                 showTab(tab);
                 shoot(theme + "-" + tab);
             }
@@ -88,15 +124,18 @@ private:
         click("Channels");
         click("Selected layer");
         shoot(theme + "-values");
-        click("Histogram");
-        click("Log counts");
-        click("As saved");
+        click("Table");
         click("Confusion");
-        shoot(theme + "-confusion");
-        for (const char* name : {"Log counts", "As deployed", "Outputs"})
+        type(find("Find a layer"), "add");
+        shoot(theme + "-search");
+        type(find("Find a layer"), "", false);
+        click("Links");
+        click("As saved");
+        shoot(theme + "-saved");
+        for (const char* name : {"Histogram", "As deployed", "Outputs"})
             click(name);
         choose("Colour by", "Kind");
-        for (const QString command : {"Data…", "Export options…", "The chip disagrees…", "Tune…"}) {
+        for (const QString command : {"Data…", "Export options…", "The chip disagrees…", "Tune…", "Model properties"}) {
             trigger(command);
             shootDialog(theme + "-" + command.section(' ', 0, 0).remove(u'…'));
         }

@@ -28,19 +28,6 @@ class TestJourneys : public QObject {
     NodeId selected() { return user->workspace().selectedNode().value(); }
     QFormat selectedFormat() { return user->revision().format(selected()).value(); }
 
-    void compileAndSelfTest(const Path& header)
-    {
-        writeFile(user->file("main.c"),
-                  "#define LENET_IMPLEMENTATION\n#include \"lenet.h\"\n"
-                  "static lenet_arena_t arena;\nint main(void) { return lenet_self_test(&arena); }\n");
-        const QString program = pathText(user->file("firmware"));
-        QCOMPARE(
-            QProcess::execute("cc", {"-std=c99", "-Wall", "-Wextra", "-Werror", "-I", pathText(header.parent_path()),
-                                     pathText(user->file("main.c")), "-o", program, "-lm"}),
-            0);
-        QCOMPARE(QProcess::execute(program, {}), 0);
-    }
-
 private slots:
     void init() { user.emplace(); }
     void cleanup() { user.reset(); }
@@ -57,7 +44,7 @@ private slots:
         QVERIFY(user->text("Message").contains(pathText(header)));
         QCOMPARE(readFile(header, limits::modelBytes),
                  exportFiles(fixedProgram(user->project()), {.name = "lenet"})[0].bytes);
-        compileAndSelfTest(header);
+        QCOMPARE(user->selfTestOf("lenet"), 0);
     }
 
     void aPoorPlanIsCalledSoAndMendedByOneClick()
@@ -107,7 +94,7 @@ private slots:
         QCOMPARE(selectedFormat(), format);
         QCOMPARE(user->text("SQNR"), before);
         user->press(QKeySequence("Ctrl+E"));
-        compileAndSelfTest(user->file("export/lenet.h"));
+        QCOMPARE(user->selfTestOf("lenet"), 0);
     }
 
     void damageFindInErrorsApply()
@@ -179,7 +166,7 @@ private slots:
             user->showTab(tab);
         QVERIFY(user->find<Table>("Problem list").csv().contains("calib.npz"));
         user->click("Export header");
-        compileAndSelfTest(user->file("export/lenet.h"));
+        QCOMPARE(user->selfTestOf("lenet"), 0);
     }
 
     void reloadKeepsOverrides()

@@ -1,6 +1,5 @@
 #include "tests/app/window_driver.h"
 
-#include "model/base/limits.h"
 #include "model/base/units.h"
 #include "model/data/numpy.h"
 #include "tests/support/suites.h"
@@ -37,20 +36,6 @@ class TestViews : public QObject {
     const Comparison& comparison() { return *user->workspace().figures()->comparison; }
     NodeId selected() { return user->workspace().selectedNode().value(); }
     const NodePlan& plan() { return user->project().plan.nodes[selected()]; }
-    std::string contents(const Path& name) { return readFile(user->file(name), limits::modelBytes); }
-
-    static int columnOf(const QTableView& table, const QString& title)
-    {
-        for (int column = 0; column < table.model()->columnCount(); ++column)
-            if (table.model()->headerData(column, Qt::Horizontal) == title)
-                return column;
-        return -1;
-    }
-
-    static QString cell(const QTableView& table, int row, const QString& title)
-    {
-        return table.model()->index(row, columnOf(table, title)).data().toString();
-    }
 
 private slots:
     void init()
@@ -68,14 +53,14 @@ private slots:
     {
         user->restart();
         user->drop({user->file("lenet.onnx")});
-        for (const char* tab : {"Ranges", "Errors", "Samples"}) {
+        for (const char* tab : {"Ranges", "Errors", "Task", "Samples", "Plans"}) {
             user->showTab(tab);
             QVERIFY(user->find<View>(tab).message().startsWith("Drop sample inputs"));
         }
         QVERIFY(user->find("Histogram").isVisible()); // of the weights
         user->click("Export header");
         QVERIFY(user->text("Message").contains("in float"));
-        QVERIFY(contents("export/lenet.h").find("typedef float lenet_input_t") != std::string::npos);
+        QVERIFY(user->contents("export/lenet.h").find("typedef float lenet_input_t") != std::string::npos);
     }
 
     void graphSelectsSearchesZoomsAndPans()
@@ -187,7 +172,15 @@ private slots:
         QVERIFY(user->project().choices.overrides.outputs.empty());
         user->click("Save the table as CSV");
         user->answerFileDialog(user->file("layers.csv"));
-        QCOMPARE(std::ranges::count(contents("layers.csv"), '\n'), std::ssize(graph().layers()) + 1);
+        QCOMPARE(std::ranges::count(user->contents("layers.csv"), '\n'), std::ssize(graph().layers()) + 1);
+    }
+
+    void shapesSortByTheirSize()
+    {
+        auto& table = user->find<Table>("Layer table");
+        table.sortByColumn(columnOf(table, "Shape"), Qt::AscendingOrder);
+        QVERIFY(std::ranges::is_sorted(table.allRows(), {},
+                                       [this](int row) { return graph()[graph().layers()[row]].size(); }));
     }
 
     void baselineShowsWhatChanged()
@@ -199,8 +192,8 @@ private slots:
         user->press(QKeySequence("Ctrl+]"));
         auto& table = user->find<Table>("Layer table");
         const int row = table.currentIndex().row();
-        QCOMPARE(cell(table, row, "Was"), format);
-        QVERIFY(cell(table, row, "Change").startsWith("−"));
+        QCOMPARE(cellText(table, row, "Was"), format);
+        QVERIFY(cellText(table, row, "Change").startsWith("−"));
         QCOMPARE(user->text("SQNR change"), changeText(comparison().sqnrDb - before));
     }
 
@@ -209,10 +202,11 @@ private slots:
         user->showTab("Ranges");
         user->click("Show weights");
         QWidget& chart = user->find("Range chart");
-        const QFormat weights = widestFormat(plan().weights);
+        WeightFormat moved = plan().weights;
+        std::ranges::for_each(moved.fractions, [](int& fraction) { ++fraction; });
         QTest::keyClick(&chart, Qt::Key_Down);
         QTest::keyClick(&chart, Qt::Key_Left);
-        QCOMPARE(describe(plan().weights), withPointMoved(weights, -1).text());
+        QVERIFY(plan().weights == moved);
     }
 
     void samplesListFlipsAndExplain()
@@ -221,11 +215,12 @@ private slots:
             user->press(QKeySequence("Ctrl+["));
         user->showTab("Samples");
         auto& list = user->find<Table>("Sample list");
-        QCOMPARE(cell(list, 0, "SQNR"), sqnrText(std::ranges::min(comparison().sampleSqnrDb)));
+        QCOMPARE(cellText(list, 0, "SQNR"),
+                 sqnrText(std::ranges::min(user->workspace().figures()->assessment->fidelity.sampleSqnrDb)));
         user->choose("Samples to list", "Class flipped");
         QCOMPARE(list.model()->rowCount(), qRound(3 * (100 - comparison().agreementPct)));
         user->clickCell(list, 1);
-        QCOMPARE(QString::number(user->workspace().selectedSample()), cell(list, 1, "#"));
+        QCOMPARE(QString::number(user->workspace().selectedSample()), cellText(list, 1, "#"));
 
         user->click("Selected layer");
         QVERIFY(user->find<Table>("Explanation").csv().contains("saturates at 255"));
@@ -237,8 +232,8 @@ private slots:
         auto& matrix = user->find<ConfusionMatrix>("Confusion matrix");
         const int label = user->revision().inputs->labels[0];
         user->clickAt(matrix, matrix.cellRect(label, comparison().fixedClasses[0]).center());
-        QCOMPARE(cell(list, 0, "Label"), QString::number(label));
-        QCOMPARE(cell(list, list.model()->rowCount() - 1, "Fixed"), QString::number(comparison().fixedClasses[0]));
+        QCOMPARE(cellText(list, 0, "Label"), QString::number(label));
+        QCOMPARE(cellText(list, list.model()->rowCount() - 1, "Fixed"), QString::number(comparison().fixedClasses[0]));
     }
 
     void memoryMapSelectsAndWarns()
@@ -254,7 +249,7 @@ private slots:
         user->type(user->find("Flash budget"), "1,5");
         QCOMPARE(ExportSettings::of(user->project()).maxFlashBytes, 1536);
         user->showTab("Problems");
-        QVERIFY(cell(user->find<Table>("Problem list"), 0, "Problem").contains("over the budget"));
+        QVERIFY(cellText(user->find<Table>("Problem list"), 0, "Problem").contains("over the budget"));
     }
 
     void codeFollowsSelectionAndEdits()
@@ -270,7 +265,7 @@ private slots:
         user->press(QKeySequence("Ctrl+]"));
         user->click("Copy the whole file");
         user->click("Export header");
-        QCOMPARE(QApplication::clipboard()->text().toStdString(), contents("export/lenet.h"));
+        QCOMPARE(QApplication::clipboard()->text().toStdString(), user->contents("export/lenet.h"));
         user->type(user->find("Find in the code"), "LENET_ARENA_BYTES");
         QVERIFY(listing.currentIndex().data().toString().contains("LENET_ARENA_BYTES"));
     }
@@ -343,26 +338,26 @@ private slots:
         user->type(user->find("Name"), "digits", false);
         user->type(user->find<QLineEdit>("Folder"), "firmware/model", false);
         user->click("Export");
-        QVERIFY(contents("firmware/model/digits.c").find("digits_run") != std::string::npos);
+        QVERIFY(user->contents("firmware/model/digits.c").find("digits_run") != std::string::npos);
         QCOMPARE(user->project().exportOptions.at("output"), "firmware/model");
     }
 
     void exportNeverReplacesTheModel()
     {
-        const std::string model = contents("lenet.onnx");
+        const std::string model = user->contents("lenet.onnx");
         user->click("Export options…");
         user->choose("Export format", "ONNX");
         user->type(user->find<QLineEdit>("Folder"), ".", false);
         user->click("Export");
         QVERIFY2(user->text("Message").contains("would replace a file"), qPrintable(user->text("Message")));
-        QCOMPARE(contents("lenet.onnx"), model);
+        QCOMPARE(user->contents("lenet.onnx"), model);
     }
 
     void reportAndOutputsAreSaved()
     {
         user->trigger("Save a report…");
         user->answerFileDialog(user->file("report.html"));
-        QVERIFY(contents("report.html").find(decibelText(comparison().sqnrDb)) != std::string::npos);
+        QVERIFY(user->contents("report.html").find(decibelText(comparison().sqnrDb)) != std::string::npos);
         user->trigger("Save the outputs…");
         user->answerFileDialog(user->file("outputs.npy"));
         QVERIFY(readNpy(user->file("outputs.npy")) == comparison().fixedOutputs[0]);
@@ -373,11 +368,11 @@ private slots:
         user->trigger("Save as…");
         user->answerFileDialog(user->file("mine.binpoint"));
         for (const char* name : {"lenet.onnx", "test.npz", "mine.binpoint", "mine.binpoint.calib"}) {
-            const std::string before = contents(name);
+            const std::string before = user->contents(name);
             user->workspace().saveFile(user->file(name), [](const Progress&) { return std::string("lost"); });
             user->settle();
             QVERIFY2(user->text("Message").contains(name), qPrintable(user->text("Message")));
-            QVERIFY(contents(name) == before);
+            QVERIFY(user->contents(name) == before);
         }
     }
 

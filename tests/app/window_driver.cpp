@@ -1,6 +1,7 @@
 #include "tests/app/window_driver.h"
 
 #include "app/example.h"
+#include "model/base/limits.h"
 #include "widgets/look/text.h"
 #include "widgets/parts/banner.h"
 
@@ -11,6 +12,7 @@
 #include <QLineEdit>
 #include <QMessageBox>
 #include <QMimeData>
+#include <QProcess>
 #include <QTabBar>
 #include <QTableView>
 #include <QTest>
@@ -54,6 +56,23 @@ WindowDriver::WindowDriver() : m_settings(m_folder.filePath("settings.ini"), QSe
 Path WindowDriver::file(const Path& name) const
 {
     return toPath(m_folder.path()) / name;
+}
+
+std::string WindowDriver::contents(const Path& name) const
+{
+    return readFile(file(name), limits::modelBytes);
+}
+
+int WindowDriver::selfTestOf(const QString& name) const
+{
+    writeFile(file("main.c"), QString("#define %1_IMPLEMENTATION\n#include \"export/%2.h\"\nstatic %2_arena_t arena;\n"
+                                      "int main(void) { return %2_self_test(&arena); }\n")
+                                  .arg(name.toUpper(), name)
+                                  .toStdString());
+    const QString program = pathText(file("firmware"));
+    const int compiled = QProcess::execute(
+        "cc", {"-std=c99", "-Wall", "-Wextra", "-Werror", pathText(file("main.c")), "-o", program, "-lm"});
+    return compiled == 0 ? QProcess::execute(program, {}) : -1;
 }
 
 void WindowDriver::restart()
@@ -110,6 +129,7 @@ void WindowDriver::drop(const std::vector<Path>& paths)
 
 void WindowDriver::click(const QString& buttonName, QWidget* within)
 {
+    QApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
     auto& button = find<QAbstractButton>(buttonName, within);
     clickAt(button, {std::min(button.width() / 2.0, 10.0), button.height() / 2.0});
 }
@@ -148,10 +168,15 @@ void WindowDriver::type(QWidget& widget, const QString& text, bool enter)
     settle();
 }
 
+void WindowDriver::activate(QWidget& window)
+{
+    window.activateWindow();
+    waitUntil([&] { return window.isActiveWindow(); }, "the window to become active");
+}
+
 void WindowDriver::press(const QKeySequence& shortcut)
 {
-    m_window->activateWindow();
-    waitUntil([this] { return m_window->isActiveWindow(); }, "the window to become active");
+    activate(*m_window);
     QTest::keySequence(m_window.get(), shortcut);
     settle();
 }
@@ -218,6 +243,19 @@ void WindowDriver::settle()
         waitUntil([this] { return workspace().jobs().idle(); }, "the background work");
         QTest::qWait(1); // for what the last job's result set off
     } while (!workspace().jobs().idle());
+}
+
+int columnOf(const QTableView& table, const QString& title)
+{
+    for (int column = 0; column < table.model()->columnCount(); ++column)
+        if (table.model()->headerData(column, Qt::Horizontal) == title)
+            return column;
+    return -1;
+}
+
+QString cellText(const QTableView& table, int row, const QString& title)
+{
+    return table.model()->index(row, columnOf(table, title)).data().toString();
 }
 
 } // namespace binpoint::ui

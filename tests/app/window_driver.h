@@ -16,6 +16,9 @@ public:
     WindowDriver();
 
     Path file(const Path& name) const;
+    std::string contents(const Path& name) const;
+    /// Compiles export/NAME.h, and gives what its self-test does; -1 if it does not compile.
+    int selfTestOf(const QString& name) const;
     MainWindow& window() { return *m_window; }
     Workspace& workspace() { return m_window->workspace(); }
     const Revision& revision() { return *workspace().revision(); }
@@ -50,6 +53,8 @@ public:
     /// Calibrated by mse, which is quick.
     void openExample();
     void dropWithoutWaiting(const std::vector<Path>& paths);
+    /// Without a window manager, nothing gives the focus back after a menu or a dialog.
+    void activate(QWidget& window);
     void waitUntil(const std::function<bool()>& condition, const char* what);
     void settle();
 
@@ -60,5 +65,9 @@ private:
     QSettings m_settings;
     std::unique_ptr<MainWindow> m_window;
 };
+
+/// -1 if no column has that title.
+int columnOf(const QTableView& table, const QString& title);
+QString cellText(const QTableView& table, int row, const QString& title);
 
 } // namespace binpoint::ui

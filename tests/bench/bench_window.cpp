@@ -1,7 +1,9 @@
 // How quickly the window answers: after an edit, while it works, and on a very large graph.
+// bench_window MODEL DATA... measures the edits on that model instead.
 
 #include "tests/app/made_models.h"
 #include "tests/app/window_driver.h"
+#include "tests/support/paths.h"
 #include "tests/support/trained_models.h"
 #include "widgets/graph/canvas.h"
 
@@ -47,16 +49,15 @@ void spinUntil(const std::function<bool()>& condition)
         QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
 }
 
-void measureEdits(const std::string& name)
+void measureEdits(const std::string& name, const std::vector<Path>& files)
 {
-    const test::TrainedModel model(name);
     WindowDriver user;
     Workspace& workspace = user.workspace();
     const auto finished = [&] { return workspace.jobs().idle(); };
     double loadingStall = 0;
     {
         const StallWatch watch;
-        user.dropWithoutWaiting({model.path, model.calibrationPath, model.testPath});
+        user.dropWithoutWaiting(files);
         spinUntil(finished);
         loadingStall = watch.longest();
     }
@@ -64,9 +65,9 @@ void measureEdits(const std::string& name)
     const StallWatch watch;
     const std::vector<NodeId> layers = user.revision().graph()->layers();
     std::vector<double> first;
-    for (const char* tab : {"Layers", "Ranges", "Samples", "Memory", "Code", "Problems", "Errors"}) {
+    for (const char* tab : {"Layers", "Ranges", "Task", "Samples", "Plans", "Memory", "Code", "Problems", "Errors"}) {
         user.showTab(tab);
-        workspace.selectNode(layers[first.size() * layers.size() / 8]);
+        workspace.selectNode(layers[first.size() * layers.size() / 10]);
         // The second edit comes while the first is still being worked out on the remaining samples.
         double slower = 0;
         for (const char* keys : {"Ctrl+]", "Ctrl+["}) {
@@ -107,8 +108,11 @@ void measureLargeGraph()
     timer.start();
     user.drop({user.file("deep.onnx")});
     auto& canvas = user.find<Canvas>("Graph canvas");
-    fmt::print("\nA graph of {} nodes opens in {:.1f} s", canvas.scene().diagram().boxes.size(),
+    fmt::print("\nA graph of {} nodes opens in {:.1f} s", user.revision().graph()->layers().size(),
                millisecondsOf(timer) / 1000);
+    timer.start();
+    user.click("Unfold all blocks");
+    fmt::print(", unfolds in {:.1f} s", millisecondsOf(timer) / 1000);
     fmt::print(", and pans at {:.0f} frames a second", panningRate(canvas));
     canvas.fit();
     canvas.zoomBy(2);
@@ -125,7 +129,17 @@ int main(int argc, char** argv)
     std::setvbuf(stdout, nullptr, _IONBF, 0);
     fmt::print("| Model | First figures, median | Slowest | Longest stall while editing | While opening |\n"
                "|---|---|---|---|---|\n");
-    for (const char* name : {"kws", "resnet8"})
-        measureEdits(name);
+    if (argc > 1) {
+        measureEdits(argv[1], {argv + 1, argv + argc});
+        return 0;
+    }
+    for (const char* name : {"kws", "resnet8"}) {
+        const test::TrainedModel model(name);
+        measureEdits(name, {model.path, model.calibrationPath, model.testPath});
+    }
+    for (const char* name : {"blazeface", "okay-nabu"}) {
+        const Path folder = test::corpusPath("published") / name;
+        measureEdits(name, {folder / "model.tflite", folder / "calib.npz", folder / "test.npz"});
+    }
     measureLargeGraph();
 }

@@ -1,8 +1,9 @@
 #include "widgets/dialogs/data_dialog.h"
 
+#include "model/data/class_names.h"
 #include "widgets/look/text.h"
 #include "widgets/parts/path_field.h"
-#include "widgets/samples/tensor_picture.h"
+#include "widgets/samples/sample_picture.h"
 
 #include <QFormLayout>
 #include <QLineEdit>
@@ -13,7 +14,7 @@
 namespace binpoint::ui {
 namespace {
 
-constexpr int previewCount = 6;
+constexpr int previewCount = 4;
 constexpr int typingPauseMilliseconds = 250;
 
 QLineEdit* numbersField(const QString& name, const std::vector<double>& numbers)
@@ -27,12 +28,14 @@ QLineEdit* numbersField(const QString& name, const std::vector<double>& numbers)
 /// Reads and checks both sets. Returns the one to show, preprocessed, and a few lines about them.
 std::pair<Dataset, QString> examine(const DataChoice& choice, const Graph& graph)
 {
+    const std::vector<std::string> names =
+        choice.classNames.empty() ? std::vector<std::string>() : readClassNames(choice.classNames, graph);
     Dataset shown;
     QStringList lines;
     for (const DataSource* source : {&choice.calibration, &choice.test}) {
         if (source->paths.empty())
             continue;
-        Dataset samples = preprocessed(loadDataset(*source, graph), choice.preprocessing, graph);
+        Dataset samples = preprocessed(loadDataset(*source, graph, names), choice.preprocessing, graph);
         const auto [low, high] = std::ranges::minmax(samples.inputs.front());
         lines << QObject::tr("%1: %2 samples%3, seen by the model as %4 to %5.")
                      .arg(source == &choice.test ? QObject::tr("Test") : QObject::tr("Calibration"))
@@ -91,6 +94,9 @@ DataDialog::DataDialog(Workspace& workspace, const DataChoice& start, QWidget* p
     m_test = new PathField(tr("Test set"), PathField::Accepts::FilesOrFolder, base, tr("Optional"));
     m_labels =
         new PathField(tr("Labels"), PathField::Accepts::Files, base, tr("Optional, if the set does not hold its own"));
+    m_classNames = new PathField(tr("Class names"), PathField::Accepts::Files, base,
+                                 tr("Optional: a text file with a name on each line"));
+    m_classNames->setPaths({start.classNames});
     m_calibration->setPaths(start.calibration.paths);
     m_test->setPaths(start.test.paths);
     m_labels->setPaths({start.test.paths.empty() ? start.calibration.labels : start.test.labels});
@@ -103,6 +109,7 @@ DataDialog::DataDialog(Workspace& workspace, const DataChoice& start, QWidget* p
     fields->addRow(tr("Calibration set"), m_calibration);
     fields->addRow(tr("Test set"), m_test);
     fields->addRow(tr("Labels"), m_labels);
+    fields->addRow(tr("Class names"), m_classNames);
     fields->addRow(tr("Type in .bin files"), row({m_rawType, Stretch{}}));
     fields->addRow(tr("The model sees"), row({label(tr("( raw × scale"), Tone::Muted),
                                               {m_scale, 1},
@@ -112,10 +119,10 @@ DataDialog::DataDialog(Workspace& workspace, const DataChoice& start, QWidget* p
                                               {m_deviation, 2}}));
     QBoxLayout* pictures = row({}, {}, 10);
     for (int index = 0; index < previewCount; ++index)
-        pictures->addWidget(m_pictures.emplace_back(new TensorPicture(tr("Preview %1").arg(index))));
+        pictures->addWidget(m_pictures.emplace_back(new SamplePicture(tr("Preview %1").arg(index))));
     setContent(column({fields, rule(Qt::Horizontal), m_status, {pictures, 1}}, {}, 10), nullptr, tr("Cancel"),
                m_accept);
-    resize(760, 500);
+    resize(760, 570);
 
     m_pause.setSingleShot(true);
     m_pause.setInterval(typingPauseMilliseconds);
@@ -124,7 +131,7 @@ DataDialog::DataDialog(Workspace& workspace, const DataChoice& start, QWidget* p
         m_accept->setEnabled(false);
         m_pause.start();
     };
-    for (PathField* field : {m_calibration, m_test, m_labels})
+    for (PathField* field : {m_calibration, m_test, m_labels, m_classNames})
         connect(field, &PathField::changed, this, changed);
     for (QLineEdit* field : {m_scale, m_mean, m_deviation})
         connect(field, &QLineEdit::textChanged, this, changed);
@@ -145,6 +152,7 @@ DataChoice DataDialog::choice() const
     if (!m_test->paths().empty())
         choice.test = {m_test->paths(), {}, rawType};
     (choice.test.paths.empty() ? choice.calibration : choice.test).labels = m_labels->path();
+    choice.classNames = m_classNames->path();
 
     const std::vector<double> scale = parseNumbers(tr("Scale"), m_scale->text());
     if (scale.size() != 1)
@@ -184,10 +192,11 @@ void DataDialog::showPreview(const Dataset& shown, const QString& summary)
         if (index >= shown.count)
             m_pictures[index]->clear();
         else
-            m_pictures[index]->setInput(*m_graph, 0, shown.sample(0, index),
-                                        shown.labels.empty()
-                                            ? tr("Sample %1").arg(index)
-                                            : tr("Class %1").arg(className(shown, shown.labels[index])));
+            m_pictures[index]->setValues(*m_graph, m_graph->inputs[0], shown.sample(0, index),
+                                         shown.labels.empty()
+                                             ? tr("Sample %1").arg(index)
+                                             : tr("Class %1").arg(className(shown, shown.labels[index])),
+                                         {}, toQt(shown.columns));
     }
 }
 

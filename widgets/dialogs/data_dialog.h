@@ -7,7 +7,7 @@
 namespace binpoint::ui {
 
 class PathField;
-class TensorPicture;
+class SamplePicture;
 
 /// Chooses the calibration set, the test set and the preprocessing, and previews what the model will see.
 class DataDialog : public Dialog {
@@ -27,11 +27,12 @@ private:
     PathField* m_calibration;
     PathField* m_test;
     PathField* m_labels;
+    PathField* m_classNames;
     QComboBox* m_rawType;
     QLineEdit* m_scale;
     QLineEdit* m_mean;
     QLineEdit* m_deviation;
-    std::vector<TensorPicture*> m_pictures;
+    std::vector<SamplePicture*> m_pictures;
     QLabel* m_status;
     QPushButton* m_accept;
     std::shared_ptr<const Graph> m_graph;

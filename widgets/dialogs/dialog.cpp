@@ -1,8 +1,10 @@
 #include "widgets/dialogs/dialog.h"
 
+#include "widgets/help/manual.h"
 #include "widgets/look/text.h"
 
 #include <QFormLayout>
+#include <QShortcut>
 
 namespace binpoint::ui {
 
@@ -13,6 +15,7 @@ Dialog::Dialog(Workspace& workspace, const QString& title, const QString& purpos
     setWindowTitle(title);
     setAccessibleName(title);
     setAttribute(Qt::WA_DeleteOnClose);
+    new QShortcut(QKeySequence::HelpContents, this, [this, title] { Manual::open(*this, title); });
 }
 
 void Dialog::setContent(QLayout* content, QWidget* leading, const QString& dismissText, QPushButton* primary)

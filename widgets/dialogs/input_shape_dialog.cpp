@@ -8,19 +8,17 @@
 
 namespace binpoint::ui {
 
-bool InputShapeDialog::appliesTo(const Revision& revision)
-{
-    return revision.model && (!revision.model->freeInputs.empty() || !revision.project.inputShapes.empty());
-}
-
 InputShapeDialog::InputShapeDialog(Workspace& workspace, QWidget* parent)
     : Dialog(workspace, tr("Input shapes"),
-             tr("The model leaves some sizes open, and firmware needs them fixed. Give those of one sample."), parent)
+             tr("Firmware needs every size fixed. Give those of one sample, where the model leaves them open."), parent)
 {
     InputShapes shapes = workspace.revision()->project.inputShapes;
     InputShapes open;
     for (const FreeInput& input : workspace.revision()->model->freeInputs)
         shapes[input.name] = open[input.name] = input.shape;
+    if (const auto graph = workspace.revision()->graph(); graph && shapes.empty()) // a saved batch may give way
+        for (const Port& port : graph->inputs)
+            shapes[port.name] = (*graph)[port.node].shape;
 
     QPushButton* go = primaryButton(tr("Apply"));
     const auto checkAllGiven = [this, go] {

@@ -12,9 +12,6 @@ class InputShapeDialog : public Dialog {
 public:
     InputShapeDialog(Workspace& workspace, QWidget* parent);
 
-    /// Whether the revision has any such input, settled or not.
-    static bool appliesTo(const Revision& revision);
-
 signals:
     void chosen(const binpoint::InputShapes& shapes);
 

@@ -6,7 +6,11 @@
 
 namespace binpoint::ui {
 
-TradeOffPlot::TradeOffPlot() : Plot(tr("Trade-off curve")) {}
+TradeOffPlot::TradeOffPlot()
+    : Plot(tr("Trade-off curve"),
+           tr("Each point is a plan that the search found, and the filled one is in use. Click one to apply it."))
+{
+}
 
 void TradeOffPlot::setPoints(const QList<QPointF>& points, const QString& sizeTitle, const QString& qualityTitle,
                              std::optional<int> current)

@@ -8,6 +8,16 @@
 #include "widgets/parts/table.h"
 
 namespace binpoint::ui {
+namespace {
+
+ExportOptions tunedOptions(const Project& project)
+{
+    ExportOptions options = ExportSettings::of(project).options;
+    options.format = ExportFormat::C;
+    return options;
+}
+
+} // namespace
 
 TuneDialog::TuneDialog(Workspace& workspace, QWidget* parent)
     : Dialog(workspace, tr("Tune"),
@@ -61,6 +71,16 @@ TuneDialog::TuneDialog(Workspace& workspace, QWidget* parent)
     });
     showOutcomeIn(m_status, m_job);
     showCurve();
+    // Since the search, a pin or another target may have changed what each of its plans needs.
+    m_job.start(
+        tr("Measuring the plans"),
+        [project = workspace.revision()->project](const Progress& progress) {
+            return remeasuredTradeOff(project, tunedOptions(project), progress);
+        },
+        [this](std::vector<TunePoint> measured) {
+            m_curve = std::move(measured);
+            showCurve();
+        });
 }
 
 void TuneDialog::search()
@@ -76,9 +96,8 @@ void TuneDialog::search()
     m_job.start(
         tr("Tuning"),
         [goal, revision = m_workspace.revision()](const Progress& progress) {
-            ExportOptions options = ExportSettings::of(revision->project).options;
-            options.format = ExportFormat::C;
-            return tuneForExport(revision->project, revision->tuningSamples(), goal, options, progress);
+            return tuneForExport(revision->project, revision->tuningSamples(), goal, tunedOptions(revision->project),
+                                 progress);
         },
         [this](const ExportTuning& result) { adopt(result); });
 }
@@ -87,7 +106,8 @@ void TuneDialog::adopt(const ExportTuning& result)
 {
     Project project = m_workspace.revision()->project;
     Choices choices = project.choices;
-    project.tradeOff = result.curve;
+    project.tradeOff = m_curve = result.curve;
+    project.flashCorrection = result.flashCorrection;
     if (result.shortfall.empty()) {
         choices.tuning = result.curve[result.chosen].tuning;
         QString text = tr("The plan that meets the goal is applied. Click another point to apply that one.");
@@ -104,15 +124,15 @@ void TuneDialog::adopt(const ExportTuning& result)
 void TuneDialog::apply(int point)
 {
     Choices choices = m_workspace.revision()->project.choices;
-    choices.tuning = curve()[point].tuning;
-    setMessage(m_status, tr("Applied the plan with %1.").arg(sqnrText(curve()[point].sqnrDb)), Tone::Normal);
+    choices.tuning = m_curve[point].tuning;
+    setMessage(m_status, tr("Applied the plan with %1.").arg(sqnrText(m_curve[point].sqnrDb)), Tone::Normal);
     m_workspace.editChoices(tr("tuning"), choices);
 }
 
 void TuneDialog::showCurve()
 {
     const Choices& choices = m_workspace.revision()->project.choices;
-    const auto plans = std::make_shared<const std::vector<TunePoint>>(curve());
+    const auto plans = std::make_shared<const std::vector<TunePoint>>(m_curve);
     const auto inUse = std::ranges::find(*plans, choices.tuning, &TunePoint::tuning);
     const auto current = inUse == plans->end() ? std::nullopt : std::optional(static_cast<int>(inUse - plans->begin()));
 
@@ -143,8 +163,10 @@ void TuneDialog::showCurve()
         {{"SQNR", Column::Number, 7, [plans](int row) { return sqnrCell((*plans)[row].sqnrDb); }, terms::sqnr()},
          m_hasDecisions ? Column{tr("Agreement"), Column::Number, 10, agreement, terms::agreement()}
                         : Column{tr("Max error"), Column::Number, 10, error, terms::maxError()},
-         {tr("Flash"), Column::Number, 8, [plans](int row) { return bytesCell((*plans)[row].memory.flashBytes); }},
-         {tr("RAM"), Column::Number, 8, [plans](int row) { return bytesCell((*plans)[row].memory.ramBytes); }}});
+         {tr("Flash"), Column::Number, 8, [plans](int row) { return bytesCell((*plans)[row].memory.flashBytes); },
+          terms::flash()},
+         {tr("RAM"), Column::Number, 8, [plans](int row) { return bytesCell((*plans)[row].memory.ramBytes); },
+          terms::ram()}});
     m_table->showRow(current);
 }
 

@@ -16,7 +16,6 @@ public:
     TuneDialog(Workspace& workspace, QWidget* parent);
 
 private:
-    const std::vector<TunePoint>& curve() const { return m_workspace.revision()->project.tradeOff; }
     void search();
     void adopt(const ExportTuning& result);
     void apply(int point);
@@ -34,6 +33,7 @@ private:
     TradeOffPlot* m_plot;
     Table* m_table;
     QLabel* m_status;
+    std::vector<TunePoint> m_curve;
     Job m_job;
 };
 

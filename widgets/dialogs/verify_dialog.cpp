@@ -87,15 +87,16 @@ void VerifyDialog::showLayers(const Verification& verification, const Footprint&
         cell.bar = *cell.number / static_cast<double>(most);
         return cell;
     };
-    std::vector<Column> columns{layerColumn(graph, nodes),
-                                {tr("Operation"), Column::Text, 0,
-                                 [graph, nodes](int row) { return Cell{toQt(summary((*graph)[nodes[row]]))}; }},
-                                {tr("Result"), Column::Text, 12, result},
-                                {tr("Flash"), Column::Number, 8, [bytes = memory.constantBytes, nodes](int row) {
-                                     return bytesCell(bytes[nodes[row]]);
-                                 }}};
+    std::vector<Column> columns{
+        layerColumn(graph, nodes),
+        {tr("Operation"), Column::Text, 0,
+         [graph, nodes](int row) { return Cell{toQt(summary((*graph)[nodes[row]]))}; }},
+        {tr("Result"), Column::Text, 12, result},
+        {tr("Flash"), Column::Number, 8,
+         [bytes = memory.constantBytes, nodes](int row) { return bytesCell(bytes[nodes[row]]); }, terms::constants()}};
     if (verification.instructions)
-        columns.push_back({tr("Instructions"), Column::Number, 20, instructions});
+        columns.push_back({tr("Instructions"), Column::Number, 20, instructions,
+                           tr("Those that the emulated core ran for this layer.")});
     m_table->setContent(static_cast<int>(nodes.size()), std::move(columns));
     connect(m_table, &Table::rowChosen, this,
             [this, graph, nodes](int row) { m_workspace.selectLayer((*graph)[nodes[row]].name); });

@@ -29,7 +29,8 @@ double limited(double corner, double visible, double start, double length)
 Canvas::Canvas()
 {
     setAccessibleName(tr("Graph canvas"));
-    setAccessibleDescription(tr("Arrow keys move between layers. Plus and minus zoom, and 0 fits the graph."));
+    setAccessibleDescription(tr("Arrow keys move between layers, and Enter folds or unfolds a block. Plus and minus "
+                                "zoom, and 0 fits the graph."));
     setFocusPolicy(Qt::StrongFocus);
     setAttribute(Qt::WA_OpaquePaintEvent);
 }
@@ -37,10 +38,23 @@ Canvas::Canvas()
 void Canvas::setScene(Scene scene)
 {
     m_scene = std::move(scene);
-    m_selected.clear();
+    m_marks = {};
     m_outline = {};
     m_untouched = true;
     showTop();
+}
+
+void Canvas::refold(Scene scene, int block)
+{
+    const auto top = [block](const Scene& of) {
+        return QPointF(of.placeOfBlock(block).center().x(), of.placeOfBlock(block).top());
+    };
+    const QPointF shift = scene.placeOfBlock(block).isEmpty() ? QPointF() : top(scene) - top(m_scene);
+    m_scene = std::move(scene);
+    m_marks = {};
+    m_outline = {};
+    m_untouched = false;
+    moveTo(m_corner + shift);
 }
 
 void Canvas::showTop()
@@ -59,11 +73,11 @@ void Canvas::editScene(const std::function<void(Scene&)>& edit)
     update();
 }
 
-void Canvas::setSelected(std::vector<int> boxes, bool reveal)
+void Canvas::setMarks(Marks marks, bool reveal)
 {
-    m_selected = std::move(boxes);
-    if (reveal && !m_selected.empty() && !QRectF(rect()).contains(placeOf(m_selected.front()))) {
-        centreOn(m_scene.diagram().boxes[m_selected.front()].rect.center());
+    m_marks = std::move(marks);
+    if (reveal && !selected().empty() && !QRectF(rect()).contains(placeOf(selected().front()))) {
+        centreOn(m_scene.diagram().boxes[selected().front()].rect.center());
         m_untouched = false;
     }
     update();
@@ -79,10 +93,12 @@ void Canvas::fit()
     zoomBy(fittingScale() / m_scale);
 }
 
-QRectF Canvas::placeOf(int box) const
+std::optional<int> Canvas::blockAtSelection() const
 {
-    const QRectF& rect = m_scene.diagram().boxes[box].rect;
-    return {(rect.topLeft() - m_corner) * m_scale, rect.size() * m_scale};
+    if (selected().empty())
+        return m_marks.block;
+    const Diagram::Box& box = m_scene.diagram().boxes[selected().front()];
+    return box.block || box.frame < 0 ? box.block : m_scene.diagram().frames[box.frame].block;
 }
 
 QRectF Canvas::minimap() const
@@ -137,7 +153,7 @@ void Canvas::paintEvent(QPaintEvent*)
     painter.save();
     painter.scale(m_scale, m_scale);
     painter.translate(-m_corner);
-    m_scene.paint(painter, visibleRegion(), m_scale, m_selected);
+    m_scene.paint(painter, visibleRegion(), m_scale, m_marks);
     painter.restore();
     if (!minimap().isEmpty())
         paintMinimap(painter);
@@ -201,9 +217,23 @@ void Canvas::mouseMoveEvent(QMouseEvent* event)
 void Canvas::mouseReleaseEvent(QMouseEvent* event)
 {
     unsetCursor();
-    if (std::exchange(m_drag, Drag::None) == Drag::Undecided)
-        if (const std::optional<int> box = m_scene.boxAt(toScene(event->position())))
-            emit boxChosen(*box);
+    if (std::exchange(m_drag, Drag::None) != Drag::Undecided)
+        return;
+    const QPointF point = toScene(event->position());
+    const std::optional<int> block = m_scene.blockAt(point);
+    if (block && m_scene.hingeOf(*block).contains(point))
+        emit blockToggled(*block);
+    else if (const std::optional<int> box = m_scene.boxAt(point))
+        emit boxChosen(*box);
+    else if (block)
+        emit blockChosen(*block);
+}
+
+void Canvas::mouseDoubleClickEvent(QMouseEvent* event)
+{
+    const QPointF point = toScene(event->position());
+    if (const std::optional<int> block = m_scene.blockAt(point); block && !m_scene.hingeOf(*block).contains(point))
+        emit blockToggled(*block);
 }
 
 void Canvas::wheelEvent(QWheelEvent* event)
@@ -223,8 +253,16 @@ void Canvas::keyPressEvent(QKeyEvent* event)
     const int key = event->key();
     const QPoint direction((key == Qt::Key_Right) - (key == Qt::Key_Left), (key == Qt::Key_Down) - (key == Qt::Key_Up));
     if (count > 0 && !direction.isNull()) {
-        if (const auto box = m_selected.empty() ? 0 : m_scene.neighbour(m_selected.front(), direction))
+        const auto isInMarkedFrame = [this](const Diagram::Box& box) {
+            return box.frame >= 0 && m_scene.diagram().frames[box.frame].block == m_marks.block;
+        };
+        const auto& boxes = m_scene.diagram().boxes;
+        const int first = static_cast<int>(std::ranges::find_if(boxes, isInMarkedFrame) - boxes.begin()) % count;
+        if (const auto box = selected().empty() ? first : m_scene.neighbour(selected().front(), direction))
             emit boxChosen(*box);
+    } else if (key == Qt::Key_Return || key == Qt::Key_Enter || key == Qt::Key_Space) {
+        if (const std::optional<int> block = blockAtSelection())
+            emit blockToggled(*block);
     } else if (count > 0 && (key == Qt::Key_Home || key == Qt::Key_End)) {
         emit boxChosen(key == Qt::Key_Home ? 0 : count - 1);
     } else if (key == Qt::Key_PageUp || key == Qt::Key_PageDown) {

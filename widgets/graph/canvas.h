@@ -17,17 +17,23 @@ public:
     const Scene& scene() const { return m_scene; }
     /// Shows its top, at a scale that can be read.
     void setScene(Scene scene);
+    /// Keeps the scale, and the block where it is.
+    void refold(Scene scene, int block);
     /// For changing its dress.
     void editScene(const std::function<void(Scene&)>& edit);
-    /// Arrow keys start from the first of these, and it is brought into sight if asked.
-    void setSelected(std::vector<int> boxes, bool reveal);
-    const std::vector<int>& selected() const { return m_selected; }
+    /// Arrow keys start from the first of its boxes, which is brought into sight if asked.
+    void setMarks(Marks marks, bool reveal);
+    const std::vector<int>& selected() const { return m_marks.boxes; }
 
     double scale() const { return m_scale; }
     void zoomBy(double factor) { zoomAt(QRectF(rect()).center(), factor); }
     void fit();
     /// Where a box is on this widget.
-    QRectF placeOf(int box) const;
+    QRectF placeOf(int box) const { return fromScene(m_scene.diagram().boxes[box].rect); }
+    QRectF fromScene(const QRectF& rect) const
+    {
+        return {(rect.topLeft() - m_corner) * m_scale, rect.size() * m_scale};
+    }
     /// Empty while the whole scene is in sight.
     QRectF minimap() const;
 
@@ -35,6 +41,9 @@ public:
 
 signals:
     void boxChosen(int box);
+    /// By its frame.
+    void blockChosen(int block);
+    void blockToggled(int block);
 
 protected:
     bool event(QEvent* event) override;
@@ -43,6 +52,7 @@ protected:
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 
@@ -52,6 +62,8 @@ private:
     QPointF toScene(QPointF position) const { return m_corner + position / m_scale; }
     QRectF visibleRegion() const { return {m_corner, QSizeF(size()) / m_scale}; }
     double fittingScale() const;
+    /// The selected block, or the one round the selected layer.
+    std::optional<int> blockAtSelection() const;
     void showTop();
     void moveTo(QPointF corner);
     void centreOn(QPointF point) { moveTo(point - QRectF(rect()).center() / m_scale); }
@@ -60,7 +72,7 @@ private:
     void paintMinimap(QPainter& painter);
 
     Scene m_scene;
-    std::vector<int> m_selected;
+    Marks m_marks;
     double m_scale = 1;
     QPointF m_corner; ///< the scene's point at the widget's top left
     bool m_untouched = true;

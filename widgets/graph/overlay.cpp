@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace binpoint::ui {
 namespace {
@@ -30,24 +31,52 @@ Heat layerHeat(const LayerComparison& layer, Overlay overlay)
     return {std::min(std::sqrt(layer.clippedShare / ruinousClippedShare), 1.0), toQt(shareText(layer.clippedShare))};
 }
 
+std::int64_t sumOver(const std::vector<NodeId>& nodes, auto amountOf)
+{
+    return std::transform_reduce(nodes.begin(), nodes.end(), std::int64_t{0}, std::plus{}, amountOf);
+}
+
+std::int64_t macsOf(const std::vector<NodeId>& nodes, const Graph& graph)
+{
+    return sumOver(nodes, [&](NodeId id) { return macs(graph, id); });
+}
+
 } // namespace
 
-std::vector<Heat> heatOf(const Graph& graph, const Figures& figures, Overlay overlay)
+std::vector<Heat> heatOf(const std::vector<std::vector<NodeId>>& groups, const Graph& graph, const Figures& figures,
+                         Overlay overlay)
 {
+    std::vector<std::int64_t> amounts;
     if (overlay == Overlay::Macs) {
-        std::vector<std::int64_t> counts;
-        for (NodeId id = 0; id < graph.size(); ++id)
-            counts.push_back(macs(graph, id));
-        return relativeHeat(counts, countText);
+        for (const std::vector<NodeId>& nodes : groups)
+            amounts.push_back(macsOf(nodes, graph));
+        return relativeHeat(amounts, countText);
     }
-    if (overlay == Overlay::Ram && figures.footprint)
-        return relativeHeat(liveBytes(*figures.footprint, graph.size()), bytesText);
-
+    if (overlay == Overlay::Ram && figures.footprint) {
+        const std::vector<std::int64_t> live = liveBytes(*figures.footprint, graph.size());
+        for (const std::vector<NodeId>& nodes : groups)
+            amounts.push_back(nodes.empty() ? 0
+                                            : live[std::ranges::max(nodes, {}, [&](NodeId id) { return live[id]; })]);
+        return relativeHeat(amounts, bytesText);
+    }
     std::vector<Heat> heat;
     if ((overlay == Overlay::Error || overlay == Overlay::Clipping) && figures.comparison)
-        for (const LayerComparison& layer : figures.comparison->layers)
-            heat.push_back(layerHeat(layer, overlay));
+        for (const std::vector<NodeId>& nodes : groups)
+            heat.push_back(nodes.empty() ? Heat() : layerHeat(worstOf(*figures.comparison, nodes), overlay));
     return heat;
+}
+
+QString totalsText(const std::vector<NodeId>& nodes, const Graph& graph, const Figures& figures)
+{
+    QStringList parts;
+    if (figures.comparison && !nodes.empty())
+        parts << sqnrText(worstOf(*figures.comparison, nodes).sqnrDb);
+    if (const std::int64_t count = macsOf(nodes, graph))
+        parts << toQt(countText(count) + " MACs");
+    if (const std::int64_t bytes =
+            figures.footprint ? sumOver(nodes, [&](NodeId id) { return figures.footprint->constantBytes[id]; }) : 0)
+        parts << toQt(bytesText(bytes));
+    return parts.join(" · ");
 }
 
 } // namespace binpoint::ui

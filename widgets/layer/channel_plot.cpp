@@ -5,7 +5,10 @@
 
 namespace binpoint::ui {
 
-ChannelPlot::ChannelPlot() : Plot(tr("Channel ranges")) {}
+ChannelPlot::ChannelPlot()
+    : Plot(tr("Channel ranges"), tr("Each channel's lowest and highest value, before what its format can hold."))
+{
+}
 
 void ChannelPlot::setChannels(std::vector<Channel> channels)
 {

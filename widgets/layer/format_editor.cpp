@@ -1,5 +1,6 @@
 #include "widgets/layer/format_editor.h"
 
+#include "model/quant/profiles/profile.h"
 #include "widgets/look/text.h"
 
 #include <QLineEdit>
@@ -7,12 +8,12 @@
 namespace binpoint::ui {
 namespace {
 
-QStringList nearbyFormats(QFormat format, Tensor tensor)
+QStringList nearbyFormats(QFormat format, bool mayBeUnsigned)
 {
     QStringList texts{"auto"};
     for (int places = 3; places >= -3; --places)
         texts << toQt(withPointMoved(format, places).text());
-    if (tensor == Tensor::Output) // the same range with the other signedness
+    if (mayBeUnsigned && format.bits < 32) // the same range with the other signedness
         texts << toQt(
             withPointMoved({format.bits, format.fraction, !format.isSigned}, format.isSigned ? -1 : 1).text());
     return texts;
@@ -33,6 +34,7 @@ FormatEditor::FormatEditor(Workspace& workspace, Tensor tensor)
     m_text->setMaxVisibleItems(12);
     m_text->setFixedWidth(fontMetrics().horizontalAdvance(tensor == Tensor::Output ? "UQ-10.26" : "Q-10.17 to Q-1.8") +
                           40);
+    leaveUndoToTheDocument(*m_text, *m_text->lineEdit());
     m_text->setToolTip(plainToolTip(terms::format()));
     m_bits->setToolTip(tr("Bits"));
     m_pin->setCheckable(true);
@@ -41,10 +43,8 @@ FormatEditor::FormatEditor(Workspace& workspace, Tensor tensor)
     QToolButton* right = iconButton("right", tr("Move the point right: twice the range, coarser steps"));
     setLayout(row({label(title, Tone::Muted), Space{4}, m_text, left, right, m_bits, m_pin}, {}, 2));
 
-    connect(left, &QToolButton::clicked, this,
-            [this] { change([](QFormat format) { return withPointMoved(format, -1); }); });
-    connect(right, &QToolButton::clicked, this,
-            [this] { change([](QFormat format) { return withPointMoved(format, 1); }); });
+    connect(left, &QToolButton::clicked, this, [this] { change(pointMove(-1)); });
+    connect(right, &QToolButton::clicked, this, [this] { change(pointMove(1)); });
     connect(m_bits, &Segments::chosen, this,
             [this](int index) { change([index](QFormat format) { return withBits(format, 8 << index); }); });
     connect(m_pin, &QToolButton::clicked, this,
@@ -56,38 +56,43 @@ FormatEditor::FormatEditor(Workspace& workspace, Tensor tensor)
 void FormatEditor::refresh()
 {
     const Revision& revision = *m_workspace.revision();
-    const std::optional<NodeId> id = m_workspace.selectedNode();
     const bool weights = m_tensor == Tensor::Weights;
-    const bool exists = id && revision.format(*id) && (!weights || (*revision.graph())[*id].weights());
-    if (exists) {
-        const NodePlan& plan = revision.project.plan.nodes[*id];
-        const QFormat format = weights ? widestFormat(plan.weights) : plan.format;
+    std::vector<NodeId> nodes = m_workspace.selectedNodes();
+    std::erase_if(nodes,
+                  [&](NodeId id) { return !revision.format(id) || (weights && !(*revision.graph())[id].weights()); });
+    if (!nodes.empty()) {
+        const std::vector<NodePlan>& plans = revision.project.plan.nodes;
+        const auto formatOf = [&](NodeId id) { return weights ? widestFormat(plans[id].weights) : plans[id].format; };
+        const auto textOf = [&](NodeId id) { return weights ? describe(plans[id].weights) : plans[id].format.text(); };
+        const auto all = [&](auto holds) { return std::ranges::all_of(nodes, holds); };
+        const QFormat format = formatOf(nodes.back());
+        const std::unique_ptr<ProfileRules> rules = rulesOf(revision.project.choices.settings.profile);
         const QSignalBlocker quiet(m_text);
-        m_shownText = toQt(weights ? describe(plan.weights) : format.text());
         m_text->clear();
-        m_text->addItems(nearbyFormats(format, m_tensor));
+        m_text->addItems(nearbyFormats(format, !weights && rules->allowsUnsigned()));
         m_text->setCurrentIndex(m_text->findText(toQt(format.text())));
-        m_text->setEditText(m_shownText);
-        m_bits->setCurrent(format.bits / 16);
-        m_pin->setChecked(weights ? plan.weightsPinned : plan.pinned);
+        m_text->setEditText(all([&](NodeId id) { return textOf(id) == textOf(nodes.back()); })
+                                ? toQt(textOf(nodes.back()))
+                                : tr("mixed"));
+        m_bits->setCurrent(all([&](NodeId id) { return formatOf(id).bits == format.bits; }) ? format.bits / 16 : -1);
+        m_bits->setEnabled(rules->allowsWide());
+        m_pin->setChecked(all([&](NodeId id) { return weights ? plans[id].weightsPinned : plans[id].pinned; }));
     }
     m_shownText = m_text->currentText();
-    setVisible(exists);
+    setVisible(!nodes.empty());
 }
 
 void FormatEditor::change(const FormatChange& change)
 {
-    if (const std::optional<NodeId> id = m_workspace.selectedNode())
-        m_workspace.editFormats({*id}, m_tensor, change);
+    m_workspace.editFormats(m_workspace.selectedNodes(), m_tensor, change);
     refresh(); // the edit may have been refused, or have changed nothing
 }
 
 void FormatEditor::commit(const QString& text)
 {
-    const std::optional<NodeId> id = m_workspace.selectedNode();
-    if (!id || text == m_shownText)
+    if (text == m_shownText)
         return;
-    m_workspace.editFormats({*id}, m_tensor, text);
+    m_workspace.editFormats(m_workspace.selectedNodes(), m_tensor, text);
     refresh();
 }
 

@@ -5,7 +5,7 @@
 
 namespace binpoint::ui {
 
-/// Edits the format of the selected layer's output or weights.
+/// Edits the format of the selected layer's or block's output or weights.
 class FormatEditor : public QWidget {
     Q_OBJECT
 public:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/quant/histogram.h"
+#include "model/charts/histogram_chart.h"
 #include "widgets/parts/plot.h"
 
 #include <optional>
@@ -11,20 +11,22 @@ namespace binpoint::ui {
 class HistogramPlot : public Plot {
     Q_OBJECT
 public:
-    struct Content {
-        Histogram reals;
-        std::optional<QFormat> format;
-        std::optional<Histogram> rounded; ///< where rounding the reals to that one format would not give it
-    };
-
     HistogramPlot();
 
-    void setContent(Content content, bool logarithmic);
+    void setContent(Spread content, bool logarithmic);
+    const Spread& content() const { return m_content; }
+    /// Shows another format for the moment, with a line about it; or with none, the content's again.
+    void preview(std::optional<QFormat> format, const QString& note = {});
+    std::optional<QFormat> shownFormat() const
+    {
+        return m_dragged ? m_dragged : m_previewed ? m_previewed : m_content.format;
+    }
+    const QString& note() const { return m_note; }
     /// Where the band's upper end is, on the viewport.
     QPointF handle() const;
 
 signals:
-    void formatDragged(binpoint::QFormat format);
+    void pointDragged(int places);
 
 protected:
     void paintOver(QPainter& painter) override;
@@ -34,15 +36,16 @@ protected:
     void mouseReleaseEvent(QMouseEvent* event) override;
 
 private:
-    std::optional<QFormat> shownFormat() const { return m_dragged ? m_dragged : m_content.format; }
     QRectF band() const;
     bool isOnHandle(QPointF position) const;
     void redraw();
 
-    Content m_content;
+    Spread m_content;
     bool m_logarithmic = false;
     Axis m_values;
     std::optional<QFormat> m_dragged;
+    std::optional<QFormat> m_previewed;
+    QString m_note;
 };
 
 } // namespace binpoint::ui

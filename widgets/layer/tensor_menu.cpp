@@ -1,25 +1,11 @@
 #include "widgets/layer/tensor_menu.h"
 
 #include "model/analysis/explain.h"
+#include "model/analysis/stored_tensors.h"
 #include "model/data/numpy.h"
 #include "widgets/parts/file_choosers.h"
 
-#include <cmath>
-
 namespace binpoint::ui {
-namespace {
-
-Array roundedKernel(const Program& program, NodeId id)
-{
-    const auto& integers = std::get<IntegerWeights>(program.arithmetic[id].rule);
-    Array kernel = (*program.graph)[id].weights()->kernel;
-    const std::size_t taps = kernel.values.size() / integers.fractions.size();
-    for (std::size_t i = 0; i < kernel.values.size(); ++i)
-        kernel.values[i] = std::ldexp(static_cast<float>(integers.kernel[i]), -integers.fractions[i / taps]);
-    return kernel;
-}
-
-} // namespace
 
 TensorMenu::TensorMenu(Workspace& workspace, QWidget* parent) : QMenu(parent), m_workspace(workspace)
 {
@@ -48,7 +34,9 @@ void TensorMenu::fill()
     addSeparator();
     offer(tr("Weights, float…"), "weights", weights, [revision, weights](const Progress&) { return weights->kernel; });
     offer(tr("Weights, fixed point…"), "weights-fixed", weights && revision->isCalibrated(),
-          [revision, id](const Progress&) { return roundedKernel(fixedProgram(revision->project), id); });
+          [revision, id](const Progress&) {
+              return storedTensors(fixedProgram(revision->project), id).front().rounded();
+          });
     offer(tr("Bias, float…"), "bias", weights, [revision, weights](const Progress&) {
         return Array{{static_cast<int>(weights->bias.size())}, weights->bias};
     });

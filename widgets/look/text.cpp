@@ -34,6 +34,22 @@ QString className(const Dataset& samples, int index)
     return named ? toQt(samples.classNames[index]) : QString::number(index);
 }
 
+QStringList toQt(const std::vector<std::string>& texts)
+{
+    QStringList list;
+    for (const std::string& text : texts)
+        list << toQt(text);
+    return list;
+}
+
+QStringList portNames(const std::vector<Port>& ports)
+{
+    QStringList names;
+    for (const Port& port : ports)
+        names << toQt(port.name);
+    return names;
+}
+
 QString tfliteCaveat()
 {
     return "TFLite rounds differently, so its results will differ a little from these.";
@@ -62,8 +78,26 @@ QString terms::clipped()
 
 QString terms::format()
 {
-    return "Qm.n is signed, with m integer bits and n fraction bits; UQm.n is unsigned. Type a format to pin it, or "
+    return "Qm.n is signed, with m integer bits and n fraction bits; UQm.n is unsigned, and Q15 is Q0.15. Type a "
+           "format to pin it, or "
            "“auto” to leave it to the method.";
+}
+
+QString terms::flash()
+{
+    return "The C export's constants, and an estimate of its code. That tends to be high, until Tune with a flash "
+           "budget "
+           "has corrected it by the compiler's figure. Verify measures it.";
+}
+
+QString terms::ram()
+{
+    return "The arena, which holds all of the C export's working memory.";
+}
+
+QString terms::constants()
+{
+    return "The bytes of its weights, biases and tables.";
 }
 
 QString terms::macs()

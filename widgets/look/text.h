@@ -3,7 +3,7 @@
 #include "model/base/files.h"
 #include "model/data/dataset.h"
 
-#include <QString>
+#include <QStringList>
 
 namespace binpoint::ui {
 
@@ -37,6 +37,10 @@ QString changeText(double change);
 /// The class's name where the data has one, else its number.
 QString className(const Dataset& samples, int index);
 
+QStringList toQt(const std::vector<std::string>& texts);
+
+QStringList portNames(const std::vector<Port>& ports);
+
 /// To be shown beside any figure that was simulated under the tflite profile.
 QString tfliteCaveat();
 
@@ -48,6 +52,9 @@ QString maxError();
 QString clipped();
 QString format();
 QString macs();
+QString flash();
+QString ram();
+QString constants();
 } // namespace terms
 
 } // namespace binpoint::ui

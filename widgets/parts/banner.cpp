@@ -3,6 +3,7 @@
 #include "widgets/look/text.h"
 
 #include <QAccessible>
+#include <QEvent>
 
 namespace binpoint::ui {
 namespace {
@@ -21,7 +22,7 @@ Banner::Banner(const QString& name) : m_icon(label()), m_text(paragraph()), m_of
 {
     setAccessibleName(name);
     QToolButton* dismiss = iconButton("close", tr("Dismiss"));
-    setLayout(row({m_icon, {m_text, 1}, m_offers, dismiss}, {14, 5, 10, 5}, 8));
+    setLayout(row({m_icon, {m_text, 1}, m_offers, dismiss}, {14, 3, 6, 3}, 8));
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
     connect(dismiss, &QToolButton::clicked, this, &QWidget::hide);
     hide();
@@ -36,7 +37,7 @@ void Banner::announce(Kind kind, const QString& text, const std::vector<Offer>& 
     const auto [iconName, color] = looks[static_cast<int>(kind)];
     m_icon->setPixmap(icon(iconName, color).pixmap(QSize(16, 16), devicePixelRatio()));
     setStyleSheet(QString("binpoint--ui--Banner { background: %1 }")
-                      .arg(translucent(Colors::current().*color, 0.12).name(QColor::HexArgb)));
+                      .arg(translucent(Colors::current().*color, 0.16).name(QColor::HexArgb)));
     m_text->setText(sentence(shortened(text)));
     m_text->setToolTip(shortened(text) == text ? QString() : plainToolTip(text));
 
@@ -56,6 +57,39 @@ void Banner::announce(Kind kind, const QString& text, const std::vector<Offer>& 
     setAccessibleDescription(text);
     QAccessibleEvent alert(this, QAccessible::Alert);
     QAccessible::updateAccessibility(&alert);
+}
+
+BannerStack::BannerStack(QWidget& window, std::initializer_list<LayoutItem> banners, int rightMargin)
+    : QWidget(&window), m_rightMargin(rightMargin)
+{
+    setObjectName("banners");
+    setAttribute(Qt::WA_StyledBackground);
+    setLayout(column(banners, {}, 0));
+    layout()->setSizeConstraint(QLayout::SetNoConstraint);
+    window.installEventFilter(this);
+}
+
+void BannerStack::place()
+{
+    const QSize room = parentWidget()->size();
+    const int width = std::max(room.width() - m_rightMargin, room.width() / 2);
+    const int height = std::max(layout()->totalHeightForWidth(width), 0);
+    setGeometry(0, room.height() - height, width, height);
+    raise();
+}
+
+bool BannerStack::event(QEvent* event)
+{
+    if (event->type() == QEvent::LayoutRequest)
+        place();
+    return QWidget::event(event);
+}
+
+bool BannerStack::eventFilter(QObject*, QEvent* event)
+{
+    if (event->type() == QEvent::Resize)
+        place();
+    return false;
 }
 
 } // namespace binpoint::ui

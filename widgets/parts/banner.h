@@ -4,7 +4,7 @@
 
 namespace binpoint::ui {
 
-/// A message across the window that waits to be read without getting in the way.
+/// A message that waits to be read without getting in the way.
 class Banner : public QFrame {
     Q_OBJECT
 public:
@@ -26,6 +26,22 @@ private:
     QLabel* m_icon;
     QLabel* m_text;
     QBoxLayout* m_offers;
+};
+
+/// Lays banners over the foot of a window, so that nothing moves when one comes or goes.
+class BannerStack : public QWidget {
+public:
+    /// So much stays free on the right.
+    BannerStack(QWidget& window, std::initializer_list<LayoutItem> banners, int rightMargin);
+
+protected:
+    bool event(QEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    void place();
+
+    int m_rightMargin;
 };
 
 } // namespace binpoint::ui

@@ -4,7 +4,7 @@
 #include "widgets/look/text.h"
 
 #include <QButtonGroup>
-#include <QEvent>
+#include <QKeyEvent>
 #include <QLineEdit>
 #include <QPainter>
 #include <QStyle>
@@ -25,6 +25,22 @@ QBoxLayout* filled(QBoxLayout* layout, std::initializer_list<LayoutItem> items, 
                    item.content);
     return layout;
 }
+
+class UndoPassage : public QObject {
+public:
+    explicit UndoPassage(QLineEdit& text) : QObject(&text), m_text(text) {}
+
+    bool eventFilter(QObject*, QEvent* event) override
+    {
+        if (event->type() != QEvent::ShortcutOverride || m_text.isModified())
+            return false;
+        const auto* key = static_cast<QKeyEvent*>(event);
+        return key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo);
+    }
+
+private:
+    QLineEdit& m_text;
+};
 
 } // namespace
 
@@ -110,12 +126,29 @@ QComboBox* comboBox(const QString& name, const QStringList& items)
     return made;
 }
 
+void setChoices(QComboBox& chooser, const QStringList& items)
+{
+    constexpr int mostLetters = 24;
+    const int chosen = chooser.currentIndex();
+    chooser.clear();
+    for (const QString& item : items)
+        chooser.addItem(item.right(mostLetters));
+    chooser.setCurrentIndex(chosen > 0 && chosen < items.size() ? chosen : 0);
+    chooser.setVisible(items.size() > 1);
+}
+
 QLineEdit* searchField(const QString& name)
 {
     auto* made = named(new QLineEdit, name);
     made->setPlaceholderText(name);
     made->addAction(icon("search", &Colors::muted), QLineEdit::LeadingPosition);
     return made;
+}
+
+void leaveUndoToTheDocument(QWidget& field, QLineEdit& text)
+{
+    field.installEventFilter(new UndoPassage(text));
+    QObject::connect(&text, &QLineEdit::editingFinished, &text, [&text] { text.setModified(false); });
 }
 
 QFrame* rule(Qt::Orientation orientation)
@@ -189,7 +222,10 @@ int Segments::current() const
 
 void Segments::setCurrent(int index)
 {
-    m_group->button(index)->setChecked(true);
+    m_group->setExclusive(false);
+    for (QAbstractButton* choice : m_group->buttons())
+        choice->setChecked(m_group->id(choice) == index);
+    m_group->setExclusive(true);
 }
 
 void Segments::setAvailable(const std::vector<bool>& available)

@@ -39,7 +39,11 @@ QPushButton* button(const QString& text);
 QPushButton* primaryButton(const QString& text);
 QToolButton* iconButton(const QString& iconName, const QString& name);
 QComboBox* comboBox(const QString& name, const QStringList& items);
+/// Replaces its items and keeps its place among them. It shows only where there is a choice.
+void setChoices(QComboBox& chooser, const QStringList& items);
 QLineEdit* searchField(const QString& name);
+/// Unless the user is in the middle of typing in the field, Undo and Redo go to the document rather than to its text.
+void leaveUndoToTheDocument(QWidget& field, QLineEdit& text);
 /// A hairline between two parts of a view.
 QFrame* rule(Qt::Orientation orientation);
 
@@ -97,6 +101,7 @@ public:
     explicit Segments(const QStringList& choices);
 
     int current() const;
+    /// With -1, none is on.
     void setCurrent(int index);
     /// If the current choice becomes unavailable, the first available one takes over.
     void setAvailable(const std::vector<bool>& available);

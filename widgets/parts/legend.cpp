@@ -29,6 +29,14 @@ void paintLegend(QPainter& painter, const QRectF& rect, const LegendEntries& ent
     }
 }
 
+int legendWidth(const QFontMetrics& metrics, const LegendEntries& entries)
+{
+    int width = 0;
+    for (const auto& [text, color] : entries)
+        width += metrics.horizontalAdvance(text) + keyWidth + gap;
+    return width;
+}
+
 void Legend::setEntries(LegendEntries entries)
 {
     m_entries = std::move(entries);
@@ -39,10 +47,7 @@ void Legend::setEntries(LegendEntries entries)
 QSize Legend::sizeHint() const
 {
     const QFontMetrics metrics(scaledFont(textSize));
-    QSize size(0, metrics.height() + 4);
-    for (const auto& [text, color] : m_entries)
-        size.rwidth() += metrics.horizontalAdvance(text) + keyWidth + gap;
-    return size;
+    return {legendWidth(metrics, m_entries), metrics.height() + 4};
 }
 
 void Legend::paintEvent(QPaintEvent*)

@@ -8,6 +8,7 @@ using LegendEntries = QList<std::pair<QString, QColor>>;
 
 /// Coloured keys with their words, in a line that ends at the rectangle's right edge.
 void paintLegend(QPainter& painter, const QRectF& rect, const LegendEntries& entries);
+int legendWidth(const QFontMetrics& metrics, const LegendEntries& entries);
 
 class Legend : public QWidget {
 public:

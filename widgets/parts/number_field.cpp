@@ -1,5 +1,7 @@
 #include "widgets/parts/number_field.h"
 
+#include "widgets/parts/controls.h"
+
 #include <QLineEdit>
 
 namespace binpoint::ui {
@@ -19,6 +21,8 @@ NumberField::NumberField(const QString& name, const QString& unit, double larges
     setFixedWidth(fontMetrics().horizontalAdvance('0') * 12);
     lineEdit()->setPlaceholderText(unit);
     lineEdit()->clear();
+    leaveUndoToTheDocument(*this, *lineEdit());
+    connect(this, &QDoubleSpinBox::editingFinished, this, [this] { lineEdit()->setModified(false); });
 }
 
 NumberField* NumberField::kilobytes(const QString& name)

@@ -18,23 +18,12 @@ namespace {
 
 constexpr double labelSize = 0.9;
 
-/// 1, 2 or 5 times a power of ten, such that at most `count` of them fill the span.
-double roundInterval(double span, double count)
-{
-    const double least = span / std::max(count, 2.0);
-    const double decade = std::pow(10, std::floor(std::log10(least)));
-    for (const double factor : {1, 2, 5})
-        if (factor * decade >= least)
-            return factor * decade;
-    return 10 * decade;
-}
-
 void setTicks(QValueAxis& shown, const Axis& axis, double count)
 {
     // A new range with the old interval could mean millions of ticks, so they are off meanwhile.
     shown.setTickType(QValueAxis::TicksFixed);
     shown.setRange(axis.from, axis.to);
-    const double interval = std::max(roundInterval(axis.to - axis.from, count), axis.whole ? 1.0 : 0.0);
+    const double interval = axis.tickInterval(count);
     const int decimals = std::max(0, -static_cast<int>(std::floor(std::log10(interval))));
     shown.setLabelFormat(decimals > 5 || interval > 1e6 ? "%.2g" : QString("%.%1f").arg(decimals));
     shown.setTickInterval(interval);
@@ -44,17 +33,19 @@ void setTicks(QValueAxis& shown, const Axis& axis, double count)
 
 } // namespace
 
-Axis Axis::around(double low, double high, const QString& title)
+QColor inkColor(Ink ink)
 {
-    if (!std::isfinite(high - low))
-        return {-1, 1, title};
-    const double margin = std::max({(high - low) * 0.08, std::abs(high) * 0.002, high == low ? 0.5 : 1e-9});
-    return {low - margin, high + margin, title};
+    const Colors colors = Colors::current();
+    const QColor byInk[] = {colors.real,    colors.accent, colors.good, translucent(colors.warning, 0.4),
+                            colors.warning, colors.bad,    colors.muted};
+    return byInk[static_cast<int>(ink)];
 }
 
-Plot::Plot(const QString& name) : m_xAxis(new QValueAxis), m_yAxis(new QValueAxis), m_logAxis(new QLogValueAxis)
+Plot::Plot(const QString& name, const QString& explanation)
+    : m_xAxis(new QValueAxis), m_yAxis(new QValueAxis), m_logAxis(new QLogValueAxis)
 {
     setAccessibleName(name);
+    setAccessibleDescription(explanation);
     setFrameShape(QFrame::NoFrame);
     setRenderHint(QPainter::Antialiasing);
     setViewportUpdateMode(FullViewportUpdate);
@@ -93,10 +84,40 @@ void Plot::reset(const Axis& x, const Axis& y)
         axis->setLinePen(QPen(colors.border));
         axis->setGridLinePen(QPen(colors.grid));
     }
+    if (!x.names.empty()) // the numbers keep the room for them
+        m_xAxis->setLabelsColor(Qt::transparent);
     m_yAxis->setVisible(!y.logarithmic);
     m_logAxis->setVisible(y.logarithmic);
     placeTicks();
     viewport()->update();
+}
+
+void Plot::draw(const Chart& content)
+{
+    setAccessibleDescription(content.explanation);
+    reset(content.x, content.y);
+    for (const Series& series : content.series) {
+        const QColor color = inkColor(series.ink);
+        if (series.style == Series::Style::Area)
+            addArea(series.points, series.ink == Ink::Float ? translucent(color, 0.7) : color);
+        else if (series.style == Series::Style::Line)
+            addLine(series.points, color, series.lineWidth());
+        if (!series.name.isEmpty())
+            addLegend(series.name, color);
+    }
+}
+
+void Plot::paintNames(QPainter& painter) const
+{
+    const QFontMetrics metrics = painter.fontMetrics();
+    const double each = area().width() / (m_x.to - m_x.from);
+    const int every = static_cast<int>(std::ceil(4 * metrics.averageCharWidth() / std::max(each, 0.01)));
+    for (int index = 0; index < m_x.names.size() && index < m_x.to; index += every) {
+        const QRectF room(positionOf({index - 0.5 * every, 0}).x(), area().bottom() + 4, each * every,
+                          metrics.height());
+        painter.drawText(room, Qt::AlignCenter | Qt::TextSingleLine,
+                         metrics.elidedText(m_x.names[index], Qt::ElideRight, qRound(room.width()) - 3));
+    }
 }
 
 void Plot::placeTicks()
@@ -170,7 +191,15 @@ void Plot::drawForeground(QPainter* painter, const QRectF&)
     painter->setPen(Colors::current().muted);
     painter->drawText(inside, Qt::AlignLeft | Qt::AlignTop, m_y.title);
     painter->drawText(inside, Qt::AlignRight | Qt::AlignBottom, m_x.title);
-    paintLegend(*painter, {inside.topLeft(), QSizeF(inside.width(), painter->fontMetrics().height())}, m_legend);
+    paintNames(*painter);
+    // Beside the title of the vertical axis if there is room, else beside the other one.
+    const QFontMetrics metrics = painter->fontMetrics();
+    const int needed = legendWidth(metrics, m_legend);
+    const bool fitsAbove = metrics.horizontalAdvance(m_y.title) + needed <= inside.width();
+    paintLegend(*painter,
+                fitsAbove ? QRectF(inside.topLeft(), QSizeF(inside.width(), metrics.height()))
+                          : QRectF(0, inside.bottom() - metrics.height(), needed, metrics.height()),
+                m_legend);
     paintOver(*painter);
 }
 
@@ -185,7 +214,8 @@ bool Plot::viewportEvent(QEvent* event)
     if (event->type() != QEvent::ToolTip)
         return QChartView::viewportEvent(event);
     const auto* help = static_cast<QHelpEvent*>(event);
-    QToolTip::showText(help->globalPos(), plainToolTip(toolTipAt(help->pos())), this);
+    const QString text = toolTipAt(help->pos());
+    QToolTip::showText(help->globalPos(), plainToolTip(text.isEmpty() ? accessibleDescription() : text), this);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/charts/chart.h"
 #include "widgets/parts/legend.h"
 
 #include <QChartView>
@@ -11,21 +12,16 @@ class QValueAxis;
 
 namespace binpoint::ui {
 
-struct Axis {
-    double from = 0;
-    double to = 1;
-    QString title; ///< with the unit
-    bool whole = false;
-    bool logarithmic = false; ///< the vertical axis only
-
-    /// Covers the values with a margin, and is never empty.
-    static Axis around(double low, double high, const QString& title);
-};
+QColor inkColor(Ink ink);
 
 /// A chart in the window's style. Views that need more than lines and areas paint it in paintOver.
 class Plot : public QChartView {
 public:
-    explicit Plot(const QString& name);
+    /// The explanation is the tooltip wherever toolTipAt has none.
+    Plot(const QString& name, const QString& explanation);
+
+    /// Replaces all that it shows. It leaves out series of points.
+    void draw(const Chart& content);
 
     /// Removes all series and legend entries.
     void reset(const Axis& x, const Axis& y);
@@ -53,6 +49,7 @@ protected:
 private:
     void add(QAbstractSeries* series);
     void placeTicks();
+    void paintNames(QPainter& painter) const;
 
     Axis m_x;
     Axis m_y;

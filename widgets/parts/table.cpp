@@ -57,7 +57,7 @@ protected:
 
 class CellDelegate : public QStyledItemDelegate {
 public:
-    CellDelegate(const TableModel& model, const QSortFilterProxyModel& sorted, QTableView* table)
+    CellDelegate(const TableModel& model, const QSortFilterProxyModel& sorted, Table* table)
         : QStyledItemDelegate(table), m_model(model), m_sorted(sorted), m_table(*table)
     {
     }
@@ -67,9 +67,12 @@ public:
         const Column& column = m_model.columns()[index.column()];
         const Cell cell = column.cell(m_sorted.mapToSource(index).row());
         const Colors colors = Colors::current();
+        const bool isHovered = m_table.hasMouseTracking() && m_table.hoveredRow() == m_sorted.mapToSource(index).row();
         painter->save();
         painter->setRenderHint(QPainter::Antialiasing);
-        painter->fillRect(option.rect, option.state & QStyle::State_Selected ? colors.selection : colors.surface);
+        painter->fillRect(option.rect, option.state & QStyle::State_Selected ? colors.selection
+                                       : isHovered                           ? colors.hover
+                                                                             : colors.surface);
         if (option.state & QStyle::State_HasFocus && index.flags() & Qt::ItemIsEditable) {
             painter->setPen(colors.accent);
             painter->drawRoundedRect(QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5), 3, 3);
@@ -129,7 +132,7 @@ private:
 
     const TableModel& m_model;
     const QSortFilterProxyModel& m_sorted;
-    const QTableView& m_table;
+    const Table& m_table;
 };
 
 } // namespace
@@ -172,6 +175,7 @@ void Table::setContent(int rows, std::vector<Column> columns)
 void Table::setAttributes(const Attributes& attributes)
 {
     horizontalHeader()->hide();
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     const auto shared = std::make_shared<const Attributes>(attributes);
     int nameWidth = 0;
     for (const auto& [name, value] : attributes)
@@ -219,6 +223,19 @@ void Table::showRow(std::optional<int> row)
         selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
 }
 
+void Table::showRows(const std::vector<int>& rows)
+{
+    const QScopedValueRollback updating(m_updating, true);
+    QItemSelection selection;
+    for (const int row : rows) {
+        const QModelIndex index = m_sorted->mapFromSource(m_model->index(row, 0));
+        selection.select(index, index);
+        if (row == rows.back())
+            selectionModel()->setCurrentIndex(index, QItemSelectionModel::NoUpdate);
+    }
+    selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+}
+
 std::vector<int> Table::selectedRows() const
 {
     QModelIndexList indexes = selectionModel()->selectedRows();
@@ -253,6 +270,30 @@ int Table::heightFor(int rows) const
     return horizontalHeader()->height() + rows * verticalHeader()->defaultSectionSize();
 }
 
+bool Table::viewportEvent(QEvent* event)
+{
+    if (event->type() == QEvent::MouseMove || event->type() == QEvent::Leave) {
+        const QModelIndex index =
+            event->type() == QEvent::Leave ? QModelIndex() : indexAt(static_cast<QMouseEvent*>(event)->pos());
+        const std::optional<int> row = index.isValid() ? std::optional(sourceRow(index)) : std::nullopt;
+        if (std::exchange(m_hovered, row) != row) {
+            viewport()->update();
+            emit rowHovered(row);
+        }
+    }
+    return QTableView::viewportEvent(event);
+}
+
+/// A click on an editable cell of the selection may be half of a double click, whose edit is meant for all its rows.
+QItemSelectionModel::SelectionFlags Table::selectionCommand(const QModelIndex& index, const QEvent* event) const
+{
+    const bool isPlainClick = event && event->isSinglePointEvent() && event->type() != QEvent::MouseMove &&
+                              static_cast<const QInputEvent*>(event)->modifiers() == Qt::NoModifier;
+    if (isPlainClick && index.flags() & Qt::ItemIsEditable && selectionModel()->isSelected(index))
+        return QItemSelectionModel::NoUpdate;
+    return QTableView::selectionCommand(index, event);
+}
+
 void Table::keyPressEvent(QKeyEvent* event)
 {
     const bool activates =
@@ -269,7 +310,11 @@ void Table::keyPressEvent(QKeyEvent* event)
 
 void Table::resizeEvent(QResizeEvent* event)
 {
+    const QRect current = visualRect(currentIndex());
+    const bool wasInSight = current.isValid() && current.top() >= 0 && current.bottom() <= event->oldSize().height();
     QTableView::resizeEvent(event);
+    if (wasInSight)
+        scrollTo(currentIndex());
     fitColumns();
 }
 

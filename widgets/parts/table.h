@@ -21,6 +21,10 @@ public:
 
     /// Marks a row, or none, without emitting rowChosen. A selection that already includes the row stays.
     void showRow(std::optional<int> row);
+    /// Likewise for several, of which the last is brought into sight.
+    void showRows(const std::vector<int>& rows);
+    /// Known only with mouse tracking, which also lights that row.
+    std::optional<int> hoveredRow() const { return m_hovered; }
     /// Both in the order shown.
     std::vector<int> selectedRows() const;
     std::vector<int> allRows() const;
@@ -30,14 +34,21 @@ public:
     /// The height at which it shows so many rows without scrolling.
     int heightFor(int rows) const;
     QSize minimumSizeHint() const override { return {120, heightFor(1)}; }
+    void keyboardSearch(const QString& text) override { emit typed(text); }
 
 signals:
     /// The user clicked the row or moved to it.
     void rowChosen(int row);
     /// The user clicked the row or pressed Enter or Space on it.
     void rowActivated(int row);
+    /// The pointer came to rest on the row, or left the table.
+    void rowHovered(std::optional<int> row);
+    /// The user began to type where no cell takes text.
+    void typed(const QString& text);
 
 protected:
+    bool viewportEvent(QEvent* event) override;
+    QItemSelectionModel::SelectionFlags selectionCommand(const QModelIndex& index, const QEvent* event) const override;
     void keyPressEvent(QKeyEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) override;
@@ -49,6 +60,7 @@ private:
     TableModel* m_model;
     QSortFilterProxyModel* m_sorted;
     bool m_updating = false;
+    std::optional<int> m_hovered;
 };
 
 /// Where the value stands in the list, if it does.

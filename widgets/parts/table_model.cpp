@@ -1,5 +1,6 @@
 #include "widgets/parts/table_model.h"
 
+#include "model/data/output_file.h"
 #include "widgets/look/text.h"
 
 namespace binpoint::ui {
@@ -10,16 +11,9 @@ QVariant alignmentOf(const Column& column)
     return static_cast<int>(Qt::AlignVCenter | (column.kind == Column::Number ? Qt::AlignRight : Qt::AlignLeft));
 }
 
-QString field(const Cell& cell, QChar separator)
+QString field(const Cell& cell)
 {
-    if (cell.number)
-        return QString::number(*cell.number, 'g', 12);
-    QString text = cell.text;
-    if (!text.isEmpty() && QStringLiteral("=+-@\t\r").contains(text.front()))
-        text.prepend('\'');
-    if (text.contains(separator) || text.contains('"') || text.contains('\n') || text.contains('\r'))
-        return '"' + text.replace('"', "\"\"") + '"';
-    return text;
+    return cell.number ? QString::number(*cell.number, 'g', 12) : toQt(csvCell(cell.text.toStdString()));
 }
 
 } // namespace
@@ -56,10 +50,13 @@ QVariant TableModel::data(const QModelIndex& index, int role) const
         return alignmentOf(column);
     case Qt::ToolTipRole: {
         const Cell cell = column.cell(index.row());
-        return plainToolTip(cell.toolTip.isEmpty() && column.kind != Column::Number ? cell.text : cell.toolTip);
+        const QString usual = column.kind != Column::Number ? cell.text : cell.text.isEmpty() ? "" : column.toolTip;
+        return plainToolTip(cell.toolTip.isEmpty() ? usual : cell.toolTip);
     }
     case SortRole: {
         const Cell cell = column.cell(index.row());
+        if (cell.rank)
+            return *cell.rank;
         if (cell.number || column.kind == Column::Number)
             return cell.number.value_or(-std::numeric_limits<double>::infinity());
         return cell.text;
@@ -103,7 +100,7 @@ QString TableModel::delimitedText(const std::vector<int>& rows, QChar separator)
     const auto line = [&](const auto& cellOf) {
         QStringList fields;
         for (const Column& column : m_columns)
-            fields << field(cellOf(column), separator);
+            fields << field(cellOf(column));
         return fields.join(separator) + '\n';
     };
     QString text = line([](const Column& column) { return Cell{column.title}; });

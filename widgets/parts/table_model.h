@@ -15,7 +15,8 @@ struct Cell {
     std::optional<double> bar; ///< from 0 to 1, drawn before the text
     Tone barTone = Tone::Accent;
     QIcon icon;
-    QString toolTip; ///< the text itself if empty
+    QString toolTip;            ///< if empty, the text itself, or for a figure its column's
+    std::optional<double> rank; ///< what it sorts by, where that is neither
 };
 
 struct Column {

@@ -31,6 +31,7 @@ View::View(Workspace& workspace, const QString& name)
       m_message(paragraph({}, Tone::Muted)), m_actionButton(button({})), m_veil(new Veil(this))
 {
     setAccessibleName(name);
+    setFocusPolicy(Qt::ClickFocus); // so that F1 knows where the user is
     m_message->setAlignment(Qt::AlignCenter);
     m_pages->addWidget(m_content);
     m_pages->addWidget(panel(

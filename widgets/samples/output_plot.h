@@ -10,14 +10,17 @@ namespace binpoint::ui {
 class OutputPlot : public Plot {
 public:
     OutputPlot();
-    void setValues(std::span<const float> reals, std::span<const float> fixed);
+    /// The truth and the names, by element, may be empty.
+    void setValues(std::span<const float> reals, std::span<const float> fixed, std::span<const float> truth,
+                   const QStringList& names);
 
 protected:
     QString toolTipAt(QPointF position) const override;
 
 private:
-    std::vector<float> m_reals;
-    std::vector<float> m_fixed;
+    std::vector<double> m_reals;
+    std::vector<double> m_fixed;
+    QStringList m_names;
 };
 
 } // namespace binpoint::ui

@@ -2,15 +2,15 @@
 
 #include "widgets/parts/controls.h"
 #include "widgets/parts/view.h"
+#include "widgets/state/results.h"
 
 class QStackedLayout;
 
 namespace binpoint::ui {
 
 class ConfusionMatrix;
-class OutputPlot;
+class SamplePage;
 class Table;
-class TensorPicture;
 
 /// Float against fixed point, one sample at a time.
 class SamplesView : public View {
@@ -27,7 +27,6 @@ private:
     bool isListed(int sample) const;
     void showClasses();
     void showList();
-    void showPorts();
     void showSample();
     void listCell(int expected, int found);
 
@@ -35,16 +34,11 @@ private:
     QLabel* m_count;
     Table* m_list;
     Segments* m_page;
-    QComboBox* m_input;
-    QComboBox* m_output;
     QStackedLayout* m_pages;
-    TensorPicture* m_picture;
-    OutputPlot* m_outputs;
+    SamplePage* m_sample;
     ConfusionMatrix* m_confusion;
-    std::shared_ptr<const Comparison> m_comparison;
-    std::shared_ptr<const Assessment> m_assessment;
-    std::shared_ptr<const Revision> m_revision; ///< the one that was compared
-    std::vector<int> m_samples;                 ///< those listed, the worst first
+    std::shared_ptr<const Results> m_results;
+    std::vector<int> m_samples; ///< those listed, the worst first
     std::pair<int, int> m_cell;
 };
 

@@ -35,33 +35,15 @@ TensorPicture::TensorPicture(const QString& name)
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }
 
-void TensorPicture::setTensor(Array array, const QString& caption, std::optional<float> reach)
+void TensorPicture::setTensor(Array array, const QString& caption, float reach)
 {
     m_array = {pictureShape(array.shape), std::move(array.values)};
     std::ranges::replace_if(
         m_array.values, [](float value) { return !std::isfinite(value); }, 0.0F);
     m_caption = caption;
     setAccessibleDescription(caption);
-    const auto [low, high] = std::ranges::minmax(m_array.values);
-    m_low = reach ? (low < 0 ? -*reach : 0) : low;
-    m_high = std::max(reach.value_or(high), m_low + std::max(std::abs(m_low) * 1e-3F, 1e-30F));
-    m_photo = !reach && (m_array.shape[2] == 1 || m_array.shape[2] == 3);
-    render();
-}
-
-void TensorPicture::setInput(const Graph& graph, int input, std::span<const float> values, const QString& caption)
-{
-    const Port& port = graph.inputs[input];
-    Array array{graph[port.node].shape, {values.begin(), values.end()}};
-    if (port.channelAxis == 1)
-        array = transposed(array, channelsLastOrder(graph[port.node].rank()));
-    setTensor(std::move(array), caption);
-}
-
-void TensorPicture::clear()
-{
-    m_array = {};
-    m_caption.clear();
+    m_low = std::ranges::min(m_array.values) < 0 ? -reach : 0;
+    m_high = std::max(reach, m_low + 1e-30F);
     render();
 }
 
@@ -87,7 +69,7 @@ QRectF TensorPicture::imagePlace() const
 QPoint TensorPicture::pixelOf(int element) const
 {
     const Shape& shape = m_array.shape;
-    const int tile = m_photo ? 0 : element % shape[2];
+    const int tile = element % shape[2];
     const int pixel = element / shape[2];
     return {tile % m_tilesAcross * (shape[1] + 1) + pixel % shape[1],
             tile / m_tilesAcross * (shape[0] + 1) + pixel / shape[1]};
@@ -100,7 +82,7 @@ void TensorPicture::render()
     const Shape& shape = m_array.shape;
     if (m_array.values.empty() || shape[0] == 1 || room().isEmpty())
         return;
-    const int tiles = m_photo ? 1 : shape[2];
+    const int tiles = shape[2];
     const double wanted = std::sqrt(tiles * room().width() / room().height() * (shape[0] + 1) / (shape[1] + 1));
     m_tilesAcross = std::clamp(qRound(wanted), 1, tiles);
     m_image = QImage(m_tilesAcross * (shape[1] + 1) - 1,
@@ -109,17 +91,11 @@ void TensorPicture::render()
 
     const Colors colors = Colors::current();
     const float reach = std::max(m_high, -m_low);
-    const auto level = [this](int element) {
-        return qRound((m_array.values[element] - m_low) / (m_high - m_low) * 255);
-    };
-    for (int element = 0; element < std::ssize(m_array.values); element += m_photo ? shape[2] : 1) {
+    for (int element = 0; element < std::ssize(m_array.values); ++element) {
         const float value = m_array.values[element];
-        const int next = shape[2] == 3 ? 1 : 0;
-        m_image.setPixel(pixelOf(element), m_photo
-                                               ? qRgb(level(element), level(element + next), level(element + 2 * next))
-                                               : mixed(colors.grid, value < 0 ? colors.warning : colors.accent,
-                                                       std::sqrt(std::min(std::abs(value) / reach, 1.0F)))
-                                                     .rgb());
+        m_image.setPixel(pixelOf(element), mixed(colors.grid, value < 0 ? colors.warning : colors.accent,
+                                                 std::sqrt(std::min(std::abs(value) / reach, 1.0F)))
+                                               .rgb());
     }
 }
 
@@ -207,8 +183,11 @@ bool TensorPicture::event(QEvent* event)
         return QWidget::event(event);
     const auto* help = static_cast<QHelpEvent*>(event);
     const std::optional<int> element = elementAt(help->pos());
-    QToolTip::showText(help->globalPos(), element ? QString::number(m_array.values[*element], 'g', 5) : QString(),
-                       this);
+    QToolTip::showText(
+        help->globalPos(),
+        element ? tr("Element %1: %2. Click to explain it.").arg(*element).arg(m_array.values[*element], 0, 'g', 5)
+                : QString(),
+        this);
     return true;
 }
 

@@ -31,6 +31,15 @@ Dataset Revision::tuningSamples() const
     return calibrationSamples ? preprocessed(*calibrationSamples, project.preprocessing, *graph()) : *inputs;
 }
 
+Material Revision::material() const
+{
+    if (!model || !model->graph)
+        refuse("calibrating needs the model, and {} cannot be used", pathToText(project.modelPath));
+    if (!calibrationSamples)
+        refuse("calibrating needs the calibration data: choose it again under Data");
+    return {model, calibrationSamples};
+}
+
 std::optional<QFormat> Revision::format(NodeId id) const
 {
     if (!isCalibrated() || (*project.calibration->graph)[id].isIndex)
@@ -53,7 +62,7 @@ Program exportedProgram(const Revision& revision)
 {
     if (!exportsFloat(revision))
         return fixedProgram(revision.project);
-    return floatProgram(revision.graph(), revision.project.preprocessing);
+    return floatProgram(revision.graph(), revision.project);
 }
 
 std::optional<Profile> missingProfile(const Revision& revision)

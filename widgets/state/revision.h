@@ -2,6 +2,7 @@
 
 #include "codegen/export.h"
 #include "codegen/settings/export_settings.h"
+#include "model/project/request.h"
 #include "model/verdict/verdict.h"
 
 namespace binpoint::ui {
@@ -25,6 +26,8 @@ struct Revision {
     std::shared_ptr<const Dataset> rawInputs() const { return testSamples ? testSamples : calibrationSamples; }
     /// What to diagnose and tune on, preprocessed. Not the test samples, which would then flatter the result.
     Dataset tuningSamples() const;
+    /// Refuses if the model or the calibration samples are gone.
+    Material material() const;
     /// Nothing before calibration, and for an index tensor.
     std::optional<QFormat> format(NodeId id) const;
 };
@@ -34,10 +37,11 @@ struct DataChoice {
     DataSource calibration;
     DataSource test;
     Preprocessing preprocessing;
+    Path classNames; ///< may be empty
 
     static DataChoice of(const Project& project)
     {
-        return {project.calibrationData, project.testData, project.preprocessing};
+        return {project.calibrationData, project.testData, project.preprocessing, project.classNamesFile};
     }
 };
 

@@ -20,6 +20,11 @@ std::optional<NodeId> firstSelection(const Graph& graph)
 
 } // namespace
 
+FormatChange pointMove(int places)
+{
+    return [places](QFormat format) { return withPointMoved(format, places); };
+}
+
 std::function<OutputGuard()> Workspace::guardMaker() const
 {
     return [revision = m_revision, file = m_projectFile] {
@@ -48,6 +53,7 @@ void Workspace::setRevision(std::shared_ptr<const Revision> revision)
     if (graph != old->graph() || m_revision->inputs != old->inputs)
         m_figures = std::make_shared<Figures>();
     if (graph != old->graph() || m_revision->model != old->model) {
+        m_block.reset();
         if (m_savedLayer)
             m_savedLayer = findSavedLayer(old->model->savedLayers[*m_savedLayer].name);
         if (m_node)
@@ -81,12 +87,18 @@ void Workspace::reset(std::shared_ptr<const Revision> revision)
     setRevision(std::move(revision));
 }
 
-void Workspace::select(std::optional<NodeId> node, std::optional<int> savedLayer)
+std::vector<NodeId> Workspace::selectedNodes() const
 {
-    if (node == m_node && savedLayer == m_savedLayer)
+    return m_block ? m_block->nodes : m_node ? std::vector{*m_node} : std::vector<NodeId>();
+}
+
+void Workspace::select(std::optional<NodeId> node, std::optional<int> savedLayer, std::optional<SelectedBlock> block)
+{
+    if (node == m_node && savedLayer == m_savedLayer && block == m_block)
         return;
     m_node = node;
     m_savedLayer = savedLayer;
+    m_block = std::move(block);
     emit changed(NewSelection);
 }
 
@@ -120,7 +132,7 @@ void Workspace::selectSample(int index)
         emit changed(NewSample);
 }
 
-void Workspace::editFormats(const std::vector<NodeId>& nodes, Tensor tensor, const FormatChange& change)
+void Workspace::pinEach(const std::vector<NodeId>& nodes, Tensor tensor, const Pin& pin)
 {
     if (!m_revision->isCalibrated())
         return;
@@ -128,22 +140,36 @@ void Workspace::editFormats(const std::vector<NodeId>& nodes, Tensor tensor, con
     const Graph& graph = *project.calibration->graph;
     Choices choices = project.choices;
     const bool accepted = attempt([&] {
-        for (const NodeId id : nodes) {
-            const Node& node = graph[id];
-            const NodePlan& plan = project.plan.nodes[id];
-            if (tensor == Tensor::Output && !node.isIndex)
-                choices = withOutputFormat(std::move(choices), graph, node.name, change(plan.format));
-            else if (tensor == Tensor::Weights && node.weights())
-                choices = withWeightFormat(std::move(choices), graph, node.name, change(widestFormat(plan.weights)));
-        }
+        for (const NodeId id : nodes)
+            if (tensor == Tensor::Output ? !graph[id].isIndex : graph[id].weights() != nullptr)
+                choices = pin(std::move(choices), graph, id, project.plan.nodes[id]);
     });
     if (accepted)
         editChoices(tensor == Tensor::Output ? tr("format change") : tr("weight format change"), choices);
 }
 
+void Workspace::editFormats(const std::vector<NodeId>& nodes, Tensor tensor, const FormatChange& change)
+{
+    pinEach(nodes, tensor, [&](Choices choices, const Graph& graph, NodeId id, NodePlan plan) {
+        if (tensor == Tensor::Output)
+            return withOutputFormat(std::move(choices), graph, graph[id].name, change(plan.format));
+        const QFormat before = widestFormat(plan.weights);
+        const std::optional<QFormat> after = change(before);
+        if (!after)
+            return withWeightFormat(std::move(choices), graph, graph[id].name, {});
+        plan.weights.bits = after->bits;
+        for (int& fraction : plan.weights.fractions)
+            fraction += after->fraction - before.fraction;
+        return withChannelFormats(std::move(choices), graph, id, plan);
+    });
+}
+
 void Workspace::editFormats(const std::vector<NodeId>& nodes, Tensor tensor, std::optional<QFormat> format)
 {
-    editFormats(nodes, tensor, FormatChange([format](QFormat) { return format; }));
+    pinEach(nodes, tensor, [&](Choices choices, const Graph& graph, NodeId id, const NodePlan&) {
+        return (tensor == Tensor::Output ? withOutputFormat : withWeightFormat)(std::move(choices), graph,
+                                                                                graph[id].name, format);
+    });
 }
 
 void Workspace::editFormats(const std::vector<NodeId>& nodes, Tensor tensor, const QString& text)

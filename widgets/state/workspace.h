@@ -11,10 +11,22 @@ enum class Tensor { Output, Weights };
 /// Gives a format's successor, or nothing to leave the choice to the method.
 using FormatChange = std::function<std::optional<QFormat>(QFormat)>;
 
+/// Moves the binary point right by so many places.
+FormatChange pointMove(int places);
+
 /// A plan that was kept to compare later ones with.
 struct Baseline {
     std::shared_ptr<const Revision> revision;
     std::shared_ptr<const Figures> figures;
+};
+
+/// A block of the graph, whose layers are edited together.
+struct SelectedBlock {
+    std::string name;
+    std::string kind;
+    std::vector<NodeId> nodes; ///< never empty
+
+    bool operator==(const SelectedBlock&) const = default;
 };
 
 /// What all views share: the revision on show, its figures and the selection. Views ask for edits here, and the
@@ -55,16 +67,24 @@ public:
     std::optional<NodeId> selectedNode() const { return m_node; }
     /// Set only where a layer of the file was picked, rather than the node that it became.
     std::optional<int> selectedSavedLayer() const { return m_savedLayer; }
+    /// Its last node is then the selected one.
+    const std::optional<SelectedBlock>& selectedBlock() const { return m_block; }
+    /// The block's, or the one.
+    std::vector<NodeId> selectedNodes() const;
     int selectedSample() const { return m_sample; }
     void selectNode(NodeId id) { select(id, std::nullopt); }
     void selectSavedLayer(int index);
+    void selectBlock(const SelectedBlock& block) { select(block.nodes.back(), std::nullopt, block); }
+    std::optional<int> findSavedLayer(const std::string& name) const;
     /// By a node's or a saved layer's name. An unknown name changes nothing.
     void selectLayer(const std::string& name);
     void selectSample(int index);
 
     /// Each of these is one step of the undo history.
     void editChoices(const QString& title, const Choices& choices) { emit choicesEdited(title, choices); }
+    /// For weights, the change is made to each channel's own format.
     void editFormats(const std::vector<NodeId>& nodes, Tensor tensor, const FormatChange& change);
+    /// For weights, all channels get the format.
     void editFormats(const std::vector<NodeId>& nodes, Tensor tensor, std::optional<QFormat> format);
     /// The text is a format, or "auto". Anything else is reported.
     void editFormats(const std::vector<NodeId>& nodes, Tensor tensor, const QString& text);
@@ -86,10 +106,13 @@ signals:
     void failed(const QString& message);
     void wrote(const binpoint::Path& path);
     void dataWanted();
+    void planWanted(const binpoint::NamedPlan& plan);
 
 private:
-    void select(std::optional<NodeId> node, std::optional<int> savedLayer);
-    std::optional<int> findSavedLayer(const std::string& name) const;
+    using Pin = std::function<Choices(Choices, const Graph&, NodeId, const NodePlan&)>;
+
+    void select(std::optional<NodeId> node, std::optional<int> savedLayer, std::optional<SelectedBlock> block = {});
+    void pinEach(const std::vector<NodeId>& nodes, Tensor tensor, const Pin& pin);
 
     Jobs& m_jobs;
     std::shared_ptr<const Revision> m_revision = std::make_shared<Revision>();
@@ -100,6 +123,7 @@ private:
     std::optional<Baseline> m_baseline;
     std::optional<NodeId> m_node;
     std::optional<int> m_savedLayer;
+    std::optional<SelectedBlock> m_block;
     int m_sample = 0;
 };
 

@@ -28,7 +28,11 @@ void paintName(QPainter& painter, const QRectF& place, const QString& name)
 
 } // namespace
 
-ArenaPlot::ArenaPlot() : Plot(tr("Arena map")) {}
+ArenaPlot::ArenaPlot()
+    : Plot(tr("Arena map"),
+           tr("Each box is a buffer: its height is its size, and its width the steps in which it is in use."))
+{
+}
 
 void ArenaPlot::setContent(std::shared_ptr<const Graph> graph, const Footprint& footprint,
                            std::optional<std::int64_t> budget)

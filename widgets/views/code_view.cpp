@@ -46,10 +46,22 @@ void CodeView::refresh(Workspace::Changes changes)
         m_job.drop();
     if (!requireGraph())
         return;
-    if (changes & Workspace::NewRevision)
+    if (m_generated == m_workspace.revision()) {
+        showContent();
+        setDimmed(false);
+        if (changes & Workspace::NewSelection)
+            followSelection();
+        return;
+    }
+    if (!(changes & Workspace::NewFigures) || m_job.running())
+        return;
+    if (m_generated && m_generated->project.modelPath == m_workspace.revision()->project.modelPath &&
+        message().isEmpty())
+        setDimmed(true);
+    else
+        showMessage(tr("Generating the code…"));
+    if (!m_workspace.figuresAreStale()) // they come first, so that an edit is answered at once
         generate();
-    else if (changes & Workspace::NewSelection && m_generated == m_workspace.revision())
-        followSelection();
 }
 
 CodeView::File CodeView::listed(const OutputFile& file, const Graph& graph)
@@ -75,10 +87,6 @@ CodeView::File CodeView::listed(const OutputFile& file, const Graph& graph)
 void CodeView::generate()
 {
     const auto revision = m_workspace.revision();
-    if (m_generated && m_generated->project.modelPath == revision->project.modelPath && message().isEmpty())
-        setDimmed(true);
-    else
-        showMessage(tr("Generating the code…"));
     m_job.start(
         tr("Generating the code"),
         [revision](const Progress&) {

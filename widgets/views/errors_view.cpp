@@ -143,7 +143,7 @@ QLayout* ErrorsView::suggestionRow(const Suggestion& suggestion)
     name->setText(toQt((*m_diagnosed->graph())[suggestion.node].name));
     QPushButton* apply = button(tr("Apply"));
     apply->setAccessibleDescription(name->text() + ": " + toQt(suggestion.text));
-    apply->setToolTip(plainToolTip(tr("On the command line: %1").arg(toQt(suggestion.flag))));
+    apply->setToolTip(plainToolTip(tr("By %1.").arg(toQt(suggestion.change))));
     connect(apply, &QPushButton::clicked, this, [this, node = suggestion.node, choices = suggestion.choices] {
         m_workspace.selectNode(node);
         m_workspace.editChoices(tr("suggestion"), choices);

@@ -5,6 +5,7 @@
 #include "widgets/parts/table.h"
 
 #include <QAction>
+#include <QLineEdit>
 
 namespace binpoint::ui {
 namespace {
@@ -83,7 +84,9 @@ LayersView::LayersView(Workspace& workspace) : View(workspace, tr("Layers")), m_
     m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
 
     auto* tensor = new Segments({tr("Outputs"), tr("Weights")});
-    m_formatTools = panel(row({label(tr("Edit the selected"), Tone::Muted), Space{4}, tensor, Space{4}}, {}, 2));
+    m_formatTools = panel(
+        row({label(tr("Edit the selected"), Tone::Muted), Space{4}, tensor, Space{4}, formatField(*tensor), Space{4}},
+            {}, 2));
     const auto addTool = [&](const QString& text, const QString& iconName, const FormatChange& change) {
         auto* action = new QAction(iconName.isEmpty() ? QIcon() : icon(iconName), text, this);
         auto* tool = named(new QToolButton, text);
@@ -94,10 +97,10 @@ LayersView::LayersView(Workspace& workspace) : View(workspace, tr("Layers")), m_
             m_workspace.editFormats(selectedNodes(), static_cast<Tensor>(tensor->current()), change);
         });
     };
-    addTool(tr("Move the point left"), "left", [](QFormat format) { return withPointMoved(format, -1); });
-    addTool(tr("Move the point right"), "right", [](QFormat format) { return withPointMoved(format, 1); });
-    addTool(tr("8 bits"), {}, [](QFormat format) { return withBits(format, 8); });
-    addTool(tr("16 bits"), {}, [](QFormat format) { return withBits(format, 16); });
+    addTool(tr("Move the point left"), "left", pointMove(-1));
+    addTool(tr("Move the point right"), "right", pointMove(1));
+    for (const int bits : {8, 16, 32})
+        addTool(tr("%1 bits").arg(bits), {}, [bits](QFormat format) { return withBits(format, bits); });
     addTool(tr("Pin"), {}, [](QFormat format) { return format; });
     addTool(tr("Automatic"), {}, [](QFormat) { return std::nullopt; });
 
@@ -111,6 +114,29 @@ LayersView::LayersView(Workspace& workspace) : View(workspace, tr("Layers")), m_
     connect(m_table, &Table::rowChosen, this, [this](int row) { m_workspace.selectNode(m_layers[row]); });
 }
 
+QWidget* LayersView::formatField(Segments& tensor)
+{
+    auto* field = named(new QLineEdit, tr("Format of the selected"));
+    field->setPlaceholderText(tr("Format"));
+    field->setToolTip(plainToolTip(terms::format()));
+    field->setFixedWidth(fontMetrics().horizontalAdvance('0') * 11);
+    connect(m_table, &Table::typed, field, [this, field, &tensor](const QString& text) {
+        if (!field->isVisible())
+            return;
+        if (m_table->model()->headerData(m_table->currentIndex().column(), Qt::Horizontal) == tr("Weights"))
+            tensor.setCurrent(static_cast<int>(Tensor::Weights));
+        field->setFocus();
+        field->setText(text);
+    });
+    connect(field, &QLineEdit::returnPressed, this, [this, field, &tensor] {
+        if (!field->text().isEmpty())
+            m_workspace.editFormats(selectedNodes(), static_cast<Tensor>(tensor.current()), field->text());
+        field->clear();
+        m_table->setFocus();
+    });
+    return field;
+}
+
 void LayersView::refresh(Workspace::Changes changes)
 {
     if (!requireGraph())
@@ -118,7 +144,15 @@ void LayersView::refresh(Workspace::Changes changes)
     showContent();
     if (changes & Workspace::NewFigures)
         fill();
-    m_table->showRow(rowOf(m_layers, m_workspace.selectedNode()));
+    if (!(changes & Workspace::NewSelection) &&
+        m_table->selectionModel()->hasSelection()) // new figures must not undo a selection that the user is making
+        return;
+    if (!m_workspace.selectedBlock())
+        return m_table->showRow(rowOf(m_layers, m_workspace.selectedNode()));
+    std::vector<int> rows;
+    for (const NodeId id : m_workspace.selectedNodes())
+        rows.push_back(static_cast<int>(std::ranges::lower_bound(m_layers, id) - m_layers.begin()));
+    m_table->showRows(rows);
 }
 
 void LayersView::fill()
@@ -151,8 +185,9 @@ void LayersView::fill()
     std::vector<Column> columns{
         layerColumn(now.revision->graph(), m_layers),
         {tr("Operation"), Column::Text, 0, byNode([=](NodeId id) { return Cell{toQt(summary(now.graph()[id]))}; })},
-        {tr("Shape"), Column::Text, 9,
-         byNode([=](NodeId id) { return Cell{toQt(describe(withoutBatch(now.graph()[id].shape)))}; })}};
+        {tr("Shape"), Column::Text, 9, byNode([=](NodeId id) {
+             return Cell{.text = toQt(describe(withoutBatch(now.graph()[id].shape))), .rank = now.graph()[id].size()};
+         })}};
     if (calibrated)
         columns.insert(columns.end(), {formatColumn(tr("Output"), 9, Tensor::Output),
                                        formatColumn(tr("Weights"), 14, Tensor::Weights),
@@ -179,7 +214,7 @@ void LayersView::fill()
                     {tr("Flash"), Column::Number, 8, figure([=](NodeId id) {
                          return now.figures->footprint ? bytesCell(now.figures->footprint->constantBytes[id]) : Cell();
                      }),
-                     tr("Its weights, biases and tables.")},
+                     terms::constants()},
                     {tr("Tensor"), Column::Number, 7, byNode([=](NodeId id) { return now.ramCell(id); }),
                      tr("The bytes of its output.")}});
     m_table->setContent(static_cast<int>(m_layers.size()), std::move(columns));

@@ -4,6 +4,7 @@
 
 namespace binpoint::ui {
 
+class Segments;
 class Table;
 
 /// Every layer in one table, where many formats can be edited at once.
@@ -16,6 +17,8 @@ protected:
     void refresh(Workspace::Changes changes) override;
 
 private:
+    /// For a format that all selected rows get. It takes what is typed in the table.
+    QWidget* formatField(Segments& tensor);
     void fill();
     std::vector<NodeId> selectedNodes() const;
     void saveCsv();

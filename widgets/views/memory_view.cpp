@@ -66,6 +66,9 @@ MemoryView::MemoryView(Workspace& workspace)
     flash->setFixedWidth(sidePanelWidth());
     setContent(row({{ram, 1}, rule(Qt::Vertical), flash}, {}, 0));
 
+    m_ramTotal->setToolTip(plainToolTip(terms::ram()));
+    for (QWidget* figure : std::initializer_list<QWidget*>{m_flashTotal, m_gauge})
+        figure->setToolTip(plainToolTip(terms::flash()));
     for (NumberField* budget : {m_ramBudget, m_flashBudget})
         connect(budget, &NumberField::valueChanged, this, &MemoryView::editBudgets);
     connect(m_arena, &ArenaPlot::nodeChosen, &workspace, &Workspace::selectNode);
@@ -124,8 +127,9 @@ void MemoryView::showFlash(const Footprint& footprint, std::optional<std::int64_
         cell.bar = *cell.number / static_cast<double>(bytes[nodes.front()]);
         return cell;
     };
-    m_table->setContent(static_cast<int>(m_nodes.size()), {layerColumn(m_workspace.revision()->graph(), m_nodes),
-                                                           {tr("Constants"), Column::Number, 17, share}});
+    m_table->setContent(static_cast<int>(m_nodes.size()),
+                        {layerColumn(m_workspace.revision()->graph(), m_nodes),
+                         {tr("Constants"), Column::Number, 17, share, terms::constants()}});
 }
 
 void MemoryView::editBudgets()

@@ -234,8 +234,7 @@ void RangeChart::choose(int row)
 void RangeChart::movePoint(int places)
 {
     if (m_current >= 0 && places != 0)
-        emit formatMoved(m_rows[m_current].node, m_rows[m_current].tensor,
-                         withPointMoved(m_rows[m_current].format, places));
+        emit formatMoved(m_rows[m_current].node, m_rows[m_current].tensor, places);
     viewport()->update();
 }
 

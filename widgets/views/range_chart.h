@@ -32,7 +32,7 @@ public:
 
 signals:
     void nodeChosen(binpoint::NodeId node);
-    void formatMoved(binpoint::NodeId node, binpoint::ui::Tensor tensor, binpoint::QFormat format);
+    void formatMoved(binpoint::NodeId node, binpoint::ui::Tensor tensor, int places);
 
 protected:
     bool viewportEvent(QEvent* event) override;

@@ -22,8 +22,9 @@ RangesView::RangesView(Workspace& workspace)
 
     connect(m_withWeights, &QCheckBox::toggled, this, [this] { refresh(Workspace::Everything); });
     connect(m_chart, &RangeChart::nodeChosen, &workspace, &Workspace::selectNode);
-    connect(m_chart, &RangeChart::formatMoved, this,
-            [this](NodeId node, Tensor tensor, QFormat format) { m_workspace.editFormats({node}, tensor, format); });
+    connect(m_chart, &RangeChart::formatMoved, this, [this](NodeId node, Tensor tensor, int places) {
+        m_workspace.editFormats({node}, tensor, pointMove(places));
+    });
 }
 
 void RangesView::refresh(Workspace::Changes changes)

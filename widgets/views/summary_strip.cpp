@@ -63,18 +63,15 @@ SummaryStrip::SummaryStrip(Workspace& workspace)
     : View(workspace, tr("Summary")), m_tiles(row({}, {}, 22)), m_verdict(addTile({}, {})),
       m_fix(new FixButton(workspace, tr("Fix the plan"))), m_measure(addTile({}, {})),
       m_agreement(addTile(tr("Agreement"), terms::agreement())), m_sqnr(addTile(tr("SQNR"), terms::sqnr())),
-      m_flash(addTile(
-          tr("Flash"),
-          tr("The C export's constants, and an estimate of its code that tends to be high. Verify measures it."))),
-      m_ram(addTile(tr("RAM"), tr("The arena, which holds all of the C export's working memory."))),
+      m_flash(addTile(tr("Flash"), terms::flash())), m_ram(addTile(tr("RAM"), terms::ram())),
       m_macs(addTile(tr("MACs"), terms::macs())), m_basis(noteLabel(tr("Basis of the figures"))),
       m_note(noteLabel(tr("Note on the figures")))
 {
     m_verdict.change->hide();
     m_verdict.title->setText(tr("Verdict"));
     m_verdict.value->setAccessibleName(tr("Plan verdict"));
-    m_verdict.value->setMinimumWidth(m_verdict.value->fontMetrics().horizontalAdvance("Good"));
-    m_tiles->insertWidget(1, m_fix, 0, Qt::AlignVCenter);
+    m_verdict.value->setMinimumWidth(m_verdict.value->fontMetrics().horizontalAdvance(tr("Doubtful")));
+    m_tiles->addWidget(m_fix, 0, Qt::AlignVCenter); // last, so that no tile moves when it comes
     QLayout* content = row({m_tiles, {column({m_basis, m_note}, {}, 0), 1}}, {14, 7, 14, 7});
     setContent(content);
     setFixedHeight(content->sizeHint().height() + 1);

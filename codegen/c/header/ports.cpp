@@ -143,6 +143,11 @@ PortText printPorts(Printer& printer)
     }
     if (graph.outputs.size() > 1)
         print("first_output", {});
+    if (const std::vector<std::string>& classes = printer.blueprint.program().classNames; !classes.empty()) {
+        std::vector<std::string> literals;
+        std::ranges::transform(classes, std::back_inserter(literals), stringLiteral);
+        print("classes", {{"count", classes.size()}, {"names", joined(literals, ",\n")}});
+    }
     return {joined(declarations, "\n\n"), joined(definitions, "\n\n")};
 }
 

@@ -13,6 +13,8 @@ constexpr const char* howToSave = "Load it in Keras and call model.save(\"model.
 struct KerasFile {
     keras::Layer model;
     std::string format;
+    std::string version;
+    std::string date;
 };
 
 /// The generations agree on little, not even on what hard_sigmoid means.
@@ -34,10 +36,11 @@ KerasFile readH5(std::string_view bytes)
     if (description.empty())
         refuse("this HDF5 file does not describe a model: it holds only weights or data. Build the model in Keras, "
                "load the weights into it, and call model.save(\"model.keras\") rather than save_weights");
-    const auto version = file.texts({}, "keras_version");
-    keras::Layer model = parseDescription(description.front(), version.empty() ? "" : version.front());
+    const auto versions = file.texts({}, "keras_version");
+    const std::string version = versions.empty() ? "" : versions.front();
+    keras::Layer model = parseDescription(description.front(), version);
     keras::assignListedWeights(model, file);
-    return {std::move(model), "HDF5"};
+    return {std::move(model), "HDF5", version};
 }
 
 KerasFile readArchive(std::string_view bytes)
@@ -50,9 +53,10 @@ KerasFile readArchive(std::string_view bytes)
     const auto json = [&](const char* name) { return archive.read(name, limits::jsonBytes); };
     const QJsonDocument metadata = QJsonDocument::fromJson(
         QByteArray::fromStdString(archive.contains("metadata.json") ? json("metadata.json") : ""));
-    keras::Layer model = parseDescription(json("config.json"), metadata["keras_version"].toString().toStdString());
+    const std::string version = metadata["keras_version"].toString().toStdString();
+    keras::Layer model = parseDescription(json("config.json"), version);
     keras::assignArchivedWeights(model, keras::readHdf5(archive.read("model.weights.h5", limits::modelBytes)));
-    return {std::move(model), "archive"};
+    return {std::move(model), "archive", version, metadata["date_saved"].toString().toStdString()};
 }
 
 } // namespace
@@ -62,6 +66,10 @@ ImportedModel importKeras(const Path&, std::string_view bytes, const InputShapes
     const KerasFile file = keras::isHdf5(bytes) ? readH5(bytes) : readArchive(bytes);
     ImportedModel imported = keras::convertNetwork(file.model, inputShapes);
     imported.model.format = fmt::format("Keras {} {}", file.model.keras3 ? 3 : 2, file.format);
+    imported.model.properties = {{"name", file.model.name},
+                                 {"class", file.model.className},
+                                 {"Keras version", file.version},
+                                 {"saved", file.date}};
     return imported;
 }
 

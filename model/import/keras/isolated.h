@@ -7,7 +7,8 @@
 namespace binpoint::keras {
 
 /// Work that may crash or never end, and that is not thread-safe. It runs in a fresh start of this program: a mere
-/// copy of the process could wait for ever on a lock that another thread held. Outside Unix it runs here, one at a time.
+/// copy of the process could wait for ever on a lock that another thread held. Outside Unix it runs here, one at a
+/// time.
 class IsolatedWork {
 public:
     using Function = std::string (*)(std::string_view input);

@@ -248,6 +248,7 @@ private:
             saved.op = layer.function;
         for (const Flow& input : inputs)
             saved.inputs.push_back(input.savedLayer);
+        addWeights(saved, layer);
         for (const std::string& reason : objections(layer)) {
             m_model.problems.push_back({Problem::Severity::Error, name, reason});
             saved.supported = false;
@@ -266,6 +267,21 @@ private:
         return flows.empty() ? Flows{{index}} : flows;
     }
 
+    /// Numbered as in Keras's list, where a wrapper's are those of its layers.
+    void addWeights(SavedLayer& saved, const Layer& layer)
+    {
+        for (std::size_t i = 0; layer.weights && i < layer.weights->size(); ++i) {
+            const Array& array = (*layer.weights)[i];
+            std::shared_ptr<const Array>& copy = m_weightCopies[&array];
+            if (!copy)
+                copy = std::make_shared<const Array>(array);
+            saved.tensors.emplace_back(fmt::format("weights[{}]", saved.tensors.size()), copy);
+        }
+        for (const Layer& inner : layer.inner)
+            if (inner.kind != Layer::Kind::Model)
+                addWeights(saved, inner);
+    }
+
     /// Turns a refusal into a problem of the layer.
     bool attempt(const std::string& name, const std::function<void()>& work)
     {
@@ -282,6 +298,7 @@ private:
 
     Builder m_builder;
     Model m_model;
+    std::map<const Array*, std::shared_ptr<const Array>> m_weightCopies; ///< a layer may be called many times
     UniqueNames m_names;
     int m_calls = 0;
 };

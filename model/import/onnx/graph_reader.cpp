@@ -74,6 +74,12 @@ const std::optional<Value>& Scope::operator[](const std::string& name) const
     return (*m_outer)[name];
 }
 
+std::shared_ptr<const Array> Scope::literal(const std::string& name) const
+{
+    const auto found = m_values.find(name);
+    return found != m_values.end() && found->second ? found->second->literal : nullptr;
+}
+
 std::set<std::string> namesRead(const FileNode& node)
 {
     std::set<std::string> names(node.inputs.begin(), node.inputs.end());

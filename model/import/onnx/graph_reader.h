@@ -15,6 +15,8 @@ public:
     void define(const std::string& name, std::optional<Value> value) { m_values[name] = std::move(value); }
     /// Refuses a name that nothing has made.
     const std::optional<Value>& operator[](const std::string& name) const;
+    /// Null unless this scope itself holds a constant of that name.
+    std::shared_ptr<const Array> literal(const std::string& name) const;
 
 private:
     std::map<std::string, std::optional<Value>> m_values;

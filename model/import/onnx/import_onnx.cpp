@@ -1,3 +1,4 @@
+#include "model/base/audience.h"
 #include "model/base/unique_names.h"
 #include "model/import/importer.h"
 #include "model/import/onnx/graph_reader.h"
@@ -29,10 +30,11 @@ std::vector<DeclaredInput> declaredInputs(const FileGraph& graph, const InputSha
             if (mentions(input.symbols[axis], "^(n|b|batch.*)$") && !mentions(input.symbols[0], "^(n|b|batch.*)$"))
                 (*declared.shape)[axis] = 1;
         if (given.empty() && !input.symbols.empty() && mentions(input.symbols[0], "seq|time|len|step|frame"))
-            problems.push_back({Problem::Severity::Warning, input.name,
-                                fmt::format("its first axis, '{}', is taken as 1; to change that, give the whole shape "
-                                            "with --input-shape",
-                                            input.symbols[0])});
+            problems.push_back(
+                {Problem::Severity::Warning, input.name,
+                 fmt::format("its first axis, '{}', is taken as 1; to change that, give the whole shape "
+                             "{}",
+                             input.symbols[0], advice("with --input-shape", "under File > Input shapes"))});
     }
     return inputs;
 }
@@ -62,6 +64,7 @@ public:
     {
         m_model.format = fmt::format("ONNX opset {}", m_file.opset);
         m_model.files = m_file.externalFiles;
+        m_model.properties = m_file.properties;
         if (m_file.opset > newestOpset)
             m_model.problems.push_back({Problem::Severity::Warning,
                                         {},
@@ -106,8 +109,14 @@ private:
         SavedLayer layer{m_names.take(isNamed ? saved.name : saved.outputs[0]), saved.op};
         for (const auto& [name, attribute] : saved.attributes)
             layer.attributes.emplace_back(name, attributeText(attribute));
-        for (const std::string& name : saved.inputs)
+        for (const std::string& name : saved.inputs) {
             if (m_layerMaking.contains(name))
+                layer.inputs.push_back(m_layerMaking.at(name));
+            if (const std::shared_ptr<const Array> literal = m_scope.literal(name))
+                layer.tensors.emplace_back(name, literal);
+        }
+        for (const std::string& name : namesRead(saved)) // a branch or a loop's body also reads from outside it
+            if (m_layerMaking.contains(name) && std::ranges::count(saved.inputs, name) == 0)
                 layer.inputs.push_back(m_layerMaking.at(name));
         addLayer(std::move(layer), saved.outputs, [&] {
             if (isNeeded(needed) && !m_reader.isExhausted())

@@ -70,6 +70,7 @@ struct File {
     FileGraph graph;
     std::map<std::pair<std::string, std::string>, FileFunction> functions; ///< by FileNode's op and overload
     std::vector<Path> externalFiles;
+    std::vector<std::pair<std::string, std::string>> properties;
 
     /// Null unless the node calls one.
     const FileFunction* functionOf(const FileNode& node) const;

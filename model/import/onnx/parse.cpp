@@ -209,6 +209,15 @@ File parseFile(std::string_view bytes, const Path& folder)
         file.functions[{qualified(function.domain(), function.name()), textField(function, functionOverloadField)}] =
             parser.function(function);
     file.externalFiles = parser.externalFiles();
+    file.properties = {{"name", proto.graph().name()},
+                       {"producer", proto.producer_name()},
+                       {"producer's version", proto.producer_version()},
+                       {"IR version", std::to_string(proto.ir_version())},
+                       {"domain", proto.domain()},
+                       {"model's version", proto.model_version() == 0 ? "" : std::to_string(proto.model_version())},
+                       {"description", proto.doc_string()}};
+    for (const onnx::StringStringEntryProto& entry : proto.metadata_props())
+        file.properties.emplace_back(entry.key(), entry.value());
     return file;
 }
 

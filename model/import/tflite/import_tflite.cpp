@@ -37,6 +37,7 @@ public:
     ImportedModel convert(const InputShapes& inputShapes) &&
     {
         m_model.format = "TFLite";
+        m_model.properties = m_file.properties();
         if (flatbuffers::VectorLength(m_main.operators()) > limits::nodes)
             refuse("the model has more than {} operators", limits::nodes);
         addInputs(inputShapes);
@@ -86,6 +87,8 @@ private:
         for (const int input : listOf(op.inputs())) {
             if (m_makers.contains(input))
                 saved.inputs.push_back(m_makers.at(input));
+            else if (const std::shared_ptr<const Array> values = constantAt(input))
+                saved.tensors.emplace_back(flatbuffers::GetString(m_file.tensor(input).name()), values);
             ready = ready && !m_unknown.contains(input);
         }
         const schema::Code code = m_file.code(op);
@@ -97,6 +100,20 @@ private:
             notice(saved.name, "each call starts from a zero state, as in TFLite after resetting its variables");
         addLayer(std::move(saved), outputs, ready,
                  [&] { return OperatorCall(m_conversion, op).convertWith(operators().at(code)); });
+    }
+
+    /// Null for a tensor that is no constant, or cannot be read: the operator that needs it will say so.
+    std::shared_ptr<const Array> constantAt(int tensor)
+    {
+        const auto [entry, isNew] = m_constants.try_emplace(tensor);
+        try {
+            if (const auto made = m_conversion.nodes.find(tensor); isNew && made != m_conversion.nodes.end())
+                entry->second = std::make_shared<const Array>(m_conversion.builder.array(made->second));
+            else if (isNew && m_file.isConstant(m_file.tensor(tensor)))
+                entry->second = std::make_shared<const Array>(m_file.values(m_file.tensor(tensor)));
+        } catch (const Error&) {
+        }
+        return entry->second;
     }
 
     /// Converts the layer if it is ready, and describes it unless it only computes a constant.
@@ -173,6 +190,7 @@ private:
     const schema::Subgraph& m_main;
     Conversion m_conversion;
     Model m_model;
+    std::map<int, std::shared_ptr<const Array>> m_constants; ///< by tensor
     UniqueNames m_names;
     std::map<int, int> m_makers; ///< by tensor: the saved layer that computes it
     std::set<int> m_unknown;     ///< the tensors behind a layer that could not be converted

@@ -81,6 +81,16 @@ std::string TfliteFile::portName(int tensorIndex, bool isInput) const
     return name.empty() ? (isInput ? "input" : "output") : name;
 }
 
+std::vector<std::pair<std::string, std::string>> TfliteFile::properties() const
+{
+    std::vector<std::pair<std::string, std::string>> all{
+        {"schema version", std::to_string(m_model->version())},
+        {"description", flatbuffers::GetString(m_model->description())}};
+    for (const schema::Signature* signature : listOf(m_model->signatures()))
+        all.emplace_back("signature", flatbuffers::GetString(signature->key()));
+    return all;
+}
+
 schema::Code TfliteFile::code(const schema::Operator& op) const
 {
     const schema::OperatorCode& listed = entry(m_model->codes(), op.code_index());

@@ -49,6 +49,9 @@ public:
     /// What the model's signature calls an input or output, else the tensor's name.
     std::string portName(int tensorIndex, bool isInput) const;
 
+    /// The schema's version, the converter's description and the signatures.
+    std::vector<std::pair<std::string, std::string>> properties() const;
+
     schema::Code code(const schema::Operator& op) const;
     std::string operatorName(const schema::Operator& op) const;
     /// The places of the fields that the operator's options set, whether schema.fbs names them or not.

@@ -59,6 +59,16 @@ class TestCInterface : public QObject {
     Q_OBJECT
 
 private slots:
+    void classNamesStayText()
+    {
+        Program program{std::make_shared<Graph>(identity({1, 2}))};
+        program.classNames = {"\"); /* ?\?/ \\", "model_größe $count"};
+        QCOMPARE(run(program, R"(net_reset(&arena);
+                                 printf("%d|%s|%s|%d", NET_CLASS_COUNT, net_class_name(0), net_class_name(1),
+                                        !net_class_name(2) && !net_class_name(-1));)"),
+                 QString::fromStdString("2|" + program.classNames[0] + "|" + program.classNames[1] + "|1"));
+    }
+
     void setInputRoundsTiesUpAndSaturates()
     {
         const Program program = quantized(identity({1, 8}), {{"x", QFormat::parse("Q5.2")}});

@@ -24,10 +24,11 @@ class TestReport : public QObject {
         builder.output("y", builder.dense(x, {{{2, 2}, {0.3F, -0.7F, 0.11F, 0.5F}}, {0.1F, 0}}));
         const Model model{.graph = std::make_shared<Graph>(deploy(std::move(builder).finish()))};
         const auto samples = std::make_shared<Dataset>(test::randomSamples(*model.graph, 32, 1));
-        const Project project = calibrated({.modelPath = "<b>.onnx"}, model, *samples);
+        const Project project = calibrated({.modelPath = "<b>.onnx", .classNames = {"<b>", "&"}}, model, *samples);
         const Outcome outcome = outcomeOf(project, samples);
         const Diagnosis diagnosis = diagnose(*project.calibration, project.choices, project.plan, *samples);
-        return {htmlReport(project, outcome, verdictOn(project, *samples, outcome), &diagnosis, {}),
+        return {htmlReport(
+                    {project, {}, *samples, {{"<b>.npy"}}, outcome, verdictOn(project, *samples, outcome), &diagnosis}),
                 outcome.comparison};
     }
 
@@ -36,17 +37,22 @@ private slots:
     {
         const auto [page, comparison] = report();
         QStringList elements;
+        QStringList headings;
         QString text;
         QXmlStreamReader reader(QByteArray::fromStdString(page));
         while (!reader.atEnd()) {
             if (reader.readNext() == QXmlStreamReader::StartElement)
                 elements << reader.name().toString();
             text += reader.text();
+            if (!elements.empty() && elements.back() == "h2" && reader.isCharacters() && !reader.isWhitespace())
+                headings << reader.text().toString();
             QVERIFY(!reader.attributes().hasAttribute("src") && !reader.attributes().hasAttribute("href"));
         }
         QVERIFY2(!reader.hasError(), qPrintable(reader.errorString()));
-        QCOMPARE(elements.count("svg"), 2);
-        QCOMPARE(elements.count("table"), 3);
+        QCOMPARE(headings,
+                 (QStringList{"Verdict: good", "The task's measure", "Interface for the firmware", "The worst layers",
+                              "Memory map", "How to reproduce it", "Appendix: every format", "Appendix: the graph"}));
+        QCOMPARE(elements.count("figure"), 4); // two charts, and the histograms of both layers
         QVERIFY(!elements.contains("script") && !elements.contains("b"));
         QVERIFY(text.contains(awkwardName) && text.contains(decibelText(comparison.sqnrDb).c_str()));
     }

@@ -93,13 +93,17 @@ private slots:
     void formatsReadAndPrint()
     {
         QCOMPARE(QFormat::parse("Q3.4"), (QFormat{8, 4, true}));
+        QCOMPARE(QFormat::parse("Q7"), (QFormat{8, 7, true}));
+        QCOMPARE(QFormat::parse("q15"), (QFormat{16, 15, true}));
+        QCOMPARE(QFormat::parse("Q31"), (QFormat{32, 31, true}));
+        VERIFY_REFUSED(QFormat::parse("Q12"), "such as Q3.12");
         QCOMPARE(QFormat::parse("UQ3.5"), (QFormat{8, 5, false}));
         QCOMPARE(QFormat::parse(" q3.12 "), (QFormat{16, 12, true}));
         for (const char* text : {"Q-1.8", "Q9.-2", "UQ0.16"})
             QCOMPARE(QFormat::parse(text).text(), text);
         VERIFY_CONTAINS(test::refusal([] { QFormat::parse("Q4.4"); }), "9 bits with its sign");
         VERIFY_CONTAINS(test::refusal([] { QFormat::parse("Q107.-100"); }), "out of range");
-        for (const char* text : {"", "3.4", "Q3", "Q3.4x", "Q99999999999.4"})
+        for (const char* text : {"", "3.4", "Q3.", "Q3.4x", "Q99999999999.4"})
             VERIFY_CONTAINS(test::refusal([&] { QFormat::parse(text); }), "is not a format");
     }
 

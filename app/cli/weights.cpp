@@ -1,0 +1,43 @@
+#include "app/cli/weights.h"
+
+#include "app/cli/console.h"
+#include "model/analysis/stored_tensors.h"
+#include "model/data/output_file.h"
+
+namespace binpoint::cli {
+namespace {
+
+std::vector<StoredTensor> tensorsNamed(const Loaded& loaded, const std::string& layer, bool asSaved)
+{
+    if (!asSaved) {
+        const Program program = loaded.program(false);
+        return storedTensors(program, findLayer(*program.graph, layer));
+    }
+    if (!loaded.opened.model)
+        refuse("--as-saved needs the project's model, which cannot be read");
+    const std::vector<SavedLayer>& layers = loaded.opened.model->savedLayers;
+    const auto found = std::ranges::find(layers, layer, &SavedLayer::name);
+    if (found == layers.end())
+        refuse("the file has no layer named '{}'; `inspect --as-saved` lists the names", layer);
+    return storedTensors(*found);
+}
+
+} // namespace
+
+void showWeights(const Loaded& loaded, const std::string& layer, bool asSaved)
+{
+    const std::vector<StoredTensor> tensors = tensorsNamed(loaded, layer, asSaved);
+    if (tensors.empty())
+        refuse("layer '{}' has no weights", layer);
+    print("tensor,row,column,float,integer,fraction_bits");
+    for (const StoredTensor& tensor : tensors) {
+        const std::string name = csvCell(tensor.name);
+        const std::size_t width = tensor.columns();
+        for (std::size_t i = 0; i < tensor.reals->values.size(); ++i)
+            print(fmt::format(
+                "{},{},{},{},{}", name, i / width, i % width, tensor.reals->values[i],
+                tensor.integers.empty() ? "," : fmt::format("{},{}", tensor.integers[i], tensor.fractions[i / width])));
+    }
+}
+
+} // namespace binpoint::cli
