@@ -21,9 +21,14 @@ std::string sha256(std::string_view bytes)
     return QCryptographicHash::hash(QByteArrayView(bytes), QCryptographicHash::Sha256).toHex().toStdString();
 }
 
+/// Empty for a plan that gives no integers, which must still be saved: it holds the user's work.
 std::string planHashText(const Project& project)
 {
-    return fmt::format("{:08x}", planHash(fixedProgram(project)));
+    try {
+        return fmt::format("{:08x}", planHash(fixedProgram(project)));
+    } catch (const Error&) {
+        return {};
+    }
 }
 
 Path folderOf(const Path& path)

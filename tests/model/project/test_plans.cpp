@@ -71,6 +71,16 @@ private slots:
         QVERIFY(withWeightFormat(opened.choices, graph, "/0/Conv", {}).overrides == Overrides{});
     }
 
+    void aPlanThatGivesNoIntegersIsStillSaved()
+    {
+        Project project = m_example.quantized({{.method = Method::Mse}});
+        const Graph& graph = *project.calibration->graph;
+        const Choices fine = withWeightFormat(project.choices, graph, "/0/Conv", QFormat{8, 60});
+        project = replanned(project, withOutputFormat(fine, graph, graph.inputs[0].name, QFormat{8, 60}));
+        VERIFY_REFUSED(fixedProgram(project), "no accumulator");
+        QVERIFY(saveAndOpen(project).choices == project.choices);
+    }
+
     void aKeptPlanComesBackWithItsIntegers()
     {
         const auto material = [&] {
