@@ -117,7 +117,7 @@ void showText(const Findings& findings)
     if (!findings.diagnosis.layers.empty())
         showDiagnosis(findings);
     if (!findings.rivals.empty())
-        showRivals({"current", findings.project, findings.outcome}, findings.rivals);
+        showRivals({"(project)", findings.project, findings.outcome}, findings.rivals);
 }
 
 bool passes(const CompareArguments& arguments, const Findings& findings)

@@ -172,6 +172,8 @@ Status execute(const Subject& subject, const QuantizeArguments& arguments)
     Material material;
     Project project = revised(
         before, request, [&] { return material = loadMaterial(before, request.inputShapes); }, terminalProgress());
+    if (std::ranges::count(project.plans, arguments.keepAs, &NamedPlan::name) > 0)
+        tell("notice", fmt::format("this plan takes the place of the one that was kept as '{}'", arguments.keepAs));
     if (!arguments.keepAs.empty())
         project = withPlanKept(std::move(project), arguments.keepAs);
     if (material.samples) {

@@ -11,7 +11,8 @@ std::vector<StoredTensor> tensorsNamed(const Loaded& loaded, const std::string& 
 {
     if (!asSaved) {
         const Program program = loaded.program(false);
-        return storedTensors(program, findLayer(*program.graph, layer));
+        const std::vector<NodeId> weighted = weightedNodes(*program.graph, layer);
+        return storedTensors(program, weighted.size() == 1 ? weighted[0] : findLayer(*program.graph, layer));
     }
     if (!loaded.opened.model)
         refuse("--as-saved needs the project's model, which cannot be read");

@@ -68,8 +68,13 @@ Diagram deployedDiagram(const Graph& graph)
     for (const NodeId id : layers) {
         const Node& node = graph[id];
         boxOf[id] = static_cast<int>(diagram.boxes.size());
-        diagram.boxes.push_back({node.name, summary(node), describe(withoutBatch(node.shape)), kindOf(node), id,
-                                 node.sources.empty() ? node.name : node.sources.front()});
+        diagram.boxes.push_back({node.name,
+                                 summary(node),
+                                 describe(withoutBatch(node.shape)),
+                                 kindOf(node),
+                                 id,
+                                 node.sources.empty() ? node.name : node.sources.front(),
+                                 {id}});
     }
     for (const NodeId id : layers) {
         std::set<int> sources;
@@ -89,11 +94,16 @@ Diagram savedDiagram(const Model& model, const Graph* deployed)
             if (std::optional<NodeId>& node = nodeOf[source]; !node || (*deployed)[*node].name != source)
                 node = id;
 
+    std::map<std::string_view, std::vector<NodeId>> partsOf;
+    for (const NodeId id : deployed ? deployed->layers() : std::vector<NodeId>())
+        if (!(*deployed)[id].sources.empty())
+            partsOf[(*deployed)[id].sources.front()].push_back(id);
+
     Diagram diagram;
     for (const SavedLayer& layer : model.savedLayers) {
         addArrows(diagram, {layer.inputs.begin(), layer.inputs.end()}, static_cast<int>(diagram.boxes.size()));
         diagram.boxes.push_back({layer.name, layer.op, layer.shape ? describe(withoutBatch(*layer.shape)) : "",
-                                 kindOf(layer), nodeOf[layer.name], layer.name});
+                                 kindOf(layer), nodeOf[layer.name], layer.name, partsOf[layer.name]});
     }
     return diagram;
 }

@@ -27,6 +27,7 @@ struct Diagram {
         LayerKind kind = LayerKind::Movement;
         std::optional<NodeId> node; ///< the deployed node that it is, or became part of
         std::string layer;          ///< the saved layer that it is, or came from
+        std::vector<NodeId> parts;  ///< the deployed nodes that began as it
         QRectF rect;
 
         // Only in a diagram that `folded` made.

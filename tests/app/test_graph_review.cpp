@@ -1,5 +1,6 @@
 #include "tests/app/made_models.h"
 #include "tests/app/window_driver.h"
+#include "tests/support/paths.h"
 
 #include "model/base/units.h"
 #include "model/data/numpy.h"
@@ -78,6 +79,16 @@ private slots:
         QCOMPARE(user->project().choices.overrides.outputs.size(), nodes.size());
         QVERIFY(std::ranges::all_of(nodes, [&](NodeId id) { return user->revision().format(id)->bits == 16; }));
         QCOMPARE(user->window().document().history().count(), steps + 1);
+
+        user->workspace().selectNode(nodes.front());
+        QCOMPARE(user->find<Table>("Layer table").selectedRows().size(), 1U);
+    }
+
+    void aSavedLayerStandsForAllThatItBecame()
+    {
+        const Model model = importModel(test::sourcePath("tests/data/keras/attention-keras3/model.keras"));
+        const Outline saved{savedDiagram(model, model.graph.get())};
+        QCOMPARE(saved.nodesOf(identityOrder(static_cast<int>(model.savedLayers.size()))), model.graph->layers());
     }
 
     void searchReachesIntoFoldedBlocks()

@@ -152,7 +152,8 @@ void GraphView::makeOutline()
     m_folds = firstFolds(blocks);
     m_foldTools->setVisible(!blocks.list.empty());
     m_outline = std::make_shared<const Outline>(Outline{std::move(diagram), std::move(blocks)});
-    m_hit.reset();
+    const std::vector<int> selected = selectedBoxes();
+    m_hit = m_search->text().isEmpty() || selected.empty() ? std::nullopt : std::optional(selected.front());
     m_canvas->setScene(Scene());
     layOut();
 }

@@ -10,8 +10,9 @@ std::vector<NodeId> Outline::nodesOf(const std::vector<int>& boxes) const
 {
     std::set<NodeId> nodes;
     for (const int box : boxes)
-        if (const std::optional<NodeId> node = whole.boxes[box].node)
-            nodes.insert(*node);
+        nodes.insert(whole.boxes[box].parts.begin(), whole.boxes[box].parts.end());
+    if (const std::optional<NodeId> host = whole.boxes[boxes.back()].node; host && nodes.empty())
+        return {*host};
     return {nodes.begin(), nodes.end()};
 }
 

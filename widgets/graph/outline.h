@@ -12,7 +12,7 @@ struct Outline {
     Diagram whole;
     Blocks blocks;
 
-    /// The deployed nodes that these boxes are or became, each once.
+    /// The deployed nodes that began as these boxes; or if all were fused into others, the last one's.
     std::vector<NodeId> nodesOf(const std::vector<int>& boxes) const;
     /// Of the saved layers that were fused into one node, only the last has that node's tensor.
     std::optional<QFormat> formatOf(int box, const Revision& revision) const;

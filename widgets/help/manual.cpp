@@ -130,9 +130,15 @@ void Manual::go(const QUrl& link)
     const QSignalBlocker quiet(m_pages);
     m_pages->setCurrentIndex(listed.front());
     m_page = page;
-    m_text->setMarkdown(manualPage(page));
-    QTextDocument& document = *m_text->document();
-    dressPage(document);
+    // Dressed before it is shown, since Qt loses paragraphs when a table changes during the layout.
+    auto* dressed = new QTextDocument(m_text);
+    dressed->setDefaultFont(m_text->font());
+    dressed->setMarkdown(manualPage(page));
+    dressPage(*dressed);
+    m_text->setDocument(dressed);
+    if (QTextDocument* former = std::exchange(m_document, dressed))
+        former->deleteLater();
+    const QTextDocument& document = *dressed;
     for (QTextBlock block = document.begin(); block.isValid(); block = block.next())
         if (block.blockFormat().headingLevel() > 0 && anchorOf(block.text()) == link.fragment()) {
             m_text->moveCursor(QTextCursor::End); // lays the whole page out

@@ -4,6 +4,7 @@
 
 class QListWidget;
 class QTextBrowser;
+class QTextDocument;
 
 namespace binpoint::ui {
 
@@ -26,6 +27,7 @@ private:
 
     QListWidget* m_pages;
     QTextBrowser* m_text;
+    QTextDocument* m_document = nullptr;
     QString m_page;
 };
 

@@ -111,7 +111,7 @@ void LinkTable::refresh()
     setContent(static_cast<int>(links->size()),
                {{tr("Relation"), Column::Text, 9,
                  [links](int row) { return Cell{.text = (*links)[row].relation, .tone = Tone::Muted}; }},
-                {tr("Layer"), Column::Name, 20,
+                {tr("Layer"), Column::Name, 26,
                  [links](int row) { return Cell{.text = toQt((*links)[row].name), .tone = Tone::Accent}; }},
                 {tr("What"), Column::Text, 0, [links](int row) {
                      return Cell{.text = (*links)[row].text,

@@ -37,13 +37,15 @@ TensorPane::TensorPane(Workspace& workspace)
       m_storedChoice(comboBox(tr("Stored tensor"), {})),
       m_logarithmic(named(new QCheckBox(tr("Log")), tr("Log counts"))),
       m_numberKind(new Segments({tr("Float"), tr("Integer")})),
-      m_tools(panel(row({m_tensor, m_page, m_storedChoice, m_logarithmic, m_numberKind, Stretch{}}, toolMargins))),
+      m_tools(
+          panel(row({m_tensor, m_page, {m_storedChoice, 100}, m_logarithmic, m_numberKind, Stretch{}}, toolMargins))),
       m_pages(new QStackedLayout), m_histogram(new HistogramPlot), m_channels(new ChannelPlot),
       m_values(new ValueTable), m_links(new LinkTable(workspace)), m_nothing(paragraph({}, Tone::Muted))
 {
     m_logarithmic->setToolTip(tr("A logarithmic axis shows the rare values."));
     m_storedChoice->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_storedChoice->setMinimumContentsLength(4);
+    m_storedChoice->setMaximumWidth(fontMetrics().horizontalAdvance('0') * 28);
     m_numberKind->hide();
     m_nothing->setAlignment(Qt::AlignCenter);
     m_nothing->setMargin(20);
@@ -93,12 +95,9 @@ void TensorPane::gatherStored()
 
     const int chosen = m_storedChoice->currentIndex();
     m_storedChoice->clear();
-    for (const StoredTensor& tensor : stored) {
-        m_storedChoice->addItem(toQt(tensor.name).section('/', -1).right(24));
-        m_storedChoice->setItemData(m_storedChoice->count() - 1,
-                                    plainToolTip(toQt(tensor.name + ", " + describe(tensor.reals->shape))),
-                                    Qt::ToolTipRole);
-    }
+    for (const StoredTensor& tensor : stored)
+        m_storedChoice->addItem(toQt(tensor.name).section('/', -1).right(24) + "  " +
+                                toQt(describe(tensor.reals->shape)));
     m_storedChoice->setCurrentIndex(chosen > 0 && chosen < std::ssize(stored) ? chosen : 0);
     m_storedChoice->view()->setMinimumWidth(m_storedChoice->view()->sizeHintForColumn(0) + 12);
     m_stored = std::make_shared<const std::vector<StoredTensor>>(std::move(stored));

@@ -23,9 +23,9 @@ QString sqnrText(double decibels)
     return decibels >= perfectSqnrDb ? "exact" : toQt(decibelText(decibels));
 }
 
-QString changeText(double change)
+QString changeText(double change, int decimals)
 {
-    return (change < 0 ? "−" : "+") + QString::number(std::abs(change), 'f', 1);
+    return (change < 0 ? "−" : "+") + QString::number(std::abs(change), 'f', decimals);
 }
 
 QString className(const Dataset& samples, int index)

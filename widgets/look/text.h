@@ -32,7 +32,7 @@ QString sentence(const QString& message);
 QString sqnrText(double decibels);
 
 /// A change with its sign: "+0.3", "−1.2".
-QString changeText(double change);
+QString changeText(double change, int decimals = 1);
 
 /// The class's name where the data has one, else its number.
 QString className(const Dataset& samples, int index);

@@ -228,7 +228,7 @@ void Table::showRows(const std::vector<int>& rows)
     const QScopedValueRollback updating(m_updating, true);
     QItemSelection selection;
     for (const int row : rows) {
-        const QModelIndex index = m_sorted->mapFromSource(m_model->index(row, 0));
+        const QModelIndex index = m_sorted->mapFromSource(m_model->index(row, std::max(currentIndex().column(), 0)));
         selection.select(index, index);
         if (row == rows.back())
             selectionModel()->setCurrentIndex(index, QItemSelectionModel::NoUpdate);

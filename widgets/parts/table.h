@@ -21,7 +21,7 @@ public:
 
     /// Marks a row, or none, without emitting rowChosen. A selection that already includes the row stays.
     void showRow(std::optional<int> row);
-    /// Likewise for several, of which the last is brought into sight.
+    /// Marks just these, and brings the last into sight.
     void showRows(const std::vector<int>& rows);
     /// Known only with mouse tracking, which also lights that row.
     std::optional<int> hoveredRow() const { return m_hovered; }

@@ -6,6 +6,7 @@
 
 #include <QAction>
 #include <QLineEdit>
+#include <QScopedValueRollback>
 
 namespace binpoint::ui {
 namespace {
@@ -111,7 +112,10 @@ LayersView::LayersView(Workspace& workspace) : View(workspace, tr("Layers")), m_
 
     connect(copy, &QToolButton::clicked, m_table, &Table::copySelection);
     connect(save, &QToolButton::clicked, this, &LayersView::saveCsv);
-    connect(m_table, &Table::rowChosen, this, [this](int row) { m_workspace.selectNode(m_layers[row]); });
+    connect(m_table, &Table::rowChosen, this, [this](int row) {
+        const QScopedValueRollback choosing(m_choosing, true);
+        m_workspace.selectNode(m_layers[row]);
+    });
 }
 
 QWidget* LayersView::formatField(Segments& tensor)
@@ -144,14 +148,13 @@ void LayersView::refresh(Workspace::Changes changes)
     showContent();
     if (changes & Workspace::NewFigures)
         fill();
-    if (!(changes & Workspace::NewSelection) &&
-        m_table->selectionModel()->hasSelection()) // new figures must not undo a selection that the user is making
+    // Neither new figures nor its own echo may undo a selection that the user is making here.
+    if (m_choosing || (!(changes & Workspace::NewSelection) && m_table->selectionModel()->hasSelection()))
         return;
-    if (!m_workspace.selectedBlock())
-        return m_table->showRow(rowOf(m_layers, m_workspace.selectedNode()));
     std::vector<int> rows;
     for (const NodeId id : m_workspace.selectedNodes())
-        rows.push_back(static_cast<int>(std::ranges::lower_bound(m_layers, id) - m_layers.begin()));
+        if (const std::optional<int> row = rowOf(m_layers, id))
+            rows.push_back(*row);
     m_table->showRows(rows);
 }
 
@@ -190,7 +193,7 @@ void LayersView::fill()
          })}};
     if (calibrated)
         columns.insert(columns.end(), {formatColumn(tr("Output"), 9, Tensor::Output),
-                                       formatColumn(tr("Weights"), 14, Tensor::Weights),
+                                       formatColumn(tr("Weights"), 16, Tensor::Weights),
                                        {"SQNR", Column::Number, 7, figure([=](NodeId id) {
                                             return now.measured(id) ? sqnrCell(now.measured(id)->sqnrDb) : Cell();
                                         }),

@@ -26,6 +26,7 @@ private:
     Table* m_table;
     QWidget* m_formatTools;
     std::vector<NodeId> m_layers;
+    bool m_choosing = false;
 };
 
 } // namespace binpoint::ui

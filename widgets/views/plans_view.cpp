@@ -171,11 +171,11 @@ void PlansView::showPlans()
     const Project& project = m_workspace.revision()->project;
     const Figures& figures = *m_workspace.figures();
     Entry current{{tr("Current").toStdString(), project.choices}, nullptr, figures.footprint};
-    const bool isFinal = figures.comparison && m_workspace.figuresAreFinal();
-    if (isFinal)
+    const bool isFinal = m_workspace.figuresAreFinal();
+    if (isFinal && figures.comparison)
         current.trial =
             std::make_shared<const PlanTrial>(PlanTrial{{}, project, {*figures.comparison, *figures.assessment}});
-    else if (m_shown)
+    else if (!isFinal && m_shown)
         current.trial = m_shown->front().trial;
     setDimmed(!isFinal);
     std::vector entries{current};

@@ -155,6 +155,9 @@ void SummaryStrip::showQuality(const Figures& now, const Figures* before)
     };
     if (measure.scale == Measure::Scale::Percent || measure.scale == Measure::Scale::Decibels)
         showChange(m_measure, measure.inFixed - was->measure.inFixed);
+    else if (const double change = measure.inFixed - was->measure.inFixed;
+             measure.scale == Measure::Scale::Share && std::abs(change) >= 0.0005)
+        m_measure.showChange(changeText(change, 3), change > 0);
     if (agreement)
         showChange(m_agreement, is->agreementPct - was->agreementPct);
     showChange(m_sqnr, is->fidelity.least() - was->fidelity.least());
