@@ -33,9 +33,7 @@ private:
 
     QPointF place(QPointF value) const
     {
-        const auto share = [](double at, const Axis& axis) {
-            return std::clamp((at - axis.from) / (axis.to - axis.from), 0.0, 1.0);
-        };
+        const auto share = [](double at, const Axis& axis) { return std::clamp(axis.shareOf(at), 0.0, 1.0); };
         return {area.left() + share(value.x(), m_chart.x) * area.width(),
                 area.bottom() - share(value.y(), m_chart.y) * area.height()};
     }

@@ -22,6 +22,9 @@ struct Axis {
     static Axis around(double low, double high, const QString& title);
     /// For so many bars or steps.
     static Axis counting(qsizetype count, const QString& title, QStringList names = {});
+    /// How far along it the value lies: 0 at `from`, 1 at `to`.
+    double shareOf(double value) const { return (value - from) / (to - from); }
+    double valueAt(double share) const { return from + share * (to - from); }
     /// 1, 2 or 5 times a power of ten, such that at most `count` of them fill the axis.
     double tickInterval(double count) const;
     std::vector<double> ticks(double count) const;

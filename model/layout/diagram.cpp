@@ -89,15 +89,15 @@ Diagram deployedDiagram(const Graph& graph)
 Diagram savedDiagram(const Model& model, const Graph* deployed)
 {
     std::map<std::string_view, std::optional<NodeId>> nodeOf;
-    for (const NodeId id : deployed ? deployed->layers() : std::vector<NodeId>())
-        for (const std::string& source : (*deployed)[id].sources)
+    std::map<std::string_view, std::vector<NodeId>> partsOf;
+    for (const NodeId id : deployed ? deployed->layers() : std::vector<NodeId>()) {
+        const std::vector<std::string>& sources = (*deployed)[id].sources;
+        for (const std::string& source : sources)
             if (std::optional<NodeId>& node = nodeOf[source]; !node || (*deployed)[*node].name != source)
                 node = id;
-
-    std::map<std::string_view, std::vector<NodeId>> partsOf;
-    for (const NodeId id : deployed ? deployed->layers() : std::vector<NodeId>())
-        if (!(*deployed)[id].sources.empty())
-            partsOf[(*deployed)[id].sources.front()].push_back(id);
+        if (!sources.empty())
+            partsOf[sources.front()].push_back(id);
+    }
 
     Diagram diagram;
     for (const SavedLayer& layer : model.savedLayers) {

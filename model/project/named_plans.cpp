@@ -3,6 +3,17 @@
 #include <fmt/ranges.h>
 
 namespace binpoint {
+namespace {
+
+bool needsCalibration(const Project& project, const NamedPlan& plan)
+{
+    const CalibrationSetup& setup = project.calibratedUnder;
+    // Only `auto` measures under the choices.
+    return (plan.measuredUnder.method == Method::Auto || setup.settings.method == Method::Auto) &&
+           (plan.measuredUnder != setup.settings || plan.measuredWith != setup.overrides);
+}
+
+} // namespace
 
 Project withPlanKept(Project project, const std::string& name)
 {
@@ -32,14 +43,6 @@ const NamedPlan& keptPlan(const Project& project, const std::string& name)
         names.push_back("'" + plan.name + "'");
     refuse("the project keeps no plan named '{}'; it has {}", name,
            names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")));
-}
-
-bool needsCalibration(const Project& project, const NamedPlan& plan)
-{
-    const CalibrationSetup& setup = project.calibratedUnder;
-    // Only `auto` measures under the choices.
-    return (plan.measuredUnder.method == Method::Auto || setup.settings.method == Method::Auto) &&
-           (plan.measuredUnder != setup.settings || plan.measuredWith != setup.overrides);
 }
 
 Project withPlanApplied(Project project, const NamedPlan& plan, const std::function<Material()>& material,

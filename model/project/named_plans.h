@@ -11,10 +11,8 @@ Project withPlanKept(Project project, const std::string& name);
 Project withPlanForgotten(Project project, const std::string& name);
 const NamedPlan& keptPlan(const Project& project, const std::string& name);
 
-/// Whether `withPlanApplied` will be slow, and ask for the material.
-bool needsCalibration(const Project& project, const NamedPlan& plan);
-
-/// With the same model and data, it has the integers that it had when the plan was kept.
+/// With the same model and data, it has the integers that it had when the plan was kept. It asks for the
+/// material only if it must calibrate again, which is slow.
 Project withPlanApplied(Project project, const NamedPlan& plan, const std::function<Material()>& material,
                         const Progress& progress = {});
 

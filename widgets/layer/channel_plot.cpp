@@ -20,8 +20,7 @@ void ChannelPlot::setChannels(std::vector<Channel> channels)
         high = std::max({high, channel.high, channel.format ? channel.format->highestReal() : 0});
     }
     const Colors colors = Colors::current();
-    reset({-0.5, std::max(static_cast<double>(m_channels.size()), 1.0) - 0.5, tr("Channel"), true},
-          Axis::around(low, high, tr("Value")));
+    reset(Axis::counting(std::ssize(m_channels), tr("Channel")), Axis::around(low, high, tr("Value")));
     addLegend(tr("Float"), colors.real);
     if (!m_channels.empty() && m_channels.front().format) {
         addLegend(tr("Format's range"), translucent(colors.accent, 0.25));

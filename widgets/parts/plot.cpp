@@ -174,14 +174,14 @@ QRectF Plot::area() const
 
 QPointF Plot::positionOf(QPointF value) const
 {
-    return {area().left() + (value.x() - m_x.from) / (m_x.to - m_x.from) * area().width(),
-            area().bottom() - (value.y() - m_y.from) / (m_y.to - m_y.from) * area().height()};
+    return {area().left() + m_x.shareOf(value.x()) * area().width(),
+            area().bottom() - m_y.shareOf(value.y()) * area().height()};
 }
 
 QPointF Plot::valueAt(QPointF position) const
 {
-    return {m_x.from + (position.x() - area().left()) / area().width() * (m_x.to - m_x.from),
-            m_y.from + (area().bottom() - position.y()) / area().height() * (m_y.to - m_y.from)};
+    return {m_x.valueAt((position.x() - area().left()) / area().width()),
+            m_y.valueAt((area().bottom() - position.y()) / area().height())};
 }
 
 void Plot::drawForeground(QPainter* painter, const QRectF&)

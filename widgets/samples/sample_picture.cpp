@@ -24,11 +24,6 @@ Axis reversed(Axis axis)
     return axis;
 }
 
-double shareAlong(const Axis& axis, double value)
-{
-    return (value - axis.from) / (axis.to - axis.from);
-}
-
 std::vector<double> ticksAlong(const Axis& axis, double count)
 {
     return (axis.from < axis.to ? axis : reversed(axis)).ticks(count);
@@ -143,7 +138,7 @@ void SamplePicture::paintAxes(QPainter& painter, const QRectF& area) const
     const double line = painter.fontMetrics().height();
     const int plain = Qt::TextDontClip | Qt::TextSingleLine;
     for (const double tick : ticksAlong(m_x, area.width() / (3 * line))) {
-        const double x = area.left() + shareAlong(m_x, tick) * area.width();
+        const double x = area.left() + m_x.shareOf(tick) * area.width();
         painter.drawLine(QPointF(x, area.bottom()), QPointF(x, area.bottom() + 2));
         painter.drawText(QRectF(std::min(x, width() - line), area.bottom() + 2, 0, line), plain | Qt::AlignHCenter,
                          QString::number(tick));
@@ -152,7 +147,7 @@ void SamplePicture::paintAxes(QPainter& painter, const QRectF& area) const
                      m_x.title);
     const bool hasLanes = m_look == Look::Traces && m_y.whole;
     for (const double tick : ticksAlong(m_y, hasLanes ? area.height() / line : 4)) {
-        const double y = area.bottom() - shareAlong(m_y, tick) * area.height();
+        const double y = area.bottom() - m_y.shareOf(tick) * area.height();
         painter.drawLine(QPointF(area.left() - 2, y), QPointF(area.left(), y));
         painter.drawText(QRectF(0, y, area.left() - 4, 0), plain | Qt::AlignRight | Qt::AlignVCenter,
                          QString::number(tick, 'g', 4));
@@ -174,8 +169,8 @@ void SamplePicture::paintTraces(QPainter& painter, const QRectF& area) const
                           area.height() / lanes);
         QPolygonF points;
         for (const QPointF& point : thinnedLine(values))
-            points << QPointF(lane.left() + shareAlong(m_x, point.x()) * lane.width(),
-                              lane.bottom() - shareAlong(own, point.y()) * lane.height());
+            points << QPointF(lane.left() + m_x.shareOf(point.x()) * lane.width(),
+                              lane.bottom() - own.shareOf(point.y()) * lane.height());
         painter.setPen(QPen(colors.accent, 1));
         painter.drawPolyline(points);
         if (channel > 0)
@@ -189,8 +184,8 @@ void SamplePicture::paintBars(QPainter& painter, const QRectF& area) const
 {
     QPolygonF outline;
     for (const QPointF& point : barOutline({m_array.values.begin(), m_array.values.end()}, -0.38, 0.38))
-        outline << QPointF(area.left() + shareAlong(m_x, point.x()) * area.width(),
-                           area.bottom() - shareAlong(m_y, point.y()) * area.height());
+        outline << QPointF(area.left() + m_x.shareOf(point.x()) * area.width(),
+                           area.bottom() - m_y.shareOf(point.y()) * area.height());
     painter.setPen(QPen(Colors::current().accent, 0));
     painter.setBrush(Colors::current().accent);
     painter.drawPolygon(outline);
@@ -201,9 +196,8 @@ QString SamplePicture::valueText(QPointF position) const
     const QRectF area = plotArea();
     if (m_caption.isEmpty() || !area.adjusted(0.5, 0.5, -0.5, -0.5).contains(position))
         return m_caption;
-    const int x = qRound(m_x.from + (position.x() - area.left()) / area.width() * (m_x.to - m_x.from));
-    const int y =
-        m_y.whole ? qRound(m_y.from + (area.bottom() - position.y()) / area.height() * (m_y.to - m_y.from)) : 0;
+    const int x = qRound(m_x.valueAt((position.x() - area.left()) / area.width()));
+    const int y = m_y.whole ? qRound(m_y.valueAt((area.bottom() - position.y()) / area.height())) : 0;
     if (m_look == Look::Picture) {
         const int pixel = y * m_image.width() + x;
         QStringList values;

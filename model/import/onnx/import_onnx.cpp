@@ -32,8 +32,7 @@ std::vector<DeclaredInput> declaredInputs(const FileGraph& graph, const InputSha
         if (given.empty() && !input.symbols.empty() && mentions(input.symbols[0], "seq|time|len|step|frame"))
             problems.push_back(
                 {Problem::Severity::Warning, input.name,
-                 fmt::format("its first axis, '{}', is taken as 1; to change that, give the whole shape "
-                             "{}",
+                 fmt::format("its first axis, '{}', is taken as 1; to change that, give the whole shape {}",
                              input.symbols[0], advice("with --input-shape", "under File > Input shapes"))});
     }
     return inputs;
