@@ -36,6 +36,7 @@ Document::Document(Workspace& workspace) : m_workspace(workspace), m_job(workspa
         next.project = project;
         push(title, std::move(next));
     });
+    connect(&workspace, &Workspace::importOptionsEdited, this, &Document::reload);
     connect(&workspace, &Workspace::planWanted, this, [this](const NamedPlan& plan) {
         whenFree([this, plan] {
             work(tr("Applying %1").arg(toQt(plan.name)), tr("applying a plan"),
@@ -132,11 +133,13 @@ void Document::changeSettings(const std::function<void(Settings&)>& change)
     });
 }
 
-void Document::reload(const InputShapes& inputShapes)
+void Document::reload(const std::function<void(ImportOptions&)>& change)
 {
     whenFree([=, this] {
-        work(tr("Reloading the model"), tr("reload"), [inputShapes](const Revision& from, const Progress& progress) {
-            return reloaded(from, inputShapes, progress);
+        work(tr("Reloading the model"), tr("reload"), [change](const Revision& from, const Progress& progress) {
+            ImportOptions options = from.project.importOptions;
+            change(options);
+            return reloaded(from, options, progress);
         });
     });
 }

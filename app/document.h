@@ -37,7 +37,7 @@ public:
     /// These wait for the slow edits before them, so that none is lost. Cancelling drops all that are waiting.
     void changeData(std::function<DataChoice(const Revision&)> choose);
     void changeSettings(const std::function<void(Settings&)>& change);
-    void reload(const InputShapes& inputShapes);
+    void reload(const std::function<void(ImportOptions&)>& change);
     void whenFree(std::function<void()> action);
 
 signals:

@@ -63,7 +63,7 @@ DataChoice withDroppedData(const Revision& revision, std::vector<Path> paths)
     }
     Path labels;
     if (const auto found = std::ranges::find_if(paths, soundsLikeLabels);
-        found != paths.end() && (paths.size() > 1 || revision.isCalibrated())) {
+        found != paths.end() && (paths.size() > 1 || revision.isMeasured())) {
         labels = *found;
         paths.erase(found);
     }

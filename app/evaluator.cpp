@@ -72,6 +72,8 @@ void Evaluator::evaluate()
             figures.comparison = known.comparison;
             figures.assessment = known.assessment;
             figures.verdict = known.verdict;
+            if (revision->isCalibrated() && !revision->isMeasured() && !revision->inputs)
+                figures.verdict = std::make_shared<const Verdict>(verdictWithoutSamples(revision->project));
             if (comparator && !known.comparison) {
                 const int count = firstSampleCount(*revision->graph());
                 const CompareOptions first{.sampleLimit = count, .remember = count >= revision->inputs->count};

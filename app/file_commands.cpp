@@ -94,6 +94,28 @@ void FileCommands::greet(bool modelChanged)
         offerRecovery();
     if (!revision.graph() && revision.model && !revision.model->freeInputs.empty())
         chooseInputShapes();
+    else
+        offerPorts();
+}
+
+void FileCommands::offerPorts()
+{
+    const Revision& revision = m_document.revision();
+    if (!revision.model || revision.calibrationSamples)
+        return;
+    if (const std::vector<std::string>& cut = revision.model->suggestedCut; !cut.empty())
+        m_passing.announce(Banner::Kind::Notice,
+                           tr("The model's last layers are not supported, but those before them are."),
+                           {{tr("Cut before them"), [this, cut] {
+                                 m_document.reload([cut](ImportOptions& options) { options.outputs = cut; });
+                             }}});
+    else if (const StatePairs& pairs = revision.model->likelyStates; !pairs.empty())
+        m_passing.announce(Banner::Kind::Notice, tr("This model seems to hand state from one call to the next."),
+                           {{tr("Keep the state inside"), [this, pairs] {
+                                 m_document.reload([pairs](ImportOptions& options) {
+                                     options.states.insert(pairs.begin(), pairs.end());
+                                 });
+                             }}});
 }
 
 void FileCommands::chooseData()
@@ -114,7 +136,10 @@ void FileCommands::showDataDialog(const DataChoice& start)
 void FileCommands::chooseInputShapes()
 {
     auto* dialog = new InputShapeDialog(m_workspace, m_window);
-    connect(dialog, &InputShapeDialog::chosen, &m_document, &Document::reload);
+    connect(dialog, &InputShapeDialog::chosen, this, [this](const InputShapes& shapes) {
+        m_document.reload([shapes](ImportOptions& options) { options.inputShapes = shapes; });
+        m_document.whenFree([this] { offerPorts(); });
+    });
     connect(dialog, &QDialog::rejected, this, [this] {
         if (!m_document.revision().graph())
             m_passing.announce(Banner::Kind::Notice, tr("The model cannot run until its input shapes are fixed."),
@@ -126,7 +151,7 @@ void FileCommands::chooseInputShapes()
 void FileCommands::reload()
 {
     m_standing.hide();
-    m_document.reload(m_document.revision().project.inputShapes);
+    m_document.reload([](ImportOptions&) {});
 }
 
 void FileCommands::offerReload()

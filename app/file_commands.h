@@ -38,6 +38,8 @@ private:
     void showDataDialog(const DataChoice& start);
     void greet(bool modelChanged);
     void offerReload();
+    /// Offers the cut that lets a model run, or to tie what looks like its state.
+    void offerPorts();
     void offerRecovery();
     void saveTo(const Path& path, const std::function<void()>& then);
     void remember(const Path& path);

@@ -66,6 +66,17 @@ void MainWindow::addFileMenu(QToolBar& bar)
     addTool(bar, command(menu, tr("&Data…"), tr("Ctrl+D"), Needs::Graph, [this] { m_files.chooseData(); }), "data",
             tr("Data"));
     command(menu, tr("&Input shapes…"), {}, Needs::Model, [this] { m_files.chooseInputShapes(); });
+    QAction* carry = command(menu, tr("Carry s&tate between calls"), {}, Needs::Model, [this] {
+        m_document.reload([](ImportOptions& options) {
+            options.findsState = !options.findsState && options.states.empty();
+            options.states.clear();
+        });
+    });
+    carry->setCheckable(true);
+    connect(menu, &QMenu::aboutToShow, this, [this, carry] {
+        const ImportOptions& options = m_document.revision().project.importOptions;
+        carry->setChecked(options.findsState || !options.states.empty());
+    });
     QAction* properties = command(menu, tr("&Model properties"), tr("Ctrl+I"), Needs::Model,
                                   [this] { showWhenFree<ModelDialog>(Needs::Model); });
     connect(&m_panes->graph(), &GraphView::propertiesWanted, properties, &QAction::trigger);

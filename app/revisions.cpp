@@ -70,6 +70,15 @@ void tolerating(Revision& revision, const std::function<void()>& read)
     }
 }
 
+/// A quantized file needs no samples.
+void keepScales(Revision& revision, const Progress& progress)
+{
+    Request request(revision.project);
+    request.choices.settings = {Method::Keep};
+    request.newMaterial = true;
+    revise(revision, request, progress);
+}
+
 } // namespace
 
 Opened openRevision(const Path& path, const Progress& progress)
@@ -136,16 +145,18 @@ Revision withPlan(const Revision& before, const NamedPlan& plan, const Progress&
     return revision;
 }
 
-Revision reloaded(Revision revision, const InputShapes& inputShapes, const Progress& progress)
+Revision reloaded(Revision revision, const ImportOptions& importOptions, const Progress& progress)
 {
     Project& project = revision.project;
-    project.inputShapes = inputShapes;
+    project.importOptions = importOptions;
     revision.notices.clear();
     if (!revision.isCalibrated()) {
-        revision.model = std::make_shared<const Model>(importModel(project.modelPath, inputShapes));
+        revision.model = std::make_shared<const Model>(importModel(project.modelPath, importOptions));
+        if (revision.graph() && revision.graph()->isQuantized())
+            tolerating(revision, [&] { keepScales(revision, progress); });
         return revision;
     }
-    revision.model = std::make_shared<const Model>(importRunnableModel(project.modelPath, inputShapes));
+    revision.model = std::make_shared<const Model>(importRunnableModel(project.modelPath, importOptions));
     loadBoth(revision, *revision.model->graph);
     Request request(project);
     request.newMaterial = true;

@@ -21,6 +21,6 @@ Revision withChoices(Revision revision, const Choices& choices, const Progress& 
 Revision withPlan(const Revision& before, const NamedPlan& plan, const Progress& progress);
 
 /// Reads the model again and calibrates it on the same data. The overrides carry over by name.
-Revision reloaded(Revision revision, const InputShapes& inputShapes, const Progress& progress);
+Revision reloaded(Revision revision, const ImportOptions& importOptions, const Progress& progress);
 
 } // namespace binpoint::ui

@@ -43,7 +43,8 @@ void SettingsControls::addPlanChoosers(QToolBar& bar)
             [](const Settings& settings) { return static_cast<int>(settings.method); },
             [](Settings& settings, int index) { settings.method = static_cast<Method>(index); },
             tr("How formats are picked.\nauto: whatever measures best, with refined weights\nminmax: nothing clips\n"
-               "kld: the least Kullback-Leibler divergence\nmse: the least squared error")));
+               "kld: the least Kullback-Leibler divergence\nmse: the least squared error\nkeep: a quantized file's own "
+               "scales")));
     addChooser(bar,
                setting(
                    tr("Bits"), {"auto", "8", "16", "16 / 8", "8 / 16"},

@@ -17,7 +17,7 @@ public:
 /// What every command takes.
 struct Subject {
     Path path; ///< a model or a project
-    InputShapes inputShapes;
+    ImportOptions importOptions;
 };
 
 /// The export settings that the command line gave.

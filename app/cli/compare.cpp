@@ -152,7 +152,7 @@ Status execute(const Subject& subject, const CompareArguments& arguments)
         findings.diagnosis = diagnose(calibration, project.choices, project.plan, *samples, progress.part(0.5, 1));
     for (const std::string& name : arguments.against)
         findings.rivals.push_back(tryPlan(
-            project, keptPlan(project, name), [&] { return loadMaterial(project, project.inputShapes); }, raw,
+            project, keptPlan(project, name), [&] { return loadMaterial(project, project.importOptions); }, raw,
             progress));
     if (!arguments.report.empty()) {
         DataSource source = arguments.data;

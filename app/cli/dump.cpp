@@ -14,10 +14,10 @@ void printStage(std::string_view title, std::string_view text)
     print(fmt::format("== {}\n{}", title, text));
 }
 
-void dumpPasses(const Path& model, const InputShapes& inputShapes)
+void dumpPasses(const Path& model, const ImportOptions& importOptions)
 {
     std::string last;
-    importModel(model, inputShapes, [&](std::string_view stage, const Graph& graph) {
+    importModel(model, importOptions, [&](std::string_view stage, const Graph& graph) {
         std::string text = graphText(graph);
         printStage(stage, text == last ? "no change\n" : text);
         last = std::move(text);
@@ -32,7 +32,7 @@ void dumpStages(const Subject& subject, const SettingFlags& exported)
     const Project& project = loaded.opened.project;
     // A project can outlive its model, as its side file holds the graph.
     if (std::error_code ignored; std::filesystem::exists(project.modelPath, ignored))
-        dumpPasses(project.modelPath, project.inputShapes);
+        dumpPasses(project.modelPath, project.importOptions);
     const Program program = loaded.program(!project.calibration);
     printStage("program", programText(program));
     printStage("schedule", c::scheduleText(c::makeBlueprint(program, settingsFor(exported, loaded).options)));

@@ -71,8 +71,12 @@ QJsonArray portsJson(const Graph& graph, const std::vector<Port>& ports, const P
         QJsonObject object{{"name", toJson(port.name)},
                            {"layer", toJson(graph[port.node].name)},
                            {"shape", toJson(withoutBatch(graph[port.node].shape))}};
-        if (project)
-            object["format"] = toJson(project->plan.nodes[port.node].format.text());
+        if (project) {
+            const QFormat format = project->plan.nodes[port.node].format;
+            object["format"] = toJson(format.text());
+            object["scale"] = format.step();
+            object["zero_point"] = format.zeroPoint;
+        }
         array.append(object);
     }
     return array;
@@ -83,6 +87,8 @@ void addPlan(QJsonObject& layer, const NodePlan& plan, const TensorStatistics& t
     layer["format"] = toJson(plan.format.text());
     layer["pinned"] = plan.pinned;
     layer["rescaled"] = tensor.rescaled;
+    layer["scale"] = plan.format.step();
+    layer["zero_point"] = plan.format.zeroPoint;
     layer["min"] = tensor.histogram.min;
     layer["max"] = tensor.histogram.max;
     QJsonArray candidates;
@@ -172,20 +178,19 @@ Status execute(const Subject& subject, const InspectArguments& arguments)
     const auto show = arguments.json ? showLayersAsJson : showLayersAsTable;
     Subject source = subject;
     if (isProjectFile(subject.path)) {
-        const OpenedProject opened = openProject(subject.path, terminalProgress());
-        tell(opened.notices);
+        const OpenedProject opened = loadProject(subject).opened;
         tell(opened.project.plan.problems);
         if (opened.project.calibration && !arguments.asSaved) {
             show(*opened.project.calibration->graph, &opened.project);
             return Status::Done;
         }
-        source = {opened.project.modelPath, opened.project.inputShapes};
+        source = {opened.project.modelPath, opened.project.importOptions};
     }
     if (!arguments.asSaved) {
         show(*loadModel(source).graph, nullptr);
         return Status::Done;
     }
-    const Model model = importModel(source.path, source.inputShapes);
+    const Model model = importModel(source.path, source.importOptions);
     showSaved(model, arguments.json);
     refuseIfErrors(pathToText(source.path) + ": the model cannot be converted", model.problems);
     return Status::Done;

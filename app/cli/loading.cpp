@@ -1,12 +1,13 @@
 #include "app/cli/loading.h"
 
 #include "app/cli/console.h"
+#include "app/cli/model_flags.h"
 
 namespace binpoint::cli {
 
 Model loadModel(const Subject& subject)
 {
-    Model model = importRunnableModel(subject.path, subject.inputShapes);
+    Model model = importRunnableModel(subject.path, subject.importOptions);
     tell(model.problems);
     return model;
 }
@@ -40,6 +41,7 @@ Loaded load(const Subject& subject)
         return loadProject(subject);
     Loaded loaded{subject.path};
     loaded.opened.project.modelPath = subject.path;
+    loaded.opened.project.importOptions = subject.importOptions;
     loaded.opened.model = loadModel(subject);
     return loaded;
 }
@@ -51,6 +53,12 @@ Loaded loadProject(const Subject& subject)
             fmt::format("{} is not a project (NAME.binpoint); make one with `quantize`", pathToText(subject.path)));
     Loaded loaded{subject.path, openProject(subject.path, terminalProgress())};
     tell(loaded.opened.notices);
+    const ImportOptions& saved = loaded.opened.project.importOptions;
+    ImportOptions given = overlaid(saved, subject.importOptions);
+    given.inputShapes = saved.inputShapes;
+    if (given != saved)
+        refuse("{}: the project was made with another --state, --constant or --output; `quantize` changes those",
+               pathToText(subject.path));
     return loaded;
 }
 
@@ -67,11 +75,11 @@ Dataset loadSamples(const DataSource& source, const Project& project)
     return preprocessed(loadSamples(source, graph, project.classNames), project.preprocessing, graph);
 }
 
-Material loadMaterial(const Project& project, const InputShapes& inputShapes)
+Material loadMaterial(const Project& project, const ImportOptions& importOptions)
 {
+    const auto model = std::make_shared<const Model>(loadModel({project.modelPath, importOptions}));
     if (project.calibrationData.paths.empty())
-        throw UsageError("--calib is required: formats are chosen from sample inputs");
-    const auto model = std::make_shared<const Model>(loadModel({project.modelPath, inputShapes}));
+        return {model, std::make_shared<const Dataset>()};
     return {model, std::make_shared<const Dataset>(
                        loadSamples(project.calibrationData, *model->graph, givenClassNames(project)))};
 }

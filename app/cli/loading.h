@@ -34,8 +34,8 @@ Dataset loadSamples(const DataSource& source, const Graph& graph, const std::vec
 /// Preprocessed samples.
 Dataset loadSamples(const DataSource& source, const Project& project);
 
-/// The project's model and calibration samples.
-Material loadMaterial(const Project& project, const InputShapes& inputShapes);
+/// The project's model, and its calibration samples if it has any.
+Material loadMaterial(const Project& project, const ImportOptions& importOptions);
 
 /// Checked before the work rather than after it.
 void requireProjectName(const Path& path);

@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
+#include "app/cli/model_flags.h"
 #include "model/base/units.h"
 
 #include <CLI/CLI.hpp>
@@ -12,22 +13,6 @@
 
 namespace binpoint::cli {
 namespace {
-
-InputShapes parseInputShapes(const std::vector<std::string>& texts)
-{
-    InputShapes shapes;
-    for (const std::string& text : texts) {
-        const std::size_t equals = text.rfind('=');
-        Shape& shape = shapes[equals == std::string::npos ? "" : text.substr(0, equals)] = {};
-        const char* end = text.data() + text.size();
-        for (const char* next = text.data() + (equals + 1); next <= end; ++next) {
-            next = std::from_chars(next, end, shape.emplace_back()).ptr;
-            if (shape.back() < 1 || (next != end && *next != 'x'))
-                throw UsageError(fmt::format("--input-shape {}: write the sizes as AxBxC, or NAME=AxBxC", text));
-        }
-    }
-    return shapes;
-}
 
 /// A flag that takes one of an enum's names.
 template <class Enum, std::size_t Count>
@@ -152,7 +137,7 @@ void addSetting(CLI::App& command, const SettingRow& row, SettingFlags& flags)
         addOption("--", QString::fromStdString(row.key).toUpper().toStdString());
         break;
     case Kind::Folder:
-        addOption("-o,--", "DIR");
+        command.add_option_function<std::string>("-o", take, row.help)->type_name("DIR");
         break;
     case Kind::Bytes:
         addOption("--", "BYTES")->check(CLI::Validator(complaintOfBytes, ""));
@@ -230,18 +215,14 @@ void addFlags(CLI::App& command, QuantizeArguments& arguments)
         ->type_name("NAME")
         ->allow_extra_args(false);
     addStrict(command, arguments.strict);
-    addPath(command, "-o,--output", arguments.output, "The project to write, NAME.binpoint")
-        ->required()
-        ->type_name("PROJECT");
+    addPath(command, "-o", arguments.output, "The project to write, NAME.binpoint")->type_name("PROJECT");
 }
 
 void addFlags(CLI::App& command, RunArguments& arguments)
 {
     addData(command, "--input", arguments.data, "Samples")->required();
     command.add_flag("--float", arguments.inFloat, "Run a project in float, with its preprocessing");
-    addPath(command, "-o,--output", arguments.output, "The outputs, as .npy, .npz or .csv")
-        ->required()
-        ->type_name("FILE");
+    addPath(command, "-o", arguments.output, "The outputs, as .npy, .npz or .csv")->type_name("FILE");
 }
 
 void addFlags(CLI::App& command, CompareArguments& arguments)
@@ -267,9 +248,7 @@ void addFlags(CLI::App& command, TuneArguments& arguments)
     addTask(command, arguments.task);
     addDemands(command, arguments.demands);
     addSettings(command, SettingRow::Tune, arguments.exported);
-    addPath(command, "-o,--output", arguments.output, "The project to write, NAME.binpoint")
-        ->required()
-        ->type_name("PROJECT");
+    addPath(command, "-o", arguments.output, "The project to write, NAME.binpoint")->type_name("PROJECT");
 }
 
 void addFlags(CLI::App& command, ExportArguments& arguments)
@@ -287,23 +266,57 @@ void addFlags(CLI::App& command, VerifyArguments& arguments)
     command.add_flag("--json", arguments.json, "Print JSON");
 }
 
+void addModelFlags(CLI::App& command, ModelFlags& flags)
+{
+    command.add_option("--input-shape", flags.inputShapes, "Sizes for a model input with free dimensions")
+        ->type_name("[NAME=]AxBxC")
+        ->allow_extra_args(false);
+    command
+        .add_option("--state", flags.states,
+                    "An output that is the input's value in the next call; auto finds such pairs")
+        ->type_name("OUTPUT=INPUT|auto");
+    command.add_option("--constant", flags.constants, "Fix an input to one value, or to one for each element")
+        ->type_name("INPUT=VALUE");
+    command
+        .add_option("--output", flags.outputs,
+                    command.get_option_no_throw("-o")
+                        ? "Cut the model at this tensor or layer; without -o, the last one stands for -o"
+                        : "Cut the model at this tensor or layer")
+        ->type_name("TENSOR")
+        ->check(notEmpty);
+}
+
+/// --output is also the long form of -o.
+void takeOutputPath(CLI::App& command, std::vector<std::string>& outputs, bool isRequired)
+{
+    CLI::Option* path = command.get_option_no_throw("-o");
+    if (!path || path->count() > 0 || (outputs.empty() && !isRequired))
+        return;
+    if (outputs.empty())
+        throw CLI::RequiredError("--output");
+    path->add_result(outputs.back())->run_callback();
+    outputs.pop_back();
+}
+
 template <class Arguments>
 void addCommand(CLI::App& app, Status& status, const char* name, const char* subjectName, const char* help)
 {
     struct Parsed {
         Path path;
-        std::vector<std::string> inputShapes;
+        ModelFlags model;
         Arguments arguments;
     };
     const auto parsed = std::make_shared<Parsed>();
     CLI::App& command = *app.add_subcommand(name, help);
-    addPath(command, "FILE", parsed->path, subjectName)->required()->type_name("");
+    addPath(command, "FILE", parsed->path, subjectName)->type_name("");
     addFlags(command, parsed->arguments);
-    command.add_option("--input-shape", parsed->inputShapes, "Sizes for a model input with free dimensions")
-        ->type_name("[NAME=]AxBxC")
-        ->allow_extra_args(false);
-    command.callback([parsed, &status] {
-        status = execute({parsed->path, parseInputShapes(parsed->inputShapes)}, parsed->arguments);
+    addModelFlags(command, parsed->model);
+    command.callback([parsed, &command, &status] {
+        if (parsed->path.empty() && (parsed->path = parsed->model.takeFile()).empty())
+            throw CLI::RequiredError("FILE");
+        takeOutputPath(
+            command, parsed->model.outputs, requires { parsed->arguments.output; });
+        status = execute({parsed->path, parsed->model.parsed()}, parsed->arguments);
     });
 }
 

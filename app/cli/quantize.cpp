@@ -1,6 +1,7 @@
 #include "app/cli/console.h"
 #include "app/cli/judgement.h"
 #include "app/cli/loading.h"
+#include "app/cli/model_flags.h"
 #include "model/data/class_names.h"
 #include "model/project/named_plans.h"
 
@@ -75,8 +76,10 @@ Choices withPins(Choices choices, const Graph& graph, const Project& project, co
 Request requestOf(const Project& project, bool modelChanged, const Subject& subject, const QuantizeArguments& arguments)
 {
     Request request(project);
-    if (!subject.inputShapes.empty())
-        request.inputShapes = subject.inputShapes;
+    request.importOptions = overlaid(request.importOptions, subject.importOptions);
+    // Without samples there is only one method.
+    if (project.calibrationData.paths.empty() && !project.calibration)
+        request.choices.settings.method = Method::Keep;
     request.preprocessing = withArguments(request.preprocessing, arguments);
     request.choices.settings = withArguments(request.choices.settings, arguments);
     request.pin = [&project, &arguments](Choices choices, const Graph& graph) {
@@ -96,23 +99,37 @@ Project startingProject(Project project, const Subject& subject, const QuantizeA
             path = absolutePath(path);
     }
     if (!arguments.classNames.empty()) {
-        const InputShapes& shapes = subject.inputShapes.empty() ? project.inputShapes : subject.inputShapes;
-        const auto graph =
-            project.calibration ? project.calibration->graph : importRunnableModel(project.modelPath, shapes).graph;
+        const ImportOptions options = overlaid(project.importOptions, subject.importOptions);
+        const auto graph = project.calibration && options == project.importOptions
+                               ? project.calibration->graph
+                               : importRunnableModel(project.modelPath, options).graph;
         project.classNames = readClassNames(arguments.classNames, *graph);
         project.classNamesFile = absolutePath(arguments.classNames);
     }
     if (!arguments.fromPlan.empty())
         project = withPlanApplied(
-            project, keptPlan(project, arguments.fromPlan), [&] { return loadMaterial(project, project.inputShapes); },
-            terminalProgress());
+            project, keptPlan(project, arguments.fromPlan),
+            [&] { return loadMaterial(project, project.importOptions); }, terminalProgress());
     for (const std::string& name : arguments.plansToForget)
         project = withPlanForgotten(std::move(project), name);
     return project;
 }
 
+Material materialFor(const Project& project, const Request& request, const QuantizeArguments& arguments)
+{
+    Material material = loadMaterial(project, request.importOptions);
+    const bool keeps =
+        request.choices.settings.method == Method::Keep && (arguments.method || material.model->graph->isQuantized());
+    if (material.samples->count == 0 && !keeps)
+        throw UsageError("--calib is required: formats are chosen from sample inputs");
+    return material;
+}
+
 void showCalibration(const Project& project, int samples)
 {
+    if (project.choices.settings.method == Method::Keep)
+        return print(fmt::format("Kept the file's weights, scales and zero points{}.",
+                                 samples > 0 ? fmt::format(", and measured {} samples", samples) : ""));
     print(fmt::format("Calibrated on {} samples by {}.", samples, methodNames[project.choices.settings.method]));
     for (const Technique& technique : project.calibration->techniques) {
         const std::string fate = technique.isOverruledBy(project.choices.settings) ? "left out: the width was given"
@@ -137,6 +154,10 @@ void showInterface(const Project& project)
 Verdict judge(const Project& project, std::shared_ptr<const Dataset> raw)
 {
     const Graph& graph = *project.calibration->graph;
+    if (project.calibration->samples == 0) {
+        print("\nThere are no samples, so how closely the file follows float was not measured; `compare` does that.");
+        return verdictWithoutSamples(project);
+    }
     try {
         if (!raw)
             raw = std::make_shared<const Dataset>(loadDataset(project.calibrationData, graph, project.classNames));
@@ -171,7 +192,7 @@ Status execute(const Subject& subject, const QuantizeArguments& arguments)
     const Request request = requestOf(before, loaded.opened.modelChanged, subject, arguments);
     Material material;
     Project project = revised(
-        before, request, [&] { return material = loadMaterial(before, request.inputShapes); }, terminalProgress());
+        before, request, [&] { return material = materialFor(before, request, arguments); }, terminalProgress());
     if (std::ranges::count(project.plans, arguments.keepAs, &NamedPlan::name) > 0)
         tell("notice", fmt::format("this plan takes the place of the one that was kept as '{}'", arguments.keepAs));
     if (!arguments.keepAs.empty())

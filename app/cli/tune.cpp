@@ -48,6 +48,8 @@ Status execute(const Subject& subject, const TuneArguments& arguments)
     Project project = loaded.usableProject();
     project.task = arguments.task.value_or(project.task);
     DataSource source = arguments.data.paths.empty() ? project.calibrationData : arguments.data;
+    if (source.paths.empty())
+        throw UsageError("--data is required: the project was made without samples");
     if (!arguments.data.labels.empty())
         source.labels = arguments.data.labels;
     const auto samples = std::make_shared<const Dataset>(loadSamples(source, project));

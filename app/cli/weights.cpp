@@ -30,14 +30,21 @@ void showWeights(const Loaded& loaded, const std::string& layer, bool asSaved)
     const std::vector<StoredTensor> tensors = tensorsNamed(loaded, layer, asSaved);
     if (tensors.empty())
         refuse("layer '{}' has no weights", layer);
-    print("tensor,row,column,float,integer,fraction_bits");
+    const bool hasScales = !std::ranges::all_of(
+        tensors, [](const StoredTensor& tensor) { return std::ranges::all_of(tensor.formats, &QFormat::isPlain); });
+    print(fmt::format("tensor,row,column,float,integer,{}", hasScales ? "scale,zero_point" : "fraction_bits"));
     for (const StoredTensor& tensor : tensors) {
         const std::string name = csvCell(tensor.name);
         const std::size_t width = tensor.columns();
+        const auto integerText = [&](std::size_t i) {
+            const QFormat& format = tensor.formats[i / width];
+            return hasScales ? fmt::format("{},{},{}", tensor.integers[i], static_cast<float>(format.step()),
+                                           format.zeroPoint)
+                             : fmt::format("{},{}", tensor.integers[i], format.fraction);
+        };
         for (std::size_t i = 0; i < tensor.reals->values.size(); ++i)
-            print(fmt::format(
-                "{},{},{},{},{}", name, i / width, i % width, tensor.reals->values[i],
-                tensor.integers.empty() ? "," : fmt::format("{},{}", tensor.integers[i], tensor.fractions[i / width])));
+            print(fmt::format("{},{},{},{},{}", name, i / width, i % width, tensor.reals->values[i],
+                              tensor.integers.empty() ? "," : integerText(i)));
     }
 }
 

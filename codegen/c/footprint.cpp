@@ -39,9 +39,10 @@ std::vector<std::int64_t> functionKey(const c::Layer& layer, const c::Kernel& ke
     key.insert(key.end(), {arithmetic.low, arithmetic.high.front(), arithmetic.rescales.shiftsLeft()});
     if (arithmetic.rescales.by != Rescales::By::Channel || arithmetic.rescales.common())
         for (const Rescale& rescale : arithmetic.rescales.each)
-            key.push_back(rescale.shift);
+            key.insert(key.end(), {rescale.shift, rescale.multiplier});
+    key.push_back(arithmetic.format.zeroPoint);
     if (const auto* alignment = std::get_if<Alignment>(&arithmetic.rule))
-        key.insert(key.end(), {alignment->shiftA, alignment->shiftB});
+        key.insert(key.end(), {alignment->shiftA, alignment->shiftB, alignment->factorA});
     return key;
 }
 

@@ -1,6 +1,8 @@
 #include "codegen/interchange/network.h"
 
+#include "model/base/audience.h"
 #include "model/base/limits.h"
+#include "model/graph/describe.h"
 
 namespace binpoint::interchange {
 
@@ -11,12 +13,27 @@ Problems translationErrors(const Program& program, std::string_view format)
     std::int64_t unrolled = 0;
     for (const NodeId id : graph.layers()) {
         unrolled += graph.repeats(id);
+        if (graph[id].is<op::TopK>())
+            problems.push_back(
+                {.layer = graph[id].name,
+                 .text = fmt::format("the {} export has no {}; cut the model before it {}, or export C", format,
+                                     operationName(graph[id]),
+                                     advice(fmt::format("with --output {}", graph[graph[id].inputs[0]].sources.back()),
+                                            "in the graph"))});
         if (graph[id].is<op::CallState>())
             problems.push_back({.layer = graph[id].name,
-                                .text = fmt::format("it keeps a state between calls, which the {} export cannot; give "
+                                .text = fmt::format("it keeps a state between calls, which the {} export cannot; leave "
                                                     "the model its states as inputs and outputs, or export C",
                                                     format)});
     }
+    const auto isScaled = [](const Arithmetic& arithmetic) {
+        return !arithmetic.format.isPlain() || !arithmetic.rescales.arePlain();
+    };
+    if (std::ranges::any_of(program.arithmetic, isScaled))
+        problems.push_back(
+            {.text = fmt::format("the plan keeps a quantized file's scales, and the {} export takes Q formats only; "
+                                 "export C or float, or calibrate on samples {}",
+                                 format, advice("with --method auto", "with the method auto"))});
     if (unrolled > limits::nodes)
         problems.push_back(
             {.text = fmt::format("unrolled for {}, the model has too many nodes; use shorter sequences, or export C",

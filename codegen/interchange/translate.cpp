@@ -300,6 +300,8 @@ private:
         return addInterpolation(m_network, m_layouts, m_name, operand(0), interpolate, m_runtime);
     }
 
+    static View add(const op::TopK&) { throw std::logic_error("translationErrors() refuses a TopK"); }
+
     View add(const op::StepInput&)
     {
         op::Slice step{std::vector(operand(0).shape.size(), 0), std::vector(operand(0).shape.size(), 1),

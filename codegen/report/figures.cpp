@@ -50,7 +50,7 @@ std::string diagramSvg(const Diagram& diagram, const Plan& plan)
         content += label(box.rect.topLeft() + QPointF(8, 32), R"(class="muted")", box.name);
         content += label(foot - QPointF(6, 0), R"(class="muted" text-anchor="end")", box.shape);
         if (box.node && plan.nodes[*box.node].format != QFormat::index())
-            content += label(foot + QPointF(6, 0), "", plan.nodes[*box.node].format.text());
+            content += label(foot + QPointF(6, 0), "", plan.nodes[*box.node].format.label());
     }
     return html::svg(QRectF({}, diagram.size).adjusted(-4, -4, 4, 4), "The deployed graph", content);
 }

@@ -19,8 +19,10 @@ html::Rows portRows(const Program& program)
                                                                  : ", channels last";
             rows.push_back({(ports == &graph.inputs ? "Input " : "Output ") + port.name,
                             describe(withoutBatch(node.shape)) + layout, c::typeName(c::typeOf(format)), format.text(),
-                            fmt::format("integer × 2^{}", -format.fraction), fmt::format("{:.6g}", format.lowestReal()),
-                            fmt::format("{:.6g}", format.highestReal())});
+                            format.isPlain() ? fmt::format("integer × 2^{}", -format.fraction)
+                                             : fmt::format("(integer {:+}) × {}", -format.zeroPoint,
+                                                           static_cast<float>(format.step())),
+                            fmt::format("{:.6g}", format.lowestReal()), fmt::format("{:.6g}", format.highestReal())});
         }
     return rows;
 }

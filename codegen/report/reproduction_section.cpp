@@ -75,8 +75,17 @@ html::Rows settingRows(const ReportSubject& subject, const Program& program)
         {"Pinned weights", pinsText(choices.overrides.weights)}};
     if (settings.ioBits)
         rows.push_back({"Inputs and outputs", fmt::format("{} bits", *settings.ioBits)});
-    for (const auto& [input, shape] : project.inputShapes)
+    for (const auto& [input, shape] : project.importOptions.inputShapes)
         rows.push_back({"Input shape", fmt::format("{}{}{}", input, input.empty() ? "" : " ", describe(shape))});
+    const ImportOptions& options = project.importOptions;
+    for (const auto& [output, input] : options.states)
+        rows.push_back({"State", fmt::format("{} feeds {}", output, input)});
+    if (options.findsState)
+        rows.push_back({"State", "found automatically"});
+    for (const auto& [input, values] : options.constants)
+        rows.push_back({"Constant", fmt::format("{} = {}", input, fmt::join(values, ", "))});
+    if (!options.outputs.empty())
+        rows.push_back({"Cut at", fmt::to_string(fmt::join(options.outputs, ", "))});
     if (choices.tuning != Tuning{})
         rows.push_back({"Tuned", fmt::format("{} output format(s) and {} weight width(s)",
                                              choices.tuning.outputs.size(), choices.tuning.weightBits.size())});

@@ -21,6 +21,9 @@ using Noise = std::array<double, FaultCount>;
 bool rounds(const Graph& graph, const Plan& plan, NodeId id)
 {
     const Node& node = graph[id];
+    if (node.is<op::Concat>())
+        return std::ranges::any_of(node.inputs,
+                                   [&](NodeId input) { return plan.nodes[input].format != plan.nodes[id].format; });
     const bool copies = keepsValues(node) || node.is<op::LoopState, op::CallState>();
     return !plan.nodes[id].format.holdsIndices &&
            !(copies && plan.nodes[node.inputs[node.is<op::LoopState>() ? 1 : 0]].format == plan.nodes[id].format);
@@ -80,12 +83,13 @@ std::vector<Gauge> gaugesOf(const Calibration& calibration, const Dataset& sampl
     const auto graph = std::make_shared<Graph>(*calibration.graph);
     const OutputParts parts = outputParts(calibration);
     for (Port& port : graph->outputs)
-        port.node = atLogits ? logitsOf(*graph, port.node) : port.node;
+        port.node = atLogits || (*graph)[port.node].isIndex ? logitsOf(*graph, port.node) : port.node;
     const std::vector<Array> results = run({graph}, samples);
     std::vector<double> signals(parts.parts.size());
     std::vector<Gauge> gauges;
     for (std::size_t output = 0; output < results.size(); ++output) {
-        const std::vector<int>& partOf = parts.partOf[output];
+        std::vector<int> partOf = parts.partOf[output];
+        partOf.resize((*graph)[graph->outputs[output].node].size(), int{partOf[0]}); // the scores behind indices
         const std::vector<float>& values = results[output].values;
         for (std::size_t i = 0; i < values.size(); ++i)
             signals[partOf[i % partOf.size()]] += std::isfinite(values[i]) ? double{values[i]} * values[i] : 0;
@@ -94,6 +98,45 @@ std::vector<Gauge> gaugesOf(const Calibration& calibration, const Dataset& sampl
             gauge.weights.push_back(signals[part] > 0 ? 1 / signals[part] : 0);
     }
     return gauges;
+}
+
+/// The squared error at the gauges, each element by its weight.
+double noiseAt(FloatSimulator& simulator, const std::vector<Gauge>& gauges,
+               const std::vector<std::vector<float>>& reference)
+{
+    double noise = 0;
+    for (std::size_t i = 0; i < gauges.size(); ++i) {
+        const std::span<const float> values = simulator.values(gauges[i].node);
+        for (std::size_t element = 0; element < values.size(); ++element)
+            noise += gauges[i].weights[element] * std::pow(double{values[element]} - reference[i][element], 2);
+    }
+    return noise;
+}
+
+std::vector<std::vector<float>> readingsOf(FloatSimulator& simulator, const std::vector<Gauge>& gauges)
+{
+    std::vector<std::vector<float>> readings;
+    for (const Gauge& gauge : gauges)
+        readings.emplace_back(simulator.values(gauge.node).begin(), simulator.values(gauge.node).end());
+    return readings;
+}
+
+bool clips(QFormat format, std::span<const float> values)
+{
+    const auto [min, max] = std::ranges::minmax(values);
+    return min < format.lowestReal() - format.step() / 2 || max > format.highestReal() + format.step() / 2;
+}
+
+/// Each kind of one node's noise, from a function that measures any.
+Noise noiseByFault(const std::function<double(Fault)>& noiseWith, bool splits, bool clipsAny, bool hasWeights)
+{
+    Noise noise{};
+    noise[OfActivations] = noiseWith(OfActivations);
+    noise[OfClipping] = splits && clipsAny ? noiseWith(OfClipping) : 0;
+    noise[OfRounding] = splits && clipsAny ? noiseWith(OfRounding) : noise[OfActivations];
+    noise[OfWeights] = hasWeights ? noiseWith(OfWeights) : 0;
+    noise[Total] = splits && hasWeights ? noiseWith(Total) : noise[OfActivations] + noise[OfWeights];
+    return noise;
 }
 
 /// One sample's float run, repeated with one fault at a time.
@@ -105,13 +148,9 @@ public:
           m_sample(sample), m_gauges(gauges), m_only(m_graph.size(), true), m_clips(m_graph.size())
     {
         run([&](NodeId id, std::span<float> values) {
-            const QFormat format = plan.nodes[id].format;
-            const auto [min, max] = std::ranges::minmax(values);
-            m_clips[id] = m_clips[id] || min < format.lowestReal() - format.step() / 2 ||
-                          max > format.highestReal() + format.step() / 2;
+            m_clips[id] = m_clips[id] || clips(plan.nodes[id].format, values);
         });
-        for (const Gauge& gauge : gauges)
-            m_reference.emplace_back(simulator.values(gauge.node).begin(), simulator.values(gauge.node).end());
+        m_reference = readingsOf(simulator, gauges);
         m_only.assign(m_graph.size(), false);
     }
 
@@ -130,22 +169,15 @@ public:
         for (NodeId first = id;
              first == id || (first >= 0 && m_graph[id].loop >= 0 && m_graph[first].loop == m_graph[id].loop); --first)
             m_only[first] = true;
-        Noise noise{};
         if (!isTried(m_graph, query, id) || !rounds(m_graph, m_plan, id))
-            return noise;
-        const bool clips = query.splits && m_clips[id];
-        noise[OfActivations] = noiseWith(id, OfActivations);
-        noise[OfClipping] = clips ? noiseWith(id, OfClipping) : 0;
-        noise[OfRounding] = clips ? noiseWith(id, OfRounding) : noise[OfActivations];
-        noise[OfWeights] = m_kernels[id] ? noiseWith(id, OfWeights) : 0;
-        noise[Total] = query.splits && m_kernels[id] ? noiseWith(id, Total) : noise[OfActivations] + noise[OfWeights];
-        return noise;
+            return {};
+        return noiseByFault([&](Fault fault) { return noiseWith(id, fault); }, query.splits, m_clips[id],
+                            m_kernels[id] != nullptr);
     }
 
 private:
     void run(const FloatSimulator::Observer& observer)
     {
-        m_simulator.reset();
         setInputs(m_simulator, m_samples, m_sample);
         m_simulator.run(observer, &m_only);
     }
@@ -156,12 +188,7 @@ private:
             if (id == faulty)
                 inject(m_simulator, m_kernels[id], m_plan.nodes[id].format, id, fault, values);
         });
-        double noise = 0;
-        for (std::size_t i = 0; i < m_gauges.size(); ++i) {
-            const std::span<const float> values = m_simulator.values(m_gauges[i].node);
-            for (std::size_t element = 0; element < values.size(); ++element)
-                noise += m_gauges[i].weights[element] * std::pow(double{values[element]} - m_reference[i][element], 2);
-        }
+        const double noise = noiseAt(m_simulator, m_gauges, m_reference);
         if (const auto* constant = m_graph[faulty].as<op::Constant>()) // no run writes it again
             std::ranges::copy(*constant->values, m_simulator.values(faulty).begin());
         // Rounding a divisor to 0 makes the float model's result no number at all.
@@ -179,6 +206,68 @@ private:
     std::vector<bool> m_clips;
     std::vector<std::vector<float>> m_reference;
 };
+
+/// By node. A fault lasts through all the calls, so that what it does to the state counts too.
+std::vector<Noise> closedLoopNoise(const Calibration& calibration, const Plan& plan,
+                                   const std::vector<FloatSimulator::Kernel>& kernels, const Dataset& samples,
+                                   const std::vector<Gauge>& gauges, const ErrorQuery& query, const Progress& progress)
+{
+    const Graph& graph = *calibration.graph;
+    const FloatSimulator fresh = floatSimulator(calibration.graph);
+    std::vector<std::vector<std::vector<float>>> references;
+    std::vector<bool> clipsAny(graph.size());
+    FloatSimulator exact = fresh;
+    for (int call = 0; call < samples.count; ++call) {
+        setInputs(exact, samples, call);
+        exact.run([&](NodeId id, std::span<float> values) {
+            clipsAny[id] = clipsAny[id] || clips(plan.nodes[id].format, values);
+        });
+        references.push_back(readingsOf(exact, gauges));
+    }
+    std::vector<Noise> noise(graph.size());
+    parallelFor(graph.size(), threadCount(), progress, [&](int, NodeId faulty) {
+        const auto noiseWith = [&](Fault fault) {
+            FloatSimulator simulator = fresh;
+            double sum = 0;
+            for (int call = 0; call < samples.count; ++call) {
+                setInputs(simulator, samples, call);
+                simulator.run([&](NodeId id, std::span<float> values) {
+                    if (id == faulty)
+                        inject(simulator, kernels[id], plan.nodes[id].format, id, fault, values);
+                });
+                sum += noiseAt(simulator, gauges, references[call]);
+            }
+            return std::isfinite(sum) ? sum : 1;
+        };
+        if (isTried(graph, query, faulty) && rounds(graph, plan, faulty))
+            noise[faulty] = noiseByFault(noiseWith, query.splits, clipsAny[faulty], kernels[faulty] != nullptr);
+    });
+    return noise;
+}
+
+/// By node.
+std::vector<Noise> noiseBySample(const Calibration& calibration, const Plan& plan,
+                                 const std::vector<FloatSimulator::Kernel>& kernels, const Dataset& samples,
+                                 const std::vector<Gauge>& gauges, const ErrorQuery& query, const Progress& progress)
+{
+    const Graph& graph = *calibration.graph;
+    std::vector<FloatSimulator> simulators(threadCount(), floatSimulator(calibration.graph));
+    std::vector noise(graph.size(), std::vector<Noise>(samples.count));
+    parallelFor(samples.count, threadCount(), {}, [&](int worker, int sample) {
+        Experiment experiment(plan, kernels, simulators[worker], samples, sample, gauges);
+        if (!std::isfinite(experiment.signal()))
+            return;
+        for (NodeId id = graph.size() - 1; id >= 0; --id) {
+            progress.report(static_cast<double>(sample) / samples.count);
+            noise[id][sample] = experiment.noiseFrom(id, query);
+        }
+    });
+    std::vector<Noise> sums(graph.size());
+    for (NodeId id = 0; id < graph.size(); ++id)
+        for (const Noise& one : noise[id])
+            std::ranges::transform(sums[id], one, sums[id].begin(), std::plus{});
+    return sums;
+}
 
 /// Its time grows only with the number of layers, not with its square: each error is taken at the layer itself, as if
 /// it reached the outputs unchanged.
@@ -224,13 +313,16 @@ std::vector<CausedError> localErrors(const Calibration& calibration, const Plan&
 int affordableSamples(const Graph& graph, const ErrorQuery& query, double budget)
 {
     const double runsPerLayer = query.splits ? 3 : 2;
+    constexpr double fewestCalls = 24; // a state needs some to fill
+    const double whole = effort(graph);
+    const bool isStateful = graph.isStateful();
     double downstream = 0;
-    double total = effort(graph);
+    double total = whole;
     for (NodeId id = graph.size() - 1; id >= 0; --id) {
         downstream += effort(graph, id);
-        total += isTried(graph, query, id) ? runsPerLayer * downstream : 0;
+        total += isTried(graph, query, id) ? runsPerLayer * (isStateful ? whole / 2 : downstream) : 0;
     }
-    return static_cast<int>(std::clamp(budget / total, 2.0, 500.0));
+    return static_cast<int>(std::clamp(budget / total, isStateful ? fewestCalls : 2.0, 500.0));
 }
 
 std::vector<CausedError> causedErrors(const Calibration& calibration, const Plan& plan, Method method,
@@ -241,24 +333,11 @@ std::vector<CausedError> causedErrors(const Calibration& calibration, const Plan
         return localErrors(calibration, plan, method, samples, progress);
     const std::vector<Gauge> gauges = gaugesOf(calibration, samples, query.atLogits);
     const std::vector<FloatSimulator::Kernel> kernels = roundedWeightKernels(calibration, plan, method);
-    std::vector<FloatSimulator> simulators(threadCount(), floatSimulator(calibration.graph));
-    std::vector noise(graph.size(), std::vector<Noise>(samples.count));
-    parallelFor(samples.count, threadCount(), {}, [&](int worker, int sample) {
-        Experiment experiment(plan, kernels, simulators[worker], samples, sample, gauges);
-        if (!std::isfinite(experiment.signal()))
-            return;
-        for (NodeId id = graph.size() - 1; id >= 0; --id) {
-            progress.report(static_cast<double>(sample) / samples.count);
-            noise[id][sample] = experiment.noiseFrom(id, query);
-        }
-    });
-
+    const std::vector<Noise> noise = (graph.isStateful() ? closedLoopNoise : noiseBySample)(
+        calibration, plan, kernels, samples, gauges, query, progress);
     std::vector<CausedError> errors;
     for (NodeId id = 0; id < graph.size(); ++id) {
-        const auto of = [&](Fault fault) {
-            return sqnrDb(1, std::accumulate(noise[id].begin(), noise[id].end(), 0.0,
-                                             [=](double sum, const Noise& one) { return sum + one[fault]; }));
-        };
+        const auto of = [&](Fault fault) { return sqnrDb(1, noise[id][fault]); };
         errors.push_back({id, of(Total), of(OfWeights), of(OfActivations), of(OfClipping), of(OfRounding)});
     }
     return errors;

@@ -11,7 +11,7 @@ struct ErrorQuery {
 };
 
 /// Runs the float model once for each layer with only that layer quantized. The errors of the outputs' parts add up,
-/// each as a share of its own signal. By node.
+/// each as a share of its own signal. A model with state takes the samples as successive calls. By node.
 std::vector<CausedError> causedErrors(const Calibration& calibration, const Plan& plan, Method method,
                                       const Dataset& samples, const ErrorQuery& query, const Progress& progress);
 

@@ -48,7 +48,7 @@ Sums compareValues(const float* floats, std::span<const std::int32_t> integers, 
     std::array<double, lanes> clipped{};
     const auto add = [&](std::size_t i, std::size_t lane) {
         const double value = floats[i];
-        const double error = value - integers[i] * step;
+        const double error = value - (integers[i] - format.zeroPoint) * step;
         signal[lane] += value * value;
         noise[lane] += error * error;
         clipped[lane] += std::abs(value - middle) > reach ? 1.0 : 0.0;
@@ -81,15 +81,18 @@ std::vector<bool> changedNodes(const Graph& graph, const std::vector<Arithmetic>
     return changed;
 }
 
-std::vector<int> classesOf(const Graph& graph, const Array& output, int samples)
+std::vector<int> classesOf(const Graph& graph, const std::vector<Array>& outputs, int samples)
 {
+    const Array& output = outputs[decidingOutput(graph)];
+    const bool areIndices = graph[graph.outputs[decidingOutput(graph)].node].isIndex;
     const std::size_t size = output.values.size() / samples;
     const bool isProbability = givesProbabilities(graph[computingNode(graph, graph.outputs[0].node)]);
     std::vector<int> classes;
     for (int sample = 0; sample < samples; ++sample) {
         const std::span values(&output.values[sample * size], size);
-        classes.push_back(size == 1 ? (values[0] >= (isProbability ? 0.5 : 0) ? 1 : 0)
-                                    : static_cast<int>(std::ranges::max_element(values) - values.begin()));
+        classes.push_back(areIndices  ? static_cast<int>(std::clamp(values[0], 0.0F, 1e6F))
+                          : size == 1 ? (values[0] >= (isProbability ? 0.5 : 0) ? 1 : 0)
+                                      : static_cast<int>(std::ranges::max_element(values) - values.begin()));
     }
     return classes;
 }
@@ -213,9 +216,8 @@ struct Comparator::Cache {
             const std::size_t start = sample * simulator.values(id).size();
             std::ranges::copy(record.floats[id], &pass.result.floatOutputs[i].values[start]);
             std::ranges::transform(simulator.values(id), &pass.result.fixedOutputs[i].values[start],
-                                   [step = pass.program.format(id).step()](std::int32_t value) {
-                                       return static_cast<float>(value * step);
-                                   });
+                                   [step = pass.program.format(id).step(), zero = pass.program.format(id).zeroPoint](
+                                       std::int32_t value) { return static_cast<float>((value - zero) * step); });
         }
         if (sample >= roomFor)
             forgetLayers(record);
@@ -253,7 +255,7 @@ struct Comparator::Cache {
             Sums ofOutputs;
             Sums ofLogits;
             for (const Port& port : graph->outputs) {
-                ofOutputs += sums[port.node];
+                ofOutputs += sums[(*graph)[port.node].isIndex ? logitsOf(*graph, port.node) : port.node];
                 ofLogits += sums[logitsOf(*graph, port.node)];
             }
             if (!ofOutputs.isDefined()) {
@@ -276,8 +278,8 @@ struct Comparator::Cache {
             result.layers.push_back({totals[id].decibels(), totals[id].sums.clipped / std::max(totals[id].samples, 1) /
                                                                 static_cast<double>(tracedSize(id))});
 
-        result.floatClasses = classesOf(*graph, result.floatOutputs[0], result.samples);
-        result.fixedClasses = classesOf(*graph, result.fixedOutputs[0], result.samples);
+        result.floatClasses = classesOf(*graph, result.floatOutputs, result.samples);
+        result.fixedClasses = classesOf(*graph, result.fixedOutputs, result.samples);
         result.agreementPct = matchingPct(result.fixedClasses, result.floatClasses, result.undefinedSamples);
         if (!samples->labels.empty()) {
             result.floatAccuracyPct = matchingPct(result.floatClasses, samples->labels, result.undefinedSamples);

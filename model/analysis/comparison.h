@@ -17,7 +17,7 @@ struct Comparison {
     double agreementPct = 0; ///< samples on which both pick the same class
     double sqnrDb = 0;       ///< over all outputs
     double logitSqnrDb = 0;  ///< the same before any final softmax, which makes it steadier on few samples
-    std::vector<std::optional<double>> beforeSoftmaxDb; ///< by model output, where it ends in one
+    std::vector<std::optional<double>> beforeSoftmaxDb; ///< by model output, where it ends in one, or in a ranking
     std::optional<double> floatAccuracyPct;
     std::optional<double> fixedAccuracyPct;
     std::vector<LayerComparison> layers; ///< by node; none unless asked for

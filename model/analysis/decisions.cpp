@@ -152,8 +152,15 @@ Masks masksOf(const Evidence& evidence, int sample)
     const AxisSplit classes = classLayout(evidence.graph, evidence.graph.outputs[0]);
     const float threshold = evidence.parts.parts[0].isProbability ? 0.5F : 0;
     const SampleResult result(evidence, sample);
-    Masks masks{maskOf(result.inFloat, classes, threshold), maskOf(result.inFixed, classes, threshold)};
-    masks.truth = evidence.hasValueTargets() ? maskOf(result.targets, classes, 0.5F) : masks.inFloat;
+    const bool areIndices = evidence.output().isIndex;
+    const auto classesIn = [&](Reals values, float least) {
+        std::vector<int> indices(areIndices ? values.size() : 0);
+        for (std::size_t i = 0; i < indices.size(); ++i)
+            indices[i] = static_cast<int>(std::clamp(values[i], 0.0F, static_cast<float>(classes.length - 1)));
+        return areIndices ? indices : maskOf(values, classes, least);
+    };
+    Masks masks{classesIn(result.inFloat, threshold), classesIn(result.inFixed, threshold)};
+    masks.truth = evidence.hasValueTargets() ? classesIn(result.targets, 0.5F) : masks.inFloat;
     if (!evidence.hasValueTargets())
         std::ranges::transform(result.targets, masks.truth.begin(),
                                [](float value) { return static_cast<int>(std::clamp(value, -1.0F, +largestClass)); });

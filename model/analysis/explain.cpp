@@ -16,7 +16,7 @@ struct Site {
     const Graph& graph;
     const Node& node;
     const Arithmetic& arithmetic;
-    std::vector<Integers> operands;
+    std::vector<std::vector<std::int32_t>> operands; ///< less their zero points
     int element = 0;
 
     const Shape& operandShape(int index) const { return graph[node.inputs[index]].shape; }
@@ -27,7 +27,7 @@ struct Site {
 struct Exact {
     Attributes terms;
     std::int64_t value = 0;
-    int shift = 0;
+    Rescale rescale;
 };
 
 std::int64_t shifted(std::int64_t value, int shift)
@@ -78,7 +78,7 @@ Exact weightedSum(const Site& site, const IntegerWeights& weights)
     const std::int64_t bias = weights.bias[site.channel()];
     return {{{fmt::format("Sum of {} products", products), std::to_string(sum)}, {"Bias", fmt::format("{:+}", bias)}},
             sum + bias,
-            site.arithmetic.rescales.ofChannel(site.channel()).shift};
+            site.arithmetic.rescales.ofChannel(site.channel())};
 }
 
 Exact matrixProduct(const Site& site)
@@ -91,23 +91,22 @@ Exact matrixProduct(const Site& site)
     for (int k = 0; k < depth; ++k)
         sum += std::int64_t{site.operands[0][row * depth + k]} *
                site.operands[1][(batch * depth + k) * columns + site.channel()];
-    return {
-        {{fmt::format("Sum of {} products", depth), std::to_string(sum)}}, sum, site.arithmetic.rescales.whole().shift};
+    return {{{fmt::format("Sum of {} products", depth), std::to_string(sum)}}, sum, site.arithmetic.rescales.whole()};
 }
 
 std::optional<Exact> combination(const Site& site, op::Binary::Kind kind, const Alignment& alignment)
 {
     Exact exact;
-    const auto operand = [&](int index, int shift, const char* label) {
+    const auto operand = [&](int index, int factor, int shift, const char* label) {
         const std::int64_t value =
             site.operands[index][broadcastView(site.operandShape(index), site.node.shape).elements()[site.element]];
-        const std::int64_t aligned = shifted(value, shift);
-        exact.terms.emplace_back(label,
-                                 shift == 0 ? std::to_string(value) : fmt::format("{}, aligned to {}", value, aligned));
+        const std::int64_t aligned = shifted(value * factor, shift);
+        exact.terms.emplace_back(label, aligned == value ? std::to_string(value)
+                                                         : fmt::format("{}, aligned to {}", value, aligned));
         return aligned;
     };
-    const std::int64_t a = operand(0, alignment.shiftA, "First operand");
-    const std::int64_t b = operand(1, alignment.shiftB, "Second operand");
+    const std::int64_t a = operand(0, alignment.factorA, alignment.shiftA, "First operand");
+    const std::int64_t b = operand(1, alignment.factorB, alignment.shiftB, "Second operand");
     using enum op::Binary::Kind;
     if (kind == Add || kind == Subtract)
         exact.value = kind == Add ? a + b : a - b;
@@ -117,7 +116,7 @@ std::optional<Exact> combination(const Site& site, op::Binary::Kind kind, const 
         exact.value = kind == Maximum ? std::max(a, b) : std::min(a, b);
     else
         return std::nullopt;
-    exact.shift = site.arithmetic.rescales.whole().shift;
+    exact.rescale = site.arithmetic.rescales.whole();
     return exact;
 }
 
@@ -125,7 +124,7 @@ Exact reduction(const Site& site, op::Reduce::Kind kind, const std::vector<std::
 {
     using enum op::Reduce::Kind;
     const char* word = kind == Max ? "Largest" : kind == Min ? "Smallest" : "Sum";
-    Exact exact{.shift = site.arithmetic.rescales.whole().shift};
+    Exact exact{.rescale = site.arithmetic.rescales.whole()};
     exact.value = kind == Max   ? std::ranges::max(values)
                   : kind == Min ? std::ranges::min(values)
                                 : std::accumulate(values.begin(), values.end(), std::int64_t{0});
@@ -167,17 +166,23 @@ std::optional<Exact> exactValue(const Site& site)
 
 Explanation rescaling(const Site& site, const Exact& exact)
 {
-    const std::int64_t rounded = shifted(exact.value, exact.shift);
+    const Rescale& how = exact.rescale;
+    const std::int64_t product = exact.value * how.multiplier;
+    const std::int64_t rounded = shifted(product, how.shift) + how.zeroPoint;
     const std::int64_t low = site.arithmetic.low;
     const std::int64_t high = site.arithmetic.high[site.arithmetic.high.size() > 1 ? site.channel() : 0];
     Explanation explanation{exact.terms, std::clamp(rounded, low, high)};
     Attributes& lines = explanation.lines;
     lines.emplace_back("Exact value", std::to_string(exact.value));
-    if (exact.shift != 0)
-        lines.emplace_back(fmt::format("Shift {} by {}", exact.shift > 0 ? "right" : "left", std::abs(exact.shift)),
-                           fmt::format("{:.3f}", std::ldexp(static_cast<double>(exact.value), -exact.shift)));
-    if (exact.shift > 0)
-        lines.emplace_back("Round, ties up", std::to_string(rounded));
+    if (how.multiplier != 1)
+        lines.emplace_back(fmt::format("Times {}", how.multiplier), std::to_string(product));
+    if (how.shift != 0)
+        lines.emplace_back(fmt::format("Shift {} by {}", how.shift > 0 ? "right" : "left", std::abs(how.shift)),
+                           fmt::format("{:.3f}", std::ldexp(static_cast<double>(product), -how.shift)));
+    if (how.shift > 0)
+        lines.emplace_back("Round, ties up", std::to_string(rounded - how.zeroPoint));
+    if (how.zeroPoint != 0)
+        lines.emplace_back(fmt::format("Add the zero point {}", how.zeroPoint), std::to_string(rounded));
     lines.emplace_back(fmt::format("Limit to {} .. {}", low, high),
                        rounded == explanation.recomputed ? "fits"
                                                          : fmt::format("saturates at {}", *explanation.recomputed));
@@ -224,9 +229,9 @@ Array floatValues(const Program& program, const SampleTrace& trace, NodeId id)
 Array fixedValues(const Program& program, const SampleTrace& trace, NodeId id)
 {
     Array array = floatValues(program, trace, id);
-    const double step = program.format(id).step();
-    std::ranges::transform(trace.integers[id], array.values.begin(),
-                           [step](std::int32_t integer) { return static_cast<float>(integer * step); });
+    std::ranges::transform(
+        trace.integers[id], array.values.begin(),
+        [format = program.format(id)](std::int32_t integer) { return static_cast<float>(format.real(integer)); });
     return array;
 }
 
@@ -239,7 +244,9 @@ Explanation explainInteger(const Program& program, const SampleTrace& trace, Nod
         const Integers all = trace.integers[input];
         const std::size_t size = graph[input].size();
         const bool inStep = node.loop >= 0 && graph[input].loop == node.loop && all.size() > size;
-        site.operands.push_back(inStep ? all.subspan(element / node.size() * size, size) : all.last(size));
+        std::vector<std::int32_t>& centred = site.operands.emplace_back();
+        for (const std::int32_t value : inStep ? all.subspan(element / node.size() * size, size) : all.last(size))
+            centred.push_back(value - program.format(input).zeroPoint);
     }
 
     const std::int32_t result = trace.integers[id][element];
@@ -249,7 +256,7 @@ Explanation explainInteger(const Program& program, const SampleTrace& trace, Nod
         explanation = {{{"Made by", fmt::format("{}'s own rule", profileNames[program.profile])}}};
     explanation.lines.emplace_back(
         fmt::format("Result in {}", node.isIndex ? "whole numbers" : site.arithmetic.format.text()),
-        fmt::format("{} = {:.6g}", result, result * site.arithmetic.format.step()));
+        fmt::format("{} = {:.6g}", result, site.arithmetic.format.real(result)));
     explanation.lines.emplace_back("In float", fmt::format("{:.6g}", trace.reals[id][element]));
     return explanation;
 }

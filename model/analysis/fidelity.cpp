@@ -106,6 +106,9 @@ Fidelity fidelityOf(const Comparison& comparison, const OutputParts& parts)
     for (std::size_t i = 0; i < ofParts.size(); ++i) {
         const OutputPart& part = parts.parts[i];
         fidelity.parts.push_back(ofParts[i].closeness(part.output, part.name, part.isProbability));
+        if (const std::optional<double> scoresDb = comparison.beforeSoftmaxDb[part.output]; part.isIndex && scoresDb)
+            fidelity.parts[i] = fidelity.outputs[part.output] = {part.output, part.name, *scoresDb,
+                                                                 fidelity.parts[i].maxError, *scoresDb};
         shares += noiseShare(comparison.beforeSoftmaxDb[part.output].value_or(fidelity.parts[i].sqnrDb));
         ofParts[i].lowerEachSample(fidelity.sampleSqnrDb);
     }

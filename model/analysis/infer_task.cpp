@@ -56,8 +56,8 @@ InferredTask taskOfVector(const Evidence& evidence, NodeId last)
     const bool probabilities = givesProbabilities(graph[last]);
     if (graph[last].is<op::Softmax>())
         return {Task::Classification};
-    if (mirrorsItsInput(graph))
-        return {Task::Reconstruction};
+    if (mirrorsItsInput(graph)) // one that streams filters a signal
+        return {graph.isStateful() ? Task::Signal : Task::Reconstruction};
     if (size == 1 && (areYesOrNo(samples.labels) || (probabilities && !samples.labels.empty())))
         return {Task::Classification};
     if (size == 1)
@@ -84,7 +84,7 @@ Task taskOfMap(const Evidence& evidence, NodeId last, AxisSplit classes)
     if (graph[last].is<op::Softmax>() && graph.outputs.size() == 1)
         return Task::Segmentation;
     if (mirrorsItsInput(graph))
-        return Task::Reconstruction;
+        return graph.isStateful() ? Task::Signal : Task::Reconstruction;
 
     // Boxes and scores, in one output or in two that list the same places.
     const std::vector<OutputPart>& parts = evidence.parts.parts;
@@ -108,9 +108,14 @@ Task taskOfMap(const Evidence& evidence, NodeId last, AxisSplit classes)
 
 InferredTask inferTask(const Evidence& evidence)
 {
-    const Port& port = evidence.graph.outputs[0];
+    const Port& port = evidence.graph.outputs[decidingOutput(evidence.graph)];
     const NodeId last = computingNode(evidence.graph, port.node);
     const AxisSplit classes = classLayout(evidence.graph, port);
+    if (rankingBehind(evidence.graph, port.node))
+        return {classes.outer * classes.inner == 1 ? Task::Classification
+                : evidence.output().size() == classes.outer * classes.inner && evidence.output().isIndex
+                    ? Task::Segmentation
+                    : Task::Signal};
     return classes.outer * classes.inner == 1 ? taskOfVector(evidence, last)
                                               : InferredTask{taskOfMap(evidence, last, classes)};
 }

@@ -123,6 +123,11 @@ void addPartsOf(OutputParts& result, const Graph& graph, const std::vector<Tenso
 {
     constexpr double otherScale = 4;
     const Port& port = graph.outputs[output];
+    result.outputNames.push_back(port.name);
+    if (graph[port.node].isIndex) {
+        result.partOf.emplace_back(graph[port.node].size(), static_cast<int>(result.parts.size()));
+        return result.parts.push_back({output, port.name, false, true});
+    }
     QuantityTracer tracer(graph, tensors);
     std::vector<int> partOf = tracer.trace(port.node);
     const std::vector<Quantity>& quantities = tracer.quantities;
@@ -154,7 +159,6 @@ void addPartsOf(OutputParts& result, const Graph& graph, const std::vector<Tenso
                                       .value_or(fmt::format("[values up to {:.3g}]", quantities[leader].scale));
         result.parts.push_back({output, port.name + where, isProbability(leader)});
     }
-    result.outputNames.push_back(port.name);
     result.partOf.push_back(std::move(partOf));
 }
 

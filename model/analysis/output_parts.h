@@ -10,6 +10,7 @@ struct OutputPart {
     int output = 0;
     std::string name; ///< the output's, with the elements in brackets unless they are all
     bool isProbability = false;
+    bool isIndex = false; ///< then it is judged by the scores that it ranks
 };
 
 struct OutputParts {

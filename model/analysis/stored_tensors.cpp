@@ -13,11 +13,13 @@ std::vector<StoredTensor> weightsAndBias(const Program& program, NodeId id)
     StoredTensor bias{"bias", std::make_shared<const Array>(Array{{weights.kernel.shape.front()}, weights.bias})};
     if (const auto* exact = program.isFloat() ? nullptr : std::get_if<IntegerWeights>(&program.arithmetic[id].rule)) {
         kernel.integers.assign(exact->kernel.begin(), exact->kernel.end());
-        kernel.fractions = exact->fractions;
         kernel.bits = exact->bits;
         bias.integers = exact->bias;
-        for (const int fraction : exact->fractions)
-            bias.fractions.push_back(fraction + program.format(node.inputs[0]).fraction);
+        const QFormat input = program.format(node.inputs[0]);
+        for (std::size_t channel = 0; channel < exact->bias.size(); ++channel) {
+            const QFormat format = kernel.formats.emplace_back(exact->format(channel));
+            bias.formats.push_back({32, format.fraction + input.fraction, true, false, format.scale * input.scale});
+        }
     }
     return {std::move(kernel), std::move(bias)};
 }
@@ -30,7 +32,7 @@ StoredTensor constantOperand(const Program& program, NodeId id, std::size_t posi
         std::make_shared<const Array>(Array{withoutOnes(node.shape), *node.as<op::Constant>()->values})};
     if (const auto* exact = program.isFloat() ? nullptr : std::get_if<Literals>(&program.arithmetic[id].rule)) {
         tensor.integers.assign(exact->values.begin(), exact->values.end());
-        tensor.fractions.assign(tensor.rows(), program.format(id).fraction);
+        tensor.formats.assign(tensor.rows(), program.format(id));
         tensor.bits = program.format(id).bits;
     }
     return tensor;
@@ -43,7 +45,7 @@ Array StoredTensor::rounded() const
     Array array{reals->shape};
     const std::size_t width = columns();
     for (std::size_t i = 0; i < integers.size(); ++i)
-        array.values.push_back(std::ldexp(static_cast<float>(integers[i]), -fractions[i / width]));
+        array.values.push_back(static_cast<float>(formats[i / width].real(integers[i])));
     return array;
 }
 

@@ -10,7 +10,7 @@ struct StoredTensor {
     std::string name;
     std::shared_ptr<const Array> reals;
     std::vector<std::int64_t> integers; ///< those that are exported; none in float
-    std::vector<int> fractions;         ///< by row, where there are integers
+    std::vector<QFormat> formats;       ///< by row, where there are integers
     int bits = 0;                       ///< 0 for a bias, which has its accumulator's width
 
     int rows() const { return reals->shape.empty() ? 1 : reals->shape.front(); }

@@ -5,6 +5,7 @@
 #include "model/base/units.h"
 #include "model/calibrate/cost_model.h"
 #include "model/data/subsets.h"
+#include "model/graph/state.h"
 #include "model/quant/lower.h"
 
 #include <fmt/ranges.h>
@@ -57,8 +58,8 @@ std::string priceText(const Cost& before, const Cost& after)
 class Widener {
 public:
     Widener(Calibration& calibration, const Dataset& samples, const Settings& settings)
-        : m_calibration(calibration), m_graph(*calibration.graph),
-          m_readers(m_graph.readers()), m_settings{.profile = settings.profile, .perTensor = settings.perTensor},
+        : m_calibration(calibration), m_graph(*calibration.graph), m_readers(m_graph.readers()),
+          m_stateGroups(stateGroups(m_graph)), m_settings{.profile = settings.profile, .perTensor = settings.perTensor},
           m_samples(std::make_shared<const Dataset>(thinned(samples, mostSamples, m_graph))),
           m_comparator(calibration.graph, m_samples, 0), m_parts(outputParts(calibration)), m_costs(m_graph),
           m_narrowWidths(makePlan(calibration, {m_settings})), m_start(stateNow()), m_state(m_start),
@@ -170,6 +171,13 @@ private:
             return std::nullopt;
         const int bits = 2 * format.bits;
         Option option{{{id, false, bits}}};
+        const auto include = [&](NodeId other) {
+            if (std::ranges::count(option.widenings, other, &Widening::node) == 0)
+                option.widenings.push_back({other, false, bits});
+        };
+        for (const std::vector<NodeId>& group : m_stateGroups)
+            if (std::ranges::binary_search(group, id))
+                std::ranges::for_each(group, include);
         for (std::size_t next = 0; next < option.widenings.size(); ++next) {
             const NodeId source = option.widenings[next].node;
             option.changesOutput |= m_graph.isOutput(source);
@@ -177,7 +185,7 @@ private:
                 if (bits == 32 && m_graph[reader].is<op::MatMul>())
                     return std::nullopt;
                 if (keepsValues(m_graph[reader]) && m_graph[reader].inputs[0] == source)
-                    option.widenings.push_back({reader, false, bits});
+                    include(reader);
             }
         }
         return option;
@@ -241,7 +249,7 @@ private:
     std::vector<Option> measured(std::vector<Option> options, const Progress& progress) const
     {
         constexpr double effortBudget = 1.5e10;
-        constexpr int enoughSamples = 64;
+        const int enoughSamples = m_graph.isStateful() ? mostSamples : 64;
         constexpr double ramWeight = 0.1; // a tensor seldom lies at the peak
         ErrorQuery query{.atLogits = true, .splits = false, .nodes = std::vector<bool>(m_graph.size())};
         for (const Option& option : options)
@@ -315,6 +323,7 @@ private:
     Calibration& m_calibration;
     const Graph& m_graph;
     std::vector<std::vector<NodeId>> m_readers;
+    std::vector<std::vector<NodeId>> m_stateGroups;
     Settings m_settings; ///< without the user's widths, which a later edit may take away
     std::shared_ptr<const Dataset> m_samples;
     Comparator m_comparator;

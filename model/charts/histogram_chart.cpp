@@ -82,7 +82,7 @@ Chart histogramChart(const Spread& spread, const Axis& values, bool logarithmic)
     if (spread.rounded)
         fixed.add(*spread.rounded, [&](double value) { return std::optional(value - spread.rounded->binWidth() / 2); });
     else if (format)
-        fixed.add(reals, [&](double value) { return std::optional(format->quantize(value) * format->step()); });
+        fixed.add(reals, [&](double value) { return std::optional(format->real(format->quantize(value))); });
     if (format)
         clipped.add(reals, [&](double value) {
             const bool fits = value >= format->lowestReal() - format->step() / 2 &&

@@ -2,6 +2,7 @@
 
 #include "model/charts/score_charts.h"
 #include "model/charts/value_charts.h"
+#include "model/graph/outputs.h"
 
 namespace binpoint {
 namespace {
@@ -29,7 +30,7 @@ Chart accuracyChart(const Evidence& evidence)
     const Comparison& comparison = evidence.comparison;
     const bool hasLabels = !evidence.samples.labels.empty();
     const std::vector<int>& truth = hasLabels ? evidence.samples.labels : comparison.floatClasses;
-    const int classes = std::max(evidence.output().size(), 2);
+    const int classes = std::max(evidence.output().size(), namedClassCount(evidence.graph));
     const auto rightShares = [&](const std::vector<int>& found) {
         std::vector<double> right(classes);
         std::vector<double> all(classes);

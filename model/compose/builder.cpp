@@ -39,6 +39,7 @@ void foldLastNode(Graph& graph)
         node.operation = op::Constant{std::make_shared<const std::vector<float>>(std::move(values))};
     }
     node.inputs.clear();
+    node.isIndex = false;
     node.clamp = {};
     node.loop = -1;
 }
@@ -95,6 +96,12 @@ NodeId Builder::setPart(NodeId id, std::string part)
     return id;
 }
 
+void Builder::setFileScale(NodeId id, const FileScale& scale)
+{
+    if (Node& node = m_graph[computingNode(m_graph, id)]; !node.fileScale && scale.isUsable())
+        node.fileScale = scale;
+}
+
 Array Builder::array(NodeId id) const
 {
     const auto* constant = m_graph[id].as<op::Constant>();
@@ -113,6 +120,11 @@ NodeId Builder::append(Node node)
         node.sources = {m_layer};
     if (node.is<op::Gather>())
         markIndex(node.inputs[1]);
+    const auto isIndex = [&](NodeId operand) { return m_graph[operand].isIndex; };
+    if (const auto* top = node.as<op::TopK>())
+        node.isIndex = top->givesIndices;
+    else if (node.is<op::Reshape, op::Transpose, op::Slice, op::Concat>())
+        node.isIndex = std::ranges::all_of(node.inputs, isIndex);
     m_graph.nodes.push_back(std::move(node));
     foldLastNode(m_graph);
     return m_graph.size() - 1;
@@ -127,7 +139,8 @@ void Builder::markIndex(NodeId id)
         if (node.isIndex || node.is<op::Constant>())
             continue;
         if (!node.is<op::Input, op::Concat>() && !keepsValues(node))
-            refuse("the indices are computed by arithmetic; they must be constant or come from a model input");
+            refuse("the indices are computed by arithmetic; they must be constant, or come from a model input or an "
+                   "ArgMax");
         node.isIndex = true;
         pending.insert(pending.end(), node.inputs.begin(), node.inputs.end());
     }
@@ -140,9 +153,10 @@ NodeId Builder::input(const std::string& name, Shape shape)
     return id;
 }
 
-void Builder::output(const std::string& name, NodeId id)
+void Builder::output(const std::string& name, NodeId id, std::optional<FileScale> scale)
 {
-    m_graph.outputs.push_back({name, id});
+    m_graph.outputs.push_back(
+        {.name = name, .node = id, .fileScale = scale && scale->isUsable() ? scale : std::nullopt});
 }
 
 NodeId Builder::constant(Array array)

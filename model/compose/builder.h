@@ -16,6 +16,10 @@ public:
     void setInner(NodeId id) { m_graph[id].inner = true; }
     /// Names what a node is within its layer; users address it as LAYER:part.
     NodeId setPart(NodeId id, std::string part);
+    /// Notes how the file quantizes a tensor. The first word on it stands, since converting it again gains nothing.
+    /// A scale that is not positive, or a zero point outside the integers, says nothing.
+    void setFileScale(NodeId id, const FileScale& scale);
+
     NodeId nextId() const { return m_graph.size(); }
 
     const Node& operator[](NodeId id) const { return m_graph[id]; }
@@ -27,9 +31,11 @@ public:
 
     /// An input that reaches a Gather's indices through data movement alone becomes an index tensor by itself.
     NodeId input(const std::string& name, Shape shape);
+    /// Says that a node only picks whole numbers, such as labels from a constant list.
+    void setIndex(NodeId id) { m_graph[id].isIndex = true; }
     /// Makes it one ahead of any Gather. Refuses a node that is computed by arithmetic.
     void markIndex(NodeId id);
-    void output(const std::string& name, NodeId id);
+    void output(const std::string& name, NodeId id, std::optional<FileScale> scale = {});
     NodeId constant(Array array);
     NodeId scalar(float value) { return constant({{}, {value}}); }
 

@@ -1,6 +1,8 @@
 #include "model/data/number_text.h"
 
 #include <QByteArrayView>
+#include <QStringList>
+#include <cmath>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -65,6 +67,19 @@ std::optional<float> parseNumber(std::string_view text, char decimalMark)
     }
     std::ranges::replace(plain, decimalMark, '.');
     return parsePlain(plain);
+}
+
+std::optional<std::vector<float>> parseNumberList(std::string_view text)
+{
+    std::vector<float> values;
+    for (const QString& part : QString::fromUtf8(text.data(), std::ssize(text)).toLower().split(',')) {
+        const std::string word = part.trimmed().toStdString();
+        const std::optional<float> value = word == "true" ? 1 : word == "false" ? 0 : parseNumber(word, '.');
+        if (!value || !std::isfinite(*value))
+            return std::nullopt;
+        values.push_back(*value);
+    }
+    return values;
 }
 
 std::string exactText(float value)

@@ -45,7 +45,9 @@ std::optional<Split> splitForVerdict(const Dataset& samples, const Graph& graph)
 {
     constexpr int every = 5;
     constexpr int fewestToJudgeBy = 25;
-    return samples.count < every * fewestToJudgeBy ? std::nullopt : std::optional(split(samples, every, graph));
+    // Only the whole run shows what a state does over time.
+    return samples.count < every * fewestToJudgeBy || graph.isStateful() ? std::nullopt
+                                                                         : std::optional(split(samples, every, graph));
 }
 
 double effort(const Graph& graph, NodeId id)

@@ -68,6 +68,11 @@ std::string operationName(const Node& node)
                                  [](const op::Pool& pool) -> std::string {
                                      return pool.kind == op::Pool::Kind::Max ? "MaxPool" : "AveragePool";
                                  },
+                                 [](const op::TopK& top) -> std::string {
+                                     if (top.count == 1 && top.givesIndices)
+                                         return top.smallest ? "ArgMin" : "ArgMax";
+                                     return top.givesIndices ? "TopKIndices" : "TopK";
+                                 },
                                  [](const op::Reduce& reduce) { return reduceNames[reduce.kind]; },
                                  [](const op::Binary& binary) { return binaryNames[binary.kind]; },
                                  [&](const op::Unary& unary) {
@@ -127,6 +132,10 @@ Attributes attributes(const Node& node)
                           [&](const op::Concat& concat) { add("axis", concat.axis); },
                           [&](const op::Gather& gather) { add("axis", gather.axis); },
                           [&](const op::Interpolate& interpolate) { add("axis", interpolate.axis); },
+                          [&](const op::TopK& top) {
+                              add("axis", top.axis);
+                              add("count", top.count);
+                          },
                           [](const auto&) {}},
                node.operation);
     if (node.clamp.active())

@@ -4,6 +4,16 @@
 
 namespace binpoint {
 
+bool FileScale::isUsable() const
+{
+    constexpr float finest = 0x1p-58F;
+    constexpr float coarsest = 0x1p38F;
+    if (bits != 8 && bits != 16)
+        return false;
+    const int lowest = isSigned ? -(1 << (bits - 1)) : 0;
+    return scale > finest && scale < coarsest && zeroPoint >= lowest && zeroPoint < lowest + (1 << bits);
+}
+
 const Weights* Node::weights() const
 {
     if (const auto* conv = as<op::Conv>())
@@ -39,6 +49,11 @@ bool Graph::isOutput(NodeId id) const
 bool Graph::isStateful() const
 {
     return std::ranges::any_of(nodes, [](const Node& node) { return node.is<op::CallState>(); });
+}
+
+bool Graph::isQuantized() const
+{
+    return std::ranges::any_of(nodes, [](const Node& node) { return node.fileScale && !node.is<op::Constant>(); });
 }
 
 int Graph::repeats(NodeId id) const
@@ -107,8 +122,19 @@ NodeId computingNode(const Graph& graph, NodeId id)
     return id;
 }
 
+std::optional<NodeId> rankingBehind(const Graph& graph, NodeId id)
+{
+    while (graph[id].isIndex && !graph[id].is<op::TopK>() && !graph[id].inputs.empty()) {
+        const std::vector<NodeId>& inputs = graph[id].inputs;
+        id = graph[inputs.front()].isIndex ? inputs.front() : inputs.back();
+    }
+    return graph[id].isIndex && graph[id].is<op::TopK>() ? std::optional(id) : std::nullopt;
+}
+
 NodeId logitsOf(const Graph& graph, NodeId output)
 {
+    if (const std::optional<NodeId> ranking = rankingBehind(graph, output))
+        return graph[*ranking].inputs[0];
     const NodeId id = computingNode(graph, output);
     return graph[id].is<op::Softmax>() ? graph[id].inputs[0] : output;
 }

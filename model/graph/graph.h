@@ -23,19 +23,32 @@ struct Clamp {
     bool operator==(const Clamp&) const = default;
 };
 
+/// How a quantized file stores a tensor: real = scale * (integer - zeroPoint).
+struct FileScale {
+    float scale = 1;
+    int zeroPoint = 0;
+    int bits = 8; ///< 8 or 16
+    bool isSigned = true;
+
+    /// Whether the scale is above 0 and within what formats span, and the zero point among the integers.
+    bool isUsable() const;
+    bool operator==(const FileScale&) const = default;
+};
+
 struct Node {
     Operation operation;
     std::vector<NodeId> inputs;
     Shape shape;          ///< for one call, so with a leading batch axis of 1 where the model has one
     Clamp clamp;          ///< active only on Conv, Dense, Binary, and the Unary Identity
-    bool isIndex = false; ///< holds whole numbers for a Gather, and is never quantized
+    bool isIndex = false; ///< holds whole numbers, for a Gather or from a TopK, and is never quantized
     bool inner = false;   ///< lies inside a recurrent cell or a normalisation, so it gets 16 bits
     int loop = -1;        ///< its entry in Graph::loops, if it runs once per step
     bool squared = false; ///< holds squares on their way to a root, a logarithm or a division, so it gets 32 bits
 
-    std::string name;                 ///< unique in a deployed graph
-    std::vector<std::string> sources; ///< the saved layers that it came from, in order
-    std::string part;                 ///< what it is within its layer, such as a gate; may be empty
+    std::string name;                   ///< unique in a deployed graph
+    std::vector<std::string> sources;   ///< the saved layers that it came from, in order
+    std::string part;                   ///< what it is within its layer, such as a gate; may be empty
+    std::optional<FileScale> fileScale; ///< only the method `keep` reads it; the node computes in reals
 
     template <class Op>
     const Op* as() const
@@ -83,6 +96,7 @@ struct Port {
     int channelAxis = -1; ///< 1 where the model keeps channels first, else the last axis
     /// An input's own normalisation, where calibration took that out of the graph. It ends the preprocessing.
     std::optional<Normalisation> normalisation;
+    std::optional<FileScale> fileScale; ///< of an output that the file converts once more after its node
 };
 
 /// Nodes in running order, with static shapes. In a deployed graph the inputs come first and the constants next.
@@ -100,6 +114,8 @@ struct Graph {
     std::vector<std::vector<NodeId>> readers() const;
     bool isOutput(NodeId id) const;
     bool isStateful() const;
+    /// Whether its file has scales for its tensors, and not just for its weights.
+    bool isQuantized() const;
     /// How often the node runs in one call.
     int repeats(NodeId id) const;
     /// One past the last node of the loop that the node is in; id + 1 outside loops.
@@ -122,7 +138,10 @@ bool isLayoutChange(const Node& node);
 /// The node whose values this one only reshapes or transposes; else the node itself.
 NodeId computingNode(const Graph& graph, NodeId id);
 
-/// What a model output is before a final softmax; the node itself where there is none.
+/// The TopK whose indices the node holds, or the labels that they pick.
+std::optional<NodeId> rankingBehind(const Graph& graph, NodeId id);
+
+/// What a model output is before a final softmax, or the scores that its indices rank; else the node itself.
 NodeId logitsOf(const Graph& graph, NodeId output);
 
 /// Whether the node only moves or picks its first operand's values, so that it can keep that operand's format.

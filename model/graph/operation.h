@@ -130,6 +130,15 @@ struct Interpolate {
     std::vector<float> positions;
 };
 
+/// x. The `count` largest elements along the axis, the largest first, or their indices. Of equal ones the first wins.
+struct TopK {
+    int axis = 0;
+    int count = 1;
+    bool givesIndices = true;
+    bool smallest = false; ///< the smallest instead
+    bool lastWins = false;
+};
+
 /// In a loop: sequence [N, steps, ...] gives this step's [N, ...].
 struct StepInput {};
 
@@ -150,6 +159,6 @@ struct CallState {
 using Operation =
     std::variant<op::Input, op::Constant, op::Conv, op::Dense, op::MatMul, op::Pool, op::Reduce, op::Binary, op::Unary,
                  op::Softmax, op::Normalize, op::Reshape, op::Transpose, op::Slice, op::Broadcast, op::Pad, op::Concat,
-                 op::Gather, op::Interpolate, op::StepInput, op::StepOutput, op::LoopState, op::CallState>;
+                 op::Gather, op::Interpolate, op::StepInput, op::StepOutput, op::LoopState, op::CallState, op::TopK>;
 
 } // namespace binpoint

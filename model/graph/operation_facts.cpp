@@ -126,6 +126,7 @@ struct FactTable {
     Facts operator()(const op::Concat&) const      { return {"Concat", Facts::anyCount, Moves, no, yes, no, rowsOffItsAxis<op::Concat>}; }
     Facts operator()(const op::Gather&) const      { return {"Gather",      2, Moves,     yes, yes, no,  gatheredRows}; }
     Facts operator()(const op::Interpolate&) const { return {"Interpolate", 1, Computes,  no,  yes, no,  rowsOffItsAxis<op::Interpolate>}; }
+    Facts operator()(const op::TopK& o) const      { return {"TopK",        1, o.givesIndices ? Computes : Moves, !o.givesIndices, yes, no, rowsOffItsAxis<op::TopK>}; }
     Facts operator()(const op::StepInput&) const   { return {"StepInput",   1, Recurs,    yes, yes, no,  anyRows}; }
     Facts operator()(const op::StepOutput&) const  { return {"StepOutput",  1, Recurs,    no,  yes, no,  anyRows}; }
     Facts operator()(const op::LoopState&) const   { return {"LoopState",   2, Recurs,    no,  yes, no,  anyRows}; }

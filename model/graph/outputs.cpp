@@ -12,6 +12,8 @@ bool givesProbabilities(const Node& node)
 AxisSplit classLayout(const Graph& graph, const Port& output)
 {
     const Node& node = graph[output.node];
+    if (const std::optional<NodeId> ranking = rankingBehind(graph, output.node))
+        return splitAt(graph[graph[*ranking].inputs[0]].shape, {graph[*ranking].as<op::TopK>()->axis});
     const auto* softmax = node.as<op::Softmax>();
     if (withoutOnes(node.shape).size() <= 1)
         return {1, node.size(), 1};
@@ -23,9 +25,19 @@ AxisSplit classLayout(const Graph& graph, const Port& output)
     return splitAt(node.shape, {channelsFirst ? 1 : node.rank() - 1});
 }
 
+int decidingOutput(const Graph& graph)
+{
+    const Node& first = graph[computingNode(graph, graph.outputs[0].node)];
+    for (int output = 1; first.is<op::TopK>() && !first.isIndex && output < std::ssize(graph.outputs); ++output)
+        if (const std::optional<NodeId> ranking = rankingBehind(graph, graph.outputs[output].node);
+            ranking && graph[*ranking].inputs == first.inputs)
+            return output;
+    return 0;
+}
+
 int namedClassCount(const Graph& graph)
 {
-    return std::max(classLayout(graph, graph.outputs[0]).length, 2);
+    return std::max(classLayout(graph, graph.outputs[decidingOutput(graph)]).length, 2);
 }
 
 bool mirrorsItsInput(const Graph& graph)

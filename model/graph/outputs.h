@@ -9,7 +9,11 @@ namespace binpoint {
 bool givesProbabilities(const Node& node);
 
 /// The output as [outer, classes, inner], were it to score classes. A plain vector has one place.
+/// Of an output of indices, it is that of the scores behind them.
 AxisSplit classLayout(const Graph& graph, const Port& output);
+
+/// The first output, or where that holds the values of a TopK, the one with their indices.
+int decidingOutput(const Graph& graph);
 
 /// How many classes the first output scores at each place. One score tells two apart.
 int namedClassCount(const Graph& graph);

@@ -185,6 +185,15 @@ public:
         return shape;
     }
 
+    Shape operator()(const op::TopK& top) const
+    {
+        Shape shape = withAxes({top.axis});
+        if (top.count < 1 || top.count > shape[top.axis])
+            refuse("{} elements cannot be picked from {}", top.count, shape[top.axis]);
+        shape[top.axis] = top.count;
+        return shape;
+    }
+
     Shape operator()(const op::StepInput&) const
     {
         Shape shape = withAxes({1});

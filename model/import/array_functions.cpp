@@ -189,6 +189,21 @@ NodeId subscripted(Builder& builder, NodeId x, const std::vector<Subscript>& sub
     return builder.reshape(x, result);
 }
 
+NodeId argMax(Builder& builder, NodeId x, op::TopK how, bool keepAxis)
+{
+    how.axis = resolveAxis(how.axis, builder.rank(x));
+    const NodeId index = builder.add(how, {x});
+    return keepAxis ? index : squeeze(builder, index, {how.axis});
+}
+
+std::vector<NodeId> topK(Builder& builder, NodeId x, op::TopK how)
+{
+    how.axis = resolveAxis(how.axis, builder.rank(x));
+    const NodeId indices = builder.setPart(builder.add(how, {x}), "indices");
+    how.givesIndices = false;
+    return {builder.add(how, {x}), indices};
+}
+
 NodeId negated(Builder& builder, NodeId x)
 {
     return builder.product(x, builder.scalar(-1));

@@ -38,6 +38,11 @@ struct Subscript {
 
 NodeId subscripted(Builder& builder, NodeId x, const std::vector<Subscript>& subscripts);
 
+/// The index of the largest element along the axis, or with `smallest`, the smallest. The axis goes unless it is kept.
+NodeId argMax(Builder& builder, NodeId x, op::TopK how, bool keepAxis);
+/// The values and their indices.
+std::vector<NodeId> topK(Builder& builder, NodeId x, op::TopK how);
+
 NodeId negated(Builder& builder, NodeId x);
 /// Refuses an exponent that is not one constant number.
 NodeId raised(Builder& builder, NodeId base, NodeId exponent);

@@ -103,12 +103,33 @@ std::string howToLeaveTheBatch(const std::string& name, Shape shape)
                        batch, whereToGive(name, pattern(shape)));
 }
 
+/// A constant needs no shape of its own: its values fill the last axis.
+void addShapesOfConstants(InputShapes& shapes, const std::vector<DeclaredInput>& inputs, const ImportOptions& options,
+                          Problems& problems)
+{
+    std::vector<std::string> names(inputs.size());
+    std::ranges::transform(inputs, names.begin(), &DeclaredInput::name);
+    for (const auto& [name, values] : options.constants) {
+        const auto input = std::ranges::find(inputs, name, &DeclaredInput::name);
+        if (input == inputs.end()) {
+            problems.push_back({.text = fmt::format("a constant is given for '{}', but the inputs are '{}'", name,
+                                                    fmt::join(names, "', '"))});
+        } else if (isFree(*input)) {
+            Shape shape = input->shape.value_or(Shape(values.size() > 1 ? 1 : 0, -1));
+            for (int& extent : shape)
+                extent = extent >= 0 ? extent : &extent == &shape.back() ? static_cast<int>(values.size()) : 1;
+            shapes.try_emplace(name, shape);
+        }
+    }
+}
+
 } // namespace
 
-std::vector<std::optional<Shape>> resolveInputShapes(const std::vector<DeclaredInput>& inputs, const InputShapes& given,
-                                                     Model& model)
+std::vector<std::optional<Shape>> resolveInputShapes(const std::vector<DeclaredInput>& inputs,
+                                                     const ImportOptions& options, Model& model)
 {
-    const InputShapes named = byName(inputs, given, model.problems);
+    InputShapes named = byName(inputs, options.inputShapes, model.problems);
+    addShapesOfConstants(named, inputs, options, model.problems);
     std::vector<std::optional<Shape>> shapes;
     for (const DeclaredInput& input : inputs) {
         std::optional<Shape>& shape = shapes.emplace_back();
@@ -131,6 +152,19 @@ std::vector<std::optional<Shape>> resolveInputShapes(const std::vector<DeclaredI
             model.freeInputs.push_back(freeInput(input));
     }
     return shapes;
+}
+
+NodeId addInput(Builder& builder, const std::string& name, const Shape& shape, const ImportOptions& options)
+{
+    const auto fixed = options.constants.find(name);
+    if (fixed == options.constants.end())
+        return builder.input(name, shape);
+    const std::vector<float>& values = fixed->second;
+    if (values.size() == 1)
+        return builder.broadcast(builder.scalar(values[0]), shape);
+    if (std::ssize(values) != elementCount(shape))
+        refuse("{} values are given for this input, which takes one, or {}", values.size(), elementCount(shape));
+    return builder.constant({shape, values});
 }
 
 } // namespace binpoint

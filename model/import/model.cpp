@@ -7,6 +7,7 @@
 #include "model/import/importer.h"
 #include "model/import/keras/hdf5.h"
 #include "model/import/pass_history.h"
+#include "model/import/state_pairs.h"
 
 #include <QCryptographicHash>
 
@@ -29,14 +30,14 @@ void refuseLookalikes(const Path& path, std::string_view bytes)
         refuse("this is NumPy data, not a model");
 }
 
-ImportedModel readAnyFormat(const Path& path, std::string_view bytes, const InputShapes& inputShapes)
+ImportedModel readAnyFormat(const Path& path, std::string_view bytes, const ImportOptions& options)
 {
     refuseLookalikes(path, bytes);
     if (keras::isHdf5(bytes) || isZip(bytes))
-        return importKeras(path, bytes, inputShapes);
+        return importKeras(path, bytes, options);
     if (bytes.size() >= 8 && bytes.substr(4, 4) == "TFL3")
-        return importTflite(path, bytes, inputShapes);
-    return importOnnx(path, bytes, inputShapes);
+        return importTflite(path, bytes, options);
+    return importOnnx(path, bytes, options);
 }
 
 std::string hashOf(std::string_view modelBytes, const std::vector<Path>& otherFiles)
@@ -79,11 +80,11 @@ Attributes describe(const Model& model)
     return all;
 }
 
-Model importModel(const Path& path, const InputShapes& inputShapes, const PassObserver& observe)
+Model importModel(const Path& path, const ImportOptions& options, const PassObserver& observe)
 {
     refuseFolders(path);
     const std::string bytes = readFile(path, limits::modelBytes);
-    auto [model, graph] = concerning(pathToText(path), [&] { return readAnyFormat(path, bytes, inputShapes); });
+    auto [model, graph] = concerning(pathToText(path), [&] { return readAnyFormat(path, bytes, options); });
     model.hash = hashOf(bytes, model.files);
     model.files.insert(model.files.begin(), path);
     std::erase_if(model.properties, [](const auto& property) { return property.second.empty(); });
@@ -94,17 +95,26 @@ Model importModel(const Path& path, const InputShapes& inputShapes, const PassOb
             observe(stage, staged);
     };
     try {
-        if (!hasErrors(model.problems))
+        if (!hasErrors(model.problems)) {
+            settlePorts(graph, model, options);
             model.graph = std::make_shared<const Graph>(deploy(std::move(graph), record));
+            if (model.graph->isQuantized())
+                model.problems.push_back(
+                    {Problem::Severity::Notice,
+                     {},
+                     "the model is already quantized. The method keep takes its scales, and needs no data. In float, "
+                     "its weights are the "
+                     "reals that they stand for, and its tensors keep their limits but not their steps"});
+        }
     } catch (const Error& error) {
         model.problems.push_back({.text = error.what()});
     }
     return std::move(model);
 }
 
-Model importRunnableModel(const Path& path, const InputShapes& inputShapes)
+Model importRunnableModel(const Path& path, const ImportOptions& options)
 {
-    Model model = importModel(path, inputShapes);
+    Model model = importModel(path, options);
     refuseIfErrors(pathToText(path) + " cannot be used", model.problems);
     return model;
 }

@@ -3,6 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/files.h"
 #include "model/graph/describe.h"
+#include "model/import/import_options.h"
 #include "model/passes/passes.h"
 
 #include <map>
@@ -37,19 +38,18 @@ struct Model {
     std::vector<Path> files;            ///< all that was read, the model file first
     std::string hash;                   ///< SHA-256 of those files, in hex
     Attributes properties;              ///< what the file says of itself, such as its producer
+    StatePairs likelyStates;            ///< the outputs and inputs that look like state, and are not tied
+    std::vector<std::string> suggestedCut; ///< tensors that leave out every layer that was refused, if there are such
 };
 
 /// The model's format and its own properties, then its inputs, outputs and size.
 Attributes describe(const Model& model);
 
-/// Shapes by input name, with or without the batch axis. The empty name stands for a model's only free input.
-using InputShapes = std::map<std::string, Shape>;
-
 /// Reads an ONNX, Keras or TFLite file, told apart by content, and runs the passes. Throws Error only for a file that
 /// cannot be read as a model at all: one with unsupported layers comes back without a graph, so that it can be drawn.
-Model importModel(const Path& path, const InputShapes& inputShapes = {}, const PassObserver& observe = {});
+Model importModel(const Path& path, const ImportOptions& options = {}, const PassObserver& observe = {});
 
 /// As importModel, but refuses a model without a graph, listing every cause.
-Model importRunnableModel(const Path& path, const InputShapes& inputShapes = {});
+Model importRunnableModel(const Path& path, const ImportOptions& options = {});
 
 } // namespace binpoint

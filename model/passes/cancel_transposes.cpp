@@ -55,7 +55,7 @@ std::optional<Operation> beforeTranspose(Operation operation, const Order& order
                               [&](op::Concat& concat) { return moveAxis(concat.axis); },
                               [&](op::Gather& gather) { return moveAxis(gather.axis); },
                               [&](op::Interpolate& interpolate) { return moveAxis(interpolate.axis); },
-                              [](auto&) { return false; }},
+                              [&](op::TopK& top) { return moveAxis(top.axis); }, [](auto&) { return false; }},
                    operation);
     return possible ? std::optional(std::move(operation)) : std::nullopt;
 }
@@ -73,12 +73,20 @@ public:
         for (NodeId id = 0; id < m_old.size(); ++id) {
             m_loop = m_old[id].loop;
             m_placements[id] = place(id);
+            // Any transpose that is owed on a loop's next value is made while the loop still runs.
+            if (m_loop >= 0 && std::ranges::any_of(m_readers[id], [&](NodeId reader) {
+                    return reader <= id && m_old[reader].is<op::LoopState>();
+                }))
+                m_nextValues[id] = ownNode(settled(id), id);
         }
         m_loop = -1;
-        // A state's next value comes straight from a cell, so no transpose is owed on it.
-        for (NodeId id = 0; id < m_old.size(); ++id)
-            if (m_old[id].is<op::LoopState, op::CallState>())
-                m_new[m_placements[id].node].inputs.push_back(m_placements[m_old[id].inputs.back()].node);
+        for (NodeId id = 0; id < m_old.size(); ++id) {
+            const NodeId state = m_placements[id].node;
+            if (m_old[id].is<op::LoopState>())
+                setNext(state, m_nextValues.at(m_old[id].inputs.back()));
+            else if (m_old[id].is<op::CallState>())
+                setNext(state, stored(m_old[id].inputs.back(), m_placements[id].order));
+        }
         for (auto* ports : {&m_new.inputs, &m_new.outputs})
             for (Port& port : *ports)
                 port.node = settled(port.node);
@@ -86,6 +94,42 @@ public:
     }
 
 private:
+    /// A next value is a node of its own, after the state, even where all that made it were transposes that cancelled.
+    NodeId ownNode(NodeId next, NodeId old)
+    {
+        const bool isGiven =
+            m_new[next].is<op::Input, op::Constant, op::CallState, op::LoopState>() || m_new[next].loop != m_loop;
+        return isGiven ? appendMove(op::Unary{}, next, m_old[old].sources) : next;
+    }
+
+    void setNext(NodeId state, NodeId next)
+    {
+        if (m_new[next].is<op::Input, op::Constant, op::CallState>())
+            next = appendMove(op::Unary{}, next, std::vector(m_new[state].sources));
+        m_new[state].inputs.push_back(next);
+    }
+
+    /// Nothing outside sees a state, so a cache of past frames is kept in the order that its convolution wants.
+    Placement placeState(NodeId id)
+    {
+        Node node = m_old[id];
+        Order order = identityOrder(node.rank());
+        for (NodeId at = id; !m_readers[at].empty() && (at == id || m_old[at].is<op::Concat, op::Pad>());) {
+            const std::vector<NodeId>& readers = m_readers[at];
+            const auto turning =
+                std::ranges::find_if(readers, [&](NodeId reader) { return m_old[reader].is<op::Transpose>(); });
+            if (turning != readers.end()) {
+                order = m_old[*turning].as<op::Transpose>()->order;
+                break;
+            }
+            at = *std::ranges::max_element(readers, {},
+                                           [&](NodeId reader) { return m_old[reader].is<op::Concat, op::Pad>(); });
+        }
+        node.operation = op::CallState{permuted(node.shape, order)};
+        node.inputs.clear();
+        return {append(std::move(node)), inverseOrder(order)};
+    }
+
     Placement place(NodeId id)
     {
         Node node = m_old[id];
@@ -95,7 +139,9 @@ private:
         }
         if (node.is<op::Reshape>())
             return placeReshape(id);
-        if (node.is<op::LoopState, op::CallState>())
+        if (node.is<op::CallState>())
+            return placeState(id);
+        if (node.is<op::LoopState>())
             node.inputs.pop_back();
         if (const auto found = m_permutedWeights.find(id); found != m_permutedWeights.end())
             node.setWeights(std::move(found->second));
@@ -238,6 +284,7 @@ private:
     std::vector<Placement> m_placements;
     std::map<NodeId, Weights> m_permutedWeights;
     std::map<std::pair<NodeId, Order>, NodeId> m_transposes;
+    std::map<NodeId, NodeId> m_nextValues; ///< by the old next value of a LoopState
     Graph m_new;
     int m_loop = -1;
 };

@@ -22,13 +22,37 @@ std::vector<NodeId> liveNodes(const Graph& graph)
     return live;
 }
 
+/// By node: the node that it stands before. A state takes no memory of its own before it is first read or replaced.
+std::vector<NodeId> placesOf(const Graph& graph, const std::vector<NodeId>& live)
+{
+    std::vector<NodeId> places = identityOrder(graph.size());
+    std::vector<NodeId> loopStarts(graph.loops.size(), graph.size());
+    for (const NodeId id : live)
+        if (graph[id].loop >= 0)
+            loopStarts[graph[id].loop] = std::min(loopStarts[graph[id].loop], id);
+    const auto outsideLoop = [&](NodeId id) { return graph[id].loop < 0 ? id : loopStarts[graph[id].loop]; };
+    for (const NodeId id : live)
+        if (graph[id].is<op::CallState>())
+            places[id] = outsideLoop(graph[id].inputs[0]);
+    for (const NodeId id : live)
+        for (const NodeId input : graph[id].inputs)
+            if (graph[input].is<op::CallState>())
+                places[input] = std::min(places[input], outsideLoop(id));
+    return places;
+}
+
 } // namespace
 
 void dropDeadNodes(Graph& graph)
 {
     std::vector<NodeId> live = liveNodes(graph);
+    const std::vector<NodeId> places = placesOf(graph, live);
     std::ranges::sort(live, {}, [&](NodeId id) {
-        return std::pair(graph[id].is<op::Input>() ? 0 : graph[id].is<op::Constant>() ? 1 : 2, id);
+        const Node& node = graph[id];
+        return std::tuple(node.is<op::Input>()      ? 0
+                          : node.is<op::Constant>() ? 1
+                                                    : 2,
+                          places[id], !node.is<op::CallState>(), id);
     });
     std::vector<NodeId> newId(graph.size());
     for (NodeId i = 0; i < std::ssize(live); ++i)

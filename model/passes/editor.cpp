@@ -50,6 +50,15 @@ void Editor::remove(NodeId id, NodeId heir)
     const NodeId operand = m_graph[id].inputs[0];
     inheritSources(heir, id);
     m_graph[operand].inner = m_graph[operand].inner && m_graph[id].inner;
+    // A heir before the node now computes its values, and so is stored as it was. Only limiting leaves them as they
+    // are.
+    if (heir < id && (m_graph[id].fileScale || !m_graph[id].is<op::Unary, op::Slice>()) &&
+        m_readers[operand].size() == 1)
+        for (NodeId changed = operand; changed >= heir; changed = m_graph[changed].inputs[0]) {
+            m_graph[changed].fileScale = m_graph[id].fileScale;
+            if (changed == heir)
+                break;
+        }
     setInputs(id, {});
     for (const NodeId reader : std::vector(m_readers[id])) {
         std::vector<NodeId> inputs = m_graph[reader].inputs;

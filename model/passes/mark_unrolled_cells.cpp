@@ -1,5 +1,6 @@
 #include "model/graph/channels.h"
 #include "model/graph/operation_facts.h"
+#include "model/graph/state.h"
 #include "model/passes/each_pass.h"
 
 #include <algorithm>
@@ -41,6 +42,23 @@ bool worksWithinStep(const Node& node)
     return factsOf(node).byElement || node.is<op::Slice, op::Reshape>();
 }
 
+/// A state that is only shifted gathers no error, and one that runs through a whole network is left to calibration.
+void markFeedback(Graph& graph, const std::vector<NodeId>& nodes)
+{
+    const auto any = [&](auto holds) {
+        return std::ranges::any_of(nodes, [&](NodeId id) { return holds(graph[id]); });
+    };
+    const bool computes =
+        any([](const Node& node) { return factsOf(node).effect == Effect::Computes && !isPlainCopy(node); });
+    if (!computes || (!any(isGate) && any([](const Node& node) { return node.weights() != nullptr; })))
+        return;
+    for (const NodeId id : nodes) {
+        graph[id].inner = true;
+        for (const NodeId input : graph[id].inputs)
+            graph[input].inner |= graph[id].is<op::Binary>() && !graph[input].is<op::Input, op::Constant>();
+    }
+}
+
 } // namespace
 
 void markUnrolledCells(Graph& graph)
@@ -55,6 +73,9 @@ void markUnrolledCells(Graph& graph)
             for (const NodeId id : nodes)
                 inside[id] = true;
     }
+    for (NodeId id = 0; id < graph.size(); ++id)
+        if (graph[id].is<op::CallState>())
+            markFeedback(graph, feedbackOf(graph, id));
     // The last step's gates follow the last of those layers, and the inputs' products come from outside.
     for (NodeId id = 0; id < graph.size(); ++id)
         if (worksWithinStep(graph[id]))

@@ -58,15 +58,18 @@ Graph deploy(Graph graph, const PassObserver& observe)
     apply("simplify arithmetic", simplifyArithmetic);
     refuseUnsoundValues(graph);
     const Graph imported = graph;
+    apply("split states", splitStates);
 
     // Before folding takes the spelled-out forms apart.
     apply("recognise curves", recogniseCurves);
     apply("recognise normalizations", recogniseNormalizations);
     // Everything after this finds the channels on the last axis, and neighbours next to each other.
     apply("cancel transposes", cancelTransposes);
+    apply("split turned states", splitStates);
     apply("fuse windows", fuseWindows);
     apply("fold scales", foldScales);
     apply("fuse clamps", fuseClamps);
+    apply("rank before curves", rankBeforeCurves);
     apply("separate outputs", separateOutputs);
     refuseUnsoundValues(graph);
     nameNodes(graph, imported);

@@ -47,6 +47,11 @@ std::uint32_t planHash(const Program& program)
     for (const Arithmetic& arithmetic : program.arithmetic) {
         hash(arithmetic.format.bits, arithmetic.format.fraction, arithmetic.low, arithmetic.high,
              arithmetic.rescales.shifts());
+        if (!arithmetic.format.isPlain())
+            hash(double{arithmetic.format.scale}, arithmetic.format.zeroPoint);
+        for (const Rescale& rescale : arithmetic.rescales.each)
+            if (!rescale.isPlain())
+                hash(rescale.multiplier);
         std::visit(Overloaded{[&](const IntegerWeights& weights) { hash(weights.kernel, weights.bias); },
                               [&](const Table& table) { hash(table.first, table.spacing, table.entries); },
                               [&](const Literals& literals) { hash(literals.values); },

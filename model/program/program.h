@@ -12,27 +12,37 @@
 // Every node computes an exact integer v, and its result is clamp(rescale(v, shift), low, high), where
 // rescale(v, s) = floor((v + 2^(s-1)) / 2^s) for s > 0, and v * 2^-s otherwise, as if integers had no width.
 // With Rounding::Down, the 2^(s-1) is left out.
-// The structs below say what v is. Where there is none, v is the moved element, the largest, the smallest or the sum.
+// Where a format has a scale or a zero point, the result is clamp(rescale(v * multiplier, shift) + zeroPoint, low,
+// high), and v is made of the operands less their own zero points. Only a Table takes its operand as it is. The structs
+// below say what v is. Where there is none, v is the moved element, the largest, the smallest or the sum.
 
 namespace binpoint {
 
 /// Conv and Dense: v = bias[o] + the sum of products, for each output channel o.
 struct IntegerWeights {
     int bits = 8;
-    std::vector<int> fractions;       ///< of each output channel's weights
-    std::vector<std::int16_t> kernel; ///< in the order of Weights::kernel; only a typed format uses its lowest integer
+    std::vector<int> fractions; ///< of each output channel's weights
+    std::vector<std::int16_t>
+        kernel; ///< in the order of Weights::kernel; only a typed format or a file's scale uses its lowest integer
     std::vector<std::int64_t> bias;
+    std::vector<float> scales; ///< of each channel, as in a QFormat; none where all are 1
 
+    QFormat format(std::size_t channel) const
+    {
+        return {bits, fractions[channel], true, false, scales.empty() ? 1 : scales[channel]};
+    }
     bool operator==(const IntegerWeights&) const = default;
 };
 
-/// Binary. With A = rescale(a, shiftA) and B = rescale(b, shiftB), v is A + B, A - B, A * B, the larger, the smaller,
+/// Binary. With A = rescale(a * factorA, shiftA) and B likewise, v is A + B, A - B, A * B, the larger, the smaller,
 /// or A > B. Divide: v = floor(A / B), or where B is 0, the sign of A times 2^62. PRelu: v = a where a >= 0, and
 /// else a * b. Both shifts are 0 or negative, so that A and B are exact, unless the
 /// formats lie more than 44 bits apart (30 where the coarser one has 32 bits).
 struct Alignment {
     int shiftA = 0;
     int shiftB = 0;
+    std::int32_t factorA = 1; ///< these bring operands of different scales to one unit
+    std::int32_t factorB = 1;
 
     bool operator==(const Alignment&) const = default;
 };
@@ -104,7 +114,7 @@ struct Arithmetic {
     std::vector<std::int32_t> high; ///< one, or one per channel
     Rescales rescales;
     /// 32 if v plus the rounding half always fits int32_t and every shift is below 32, else 64. A left shift may still
-    /// overflow that width, so it has to saturate first.
+    /// overflow that width, so it has to saturate first. A multiplier counts here too, except in a Conv or Dense.
     int accumulatorBits = 32;
     Rule rule;
     RuntimeRule runtimeRule; ///< where a profile sets it, it stands in for the rule and the rescales

@@ -76,8 +76,8 @@ public:
     }
 
     void operator()(const op::View auto&) const { requireOneRescale(); }
-    void operator()(
-        const op::OneOf<op::Input, op::MatMul, op::Gather, op::StepInput, op::StepOutput, op::CallState> auto&) const
+    void operator()(const op::OneOf<op::Input, op::MatMul, op::Gather, op::TopK, op::StepInput, op::StepOutput,
+                                    op::CallState> auto&) const
     {
         requireOneRescale();
     }
@@ -153,9 +153,11 @@ void checkArithmetic(const Node& node, const Arithmetic& arithmetic)
     const auto [lowestCeiling, highestCeiling] = std::ranges::minmax(arithmetic.high);
     if (arithmetic.low < format.lowest() || arithmetic.low > lowestCeiling || highestCeiling > format.highest())
         refuse("its limits, {} to {}, do not lie in {}", arithmetic.low, highestCeiling, format.text());
+    const bool shiftsWord =
+        arithmetic.accumulatorBits == 32 && !node.isIndex && (!node.weights() || arithmetic.rescales.arePlain());
     for (const Rescale& rescale : arithmetic.rescales.each)
         if (rescale.shift < (format.isLong() ? Rescale::leastShift : Rescale::leastShortShift) ||
-            rescale.shift > (arithmetic.accumulatorBits == 32 && !node.isIndex ? 31 : Rescale::mostShift))
+            rescale.shift > (shiftsWord ? 31 : Rescale::mostShift))
             refuse("it shifts a sum of {} bits by {}", arithmetic.accumulatorBits, rescale.shift);
     dispatch(node, RuleCheck(node, arithmetic));
 }

@@ -21,6 +21,12 @@ std::string listText(const auto& values)
 std::string rescalesText(const Rescales& rescales)
 {
     constexpr EnumNames<Rescales::By, 4> keys{{"node", "channel", "operand", "sign"}};
+    if (!rescales.arePlain()) {
+        std::vector<std::int32_t> multipliers(rescales.each.size());
+        std::ranges::transform(rescales.each, multipliers.begin(), &Rescale::multiplier);
+        return fmt::format("by {}: multipliers {}, shifts {}", keys[rescales.by], listText(multipliers),
+                           listText(rescales.shifts()));
+    }
     if (rescales.by == Rescales::By::Node)
         return fmt::format("shift {}{}", rescales.whole().shift,
                            rescales.whole().rounding == Rounding::Down ? ", rounded down" : "");
@@ -36,6 +42,9 @@ struct RuleText {
     }
     std::string operator()(const Alignment& alignment) const
     {
+        if (alignment.factorA != 1 || alignment.factorB != 1)
+            return fmt::format("operands times {} and {}, shifted by {} and {}", alignment.factorA, alignment.factorB,
+                               alignment.shiftA, alignment.shiftB);
         return fmt::format("operands shifted by {} and {}", alignment.shiftA, alignment.shiftB);
     }
     std::string operator()(const Average& average) const { return fmt::format("reciprocals {}", average.reciprocals); }

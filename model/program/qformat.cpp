@@ -1,8 +1,10 @@
 #include "model/program/qformat.h"
 
 #include "model/base/error.h"
+#include "model/graph/graph.h"
 #include "model/program/rounding.h"
 
+#include <QRegularExpression>
 #include <algorithm>
 #include <charconv>
 #include <utility>
@@ -24,10 +26,38 @@ bool takeNumber(std::string_view& text, std::int16_t& number)
     return error == std::errc{};
 }
 
+QFormat parseScaled(std::string_view text)
+{
+    static const QRegularExpression form(R"(^([0-9.eE+-]+)\*\(?(u?)int(8|16)([+-][0-9]{1,5})?\)?$)",
+                                         QRegularExpression::CaseInsensitiveOption);
+    const QRegularExpressionMatch match = form.match(QString::fromUtf8(text.data(), std::ssize(text)).remove(' '));
+    const FileScale file{match.captured(1).toFloat(), -match.captured(4).toInt(), match.captured(3).toInt(),
+                         match.captured(2).isEmpty()};
+    if (!file.isUsable())
+        refuse("'{}' is not a format; write a scale above 0 and a zero point among the integers, such as "
+               "0.0474*(int8+18), or a Q format such as Q3.4",
+               text);
+    return QFormat::of(file);
+}
+
+std::string centredType(const QFormat& format)
+{
+    const std::string type = fmt::format("{}int{}", format.isSigned ? "" : "u", format.bits);
+    return format.zeroPoint == 0 ? type : fmt::format("({}{:+})", type, -format.zeroPoint);
+}
+
 } // namespace
+
+QFormat QFormat::of(const FileScale& file)
+{
+    const int exponent = std::ilogb(file.scale);
+    return {file.bits, -exponent, file.isSigned, false, std::ldexp(file.scale, -exponent), file.zeroPoint};
+}
 
 QFormat QFormat::parse(std::string_view text)
 {
+    if (text.find('*') != std::string_view::npos)
+        return parseScaled(text);
     std::string_view rest = text.substr(0, text.find_last_not_of(' ') + 1);
     rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
     const bool isSigned = !takeLetter(rest, 'U');
@@ -58,12 +88,19 @@ QFormat QFormat::parse(std::string_view text)
 
 std::string QFormat::text() const
 {
+    if (!isPlain())
+        return fmt::format("{}*{}", static_cast<float>(step()), centredType(*this));
     return *this == index() ? "int32" : fmt::format("{}Q{}.{}", isSigned ? "" : "U", integerBits(), fraction);
+}
+
+std::string QFormat::label() const
+{
+    return isPlain() ? text() : fmt::format("{:.3g}*{}", step(), centredType(*this));
 }
 
 double QFormat::step() const
 {
-    return std::ldexp(1.0, -fraction);
+    return std::ldexp(double{scale}, -fraction);
 }
 
 std::int32_t QFormat::quantize(double real) const
@@ -71,14 +108,28 @@ std::int32_t QFormat::quantize(double real) const
     return Quantizer(*this)(real);
 }
 
+QFormat plainFormat(QFormat format)
+{
+    if (format.isPlain())
+        return format;
+    QFormat plain{format.bits, std::min(format.fraction + 1, QFormat::maxFraction), format.lowestReal() < 0};
+    while (plain.fraction > QFormat::minFraction &&
+           (plain.lowestReal() > format.lowestReal() || plain.highestReal() + plain.step() < format.highestReal()))
+        --plain.fraction;
+    return plain;
+}
+
 QFormat withPointMoved(QFormat format, int places)
 {
+    if (!format.isPlain()) // the Q format that holds it is one step wider already
+        return withPointMoved(plainFormat(format), places > 0 ? places - 1 : places);
     format.fraction = std::clamp(format.fraction - places, QFormat::minFraction, QFormat::maxFraction);
     return format;
 }
 
 QFormat withBits(QFormat format, int bits)
 {
+    format = plainFormat(format);
     const bool gainsSign = bits == 32 && !format.isSigned;
     return withPointMoved({bits, format.fraction, format.isSigned || gainsSign},
                           format.bits - bits + (gainsSign ? 1 : 0));

@@ -20,9 +20,16 @@ struct Rescale {
     static constexpr int mostShift = 62;
     /// Past this, every format of up to 16 bits saturates.
     static constexpr int leastShortShift = -17;
+    /// Few enough for the 32 by 16 bit products of small processors.
+    static constexpr int multiplierBits = 15;
+    /// With a multiplier or a zero point the shift lies from 0 to this, so that 64 bits hold the addend.
+    static constexpr int mostScaledShift = 46;
 
     int shift = 0; ///< to the right
     Rounding rounding = Rounding::Nearest;
+    /// Only a format with a scale or a zero point needs these. The one acts before the shift, and the other after it.
+    std::int32_t multiplier = 1;
+    std::int32_t zeroPoint = 0;
 
     /// From an integer with so many fraction bits to the format.
     static Rescale between(int from, QFormat to)
@@ -30,12 +37,20 @@ struct Rescale {
         return {std::clamp(from - to.fraction, to.isLong() ? leastShift : leastShortShift, mostShift)};
     }
 
+    /// From an integer that counts such units, with a multiplier of so many bits.
+    static Rescale scaling(double unit, QFormat to, int bits = multiplierBits);
+    /// The same with the least multiplier.
+    Rescale reduced() const;
+
     /// What is added before the shift, so that it rounds.
     std::int64_t half() const
     {
         return shift > 0 && rounding == Rounding::Nearest ? std::int64_t{1} << (shift - 1) : 0;
     }
-    bool changesNothing() const { return shift == 0; }
+    /// The half, and the zero point as it is before the shift.
+    std::int64_t addend() const { return half() + (zeroPoint == 0 ? 0 : zeroPoint * (std::int64_t{1} << shift)); }
+    bool isPlain() const { return multiplier == 1 && zeroPoint == 0; }
+    bool changesNothing() const { return shift == 0 && multiplier == 1; }
     bool operator==(const Rescale&) const = default;
 };
 
@@ -61,6 +76,7 @@ struct Rescales {
     const Rescale* common() const;
     std::vector<int> shifts() const;
     bool shiftsLeft() const;
+    bool arePlain() const;
 
     bool operator==(const Rescales&) const = default;
 

@@ -8,6 +8,8 @@ namespace {
 bool needsCalibration(const Project& project, const NamedPlan& plan)
 {
     const CalibrationSetup& setup = project.calibratedUnder;
+    if ((plan.measuredUnder.method == Method::Keep) != (setup.settings.method == Method::Keep))
+        return true;
     // Only `auto` measures under the choices.
     return (plan.measuredUnder.method == Method::Auto || setup.settings.method == Method::Auto) &&
            (plan.measuredUnder != setup.settings || plan.measuredWith != setup.overrides);

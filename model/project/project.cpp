@@ -75,7 +75,8 @@ Project calibrated(Project project, const Model& model, const Dataset& samples, 
     project.calibratedUnder = {project.preprocessing, project.choices.settings, project.choices.overrides,
                                samples.columns};
     const auto calibration = std::make_shared<const Calibration>(
-        calibrate(model.graph, preprocessed(samples, project.preprocessing, graph), project.choices, progress));
+        calibrate(model.graph, samples.count == 0 ? samples : preprocessed(samples, project.preprocessing, graph),
+                  project.choices, progress));
     for (const Port& port : calibration->graph->inputs)
         if (project.calibration && port.normalisation != normalisationOf(*project.calibration->graph, port.name))
             project.choices.interface.erase(port.name);
@@ -87,8 +88,8 @@ Project withChoicesUnplanned(Project project, Choices choices)
 {
     const Settings& before = project.choices.settings;
     const Settings& after = choices.settings;
-    if (before.profile != after.profile || before.ioBits != after.ioBits ||
-        (!after.ioBits && before.activationBits != after.activationBits))
+    if (before.profile != after.profile || (before.method == Method::Keep) != (after.method == Method::Keep) ||
+        before.ioBits != after.ioBits || (!after.ioBits && before.activationBits != after.activationBits))
         choices.interface.clear();
     // Naming the widths that a tuned plan has anyway changes nothing about it.
     Settings named = after;

@@ -38,7 +38,7 @@ struct FlashCorrection {
 struct Project {
     Path modelPath;
     std::string modelHash; ///< of the model that was calibrated
-    InputShapes inputShapes;
+    ImportOptions importOptions;
     DataSource calibrationData;
     DataSource testData; ///< may be empty
     Preprocessing preprocessing;

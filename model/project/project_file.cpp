@@ -91,7 +91,7 @@ std::optional<Model> currentModel(OpenedProject& opened)
 {
     const Project& project = opened.project;
     try {
-        Model model = importRunnableModel(project.modelPath, project.inputShapes);
+        Model model = importRunnableModel(project.modelPath, project.importOptions);
         opened.modelChanged = !project.modelHash.empty() && model.hash != project.modelHash;
         if (opened.modelChanged)
             opened.notices.push_back(
@@ -123,8 +123,11 @@ void rebuildCalibration(OpenedProject& opened, const std::string& cause, const P
         if (!model)
             throw Error(opened.notices.back().text);
         const CalibrationSetup& setup = project.calibratedUnder;
-        const Dataset samples = preprocessed(loadDataset(project.calibrationData, *model->graph, project.classNames),
-                                             setup.preprocessing, *model->graph);
+        const Dataset samples =
+            project.calibrationData.paths.empty()
+                ? Dataset{}
+                : preprocessed(loadDataset(project.calibrationData, *model->graph, project.classNames),
+                               setup.preprocessing, *model->graph);
         project.calibration = std::make_shared<const Calibration>(
             calibrate(model->graph, samples, {setup.settings, setup.overrides}, progress));
     } catch (const Error& error) {
@@ -177,8 +180,8 @@ void restorePlan(OpenedProject& opened, const ProjectRecord& record)
                  fmt::format("its format changed from {} to {}", saved.format.text(), planned.format.text())});
         else if (!opened.rebuilt)
             planned.format = saved.format;
-        if (!opened.rebuilt && !planned.weightsPinned)
-            planned.weights = saved.weights;
+        if (!opened.rebuilt && !planned.weightsPinned) // a file's scales are in the side file
+            planned.weights = {saved.weights.bits, saved.weights.fractions, planned.weights.scales};
     }
     if (planHashText(project) != record.planHash)
         opened.notices.push_back(
@@ -256,6 +259,12 @@ Problems lossesByReplacing(const Path& path, const Project& project)
         lost.emplace_back("the plans that were kept by name");
     if (!old.classNamesFile.empty() && project.classNamesFile.empty())
         lost.emplace_back("the class names");
+    const auto saysMore = [](ImportOptions options) {
+        options.inputShapes.clear();
+        return options != ImportOptions{};
+    };
+    if (saysMore(old.importOptions) && !saysMore(project.importOptions))
+        lost.emplace_back("the model's state, constants and cuts");
     if (old.task && !project.task)
         lost.emplace_back("the task");
     if (!old.testData.paths.empty() && project.testData.paths.empty())

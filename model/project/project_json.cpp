@@ -12,7 +12,7 @@
 namespace binpoint {
 namespace {
 
-constexpr int formatVersion = 2;
+constexpr int formatVersion = 3;
 
 /// One place in the JSON, being written or read, so that each key is spelled once. A key that is absent keeps the
 /// default of its value.
@@ -274,7 +274,11 @@ void fields(Json& json, ProjectRecord& record)
     Project& project = record.project;
     json("model", project.modelPath);
     json("model_sha256", project.modelHash);
-    json("input_shapes", project.inputShapes);
+    json("input_shapes", project.importOptions.inputShapes);
+    json("constants", project.importOptions.constants);
+    json("cut_at", project.importOptions.outputs);
+    json("state", project.importOptions.states);
+    json("find_state", project.importOptions.findsState);
     json("calibration_data", project.calibrationData);
     json("calibration_sha256", record.sideFileHash);
     json("calibrated_under", project.calibratedUnder);

@@ -3,9 +3,11 @@
 namespace binpoint {
 namespace {
 
-/// Only `auto` measures under the settings; the other methods choose from the same histograms.
+/// Only `auto` measures under the settings; the others choose from the same histograms, but `keep` reads the file.
 bool measureAlike(const Settings& a, const Settings& b)
 {
+    if ((a.method == Method::Keep) != (b.method == Method::Keep))
+        return false;
     if (a.method != Method::Auto && b.method != Method::Auto)
         return true;
     return a.method == b.method && a.profile == b.profile && a.perTensor == b.perTensor;
@@ -17,7 +19,7 @@ bool needsCalibration(const Project& project, const Request& request)
 {
     if (request.newMaterial || !project.calibration)
         return request.newMaterial;
-    return request.inputShapes != project.inputShapes || request.preprocessing != project.preprocessing ||
+    return request.importOptions != project.importOptions || request.preprocessing != project.preprocessing ||
            !measureAlike(request.choices.settings, project.calibratedUnder.settings);
 }
 
@@ -28,7 +30,7 @@ Project revised(Project project, const Request& request, const std::function<Mat
         return request.pin && graph ? request.pin(request.choices, *graph) : request.choices;
     };
     const bool measure = needsCalibration(project, request);
-    project.inputShapes = request.inputShapes;
+    project.importOptions = request.importOptions;
     project.preprocessing = request.preprocessing;
     if (!measure) {
         Choices choices = choicesFor(project.calibration ? project.calibration->graph : nullptr);

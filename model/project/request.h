@@ -9,11 +9,11 @@ namespace binpoint {
 struct Request {
     /// To leave the project as it is.
     explicit Request(const Project& project)
-        : inputShapes(project.inputShapes), preprocessing(project.preprocessing), choices(project.choices)
+        : importOptions(project.importOptions), preprocessing(project.preprocessing), choices(project.choices)
     {
     }
 
-    InputShapes inputShapes;
+    ImportOptions importOptions;
     Preprocessing preprocessing;
     Choices choices;
     /// For pins that go by layer name, and so need the graph that will be planned. May be empty.

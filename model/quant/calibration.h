@@ -52,17 +52,34 @@ struct Widening {
     int bits = 16;
 };
 
+struct WeightFormat {
+    int bits = 8;
+    std::vector<int> fractions; ///< by output channel; none for a node without weights
+    std::vector<float> scales;  ///< likewise, as in a QFormat; none unless they are a quantized file's
+
+    bool operator==(const WeightFormat&) const = default;
+};
+
+/// What `keep` gives one node.
+struct KeptFormats {
+    QFormat format;
+    WeightFormat weights;
+    bool isChosen = false; ///< the file does not say, so the format is one that holds all that the node can give
+};
+
 struct Calibration {
     /// The float graph that was measured: the deployed one, equalized where `auto` chose to. The outputs are the same.
     std::shared_ptr<const Graph> graph;
-    int samples = 0;
+    int samples = 0; ///< with none, the tensors have only their possible ranges, and empty histograms
     std::vector<TensorStatistics> tensors; ///< by node
     std::vector<Refinement> refinements;   ///< by node; none unless the method was `auto`
     std::vector<NodeId> widePorts;         ///< inputs and outputs that `auto` found worth 16 bits
     std::vector<Technique> techniques;
     std::vector<Widening> widenings;
-    bool withholds = false; ///< it learnt nothing but ranges from the samples that splitForVerdict() sets apart
-    Problems doubts;        ///< about the samples, each with its fix after a semicolon
+    bool withholds = false;        ///< it learnt nothing but ranges from the samples that splitForVerdict() sets apart
+    Problems doubts;               ///< about the samples, each with its fix after a semicolon
+    std::vector<KeptFormats> kept; ///< by node; none unless the method was `keep`
+    double keepingGainDb = 0;      ///< `auto` on a quantized file: how much more faithful `keep` was on the samples
 };
 
 } // namespace binpoint

@@ -62,6 +62,8 @@ Choices withWeightFormat(Choices choices, const Graph& graph, const std::string&
         refuse("layer '{}' has no weights", layer);
     if (format && !format->isSigned)
         refuse("layer '{}': weights are signed, so they cannot be {}", layer, format->text());
+    if (format && !format->isPlain())
+        refuse("layer '{}': weights can only be pinned to a Q format, not to {}", layer, format->text());
     if (format && format->bits > 16)
         refuse("layer '{}': weights have 8 or 16 bits, so they cannot be {}", layer, format->text());
     const auto namesThem = [&](const auto& entry) {
@@ -81,8 +83,9 @@ Choices withChannelFormats(Choices choices, const Graph& graph, NodeId id, const
     const std::string& layer = graph[id].name;
     const QFormat widest = widestFormat(plan.weights);
     choices = withWeightFormat(std::move(choices), graph, layer, widest);
-    if (!plan.weightsUseLowest)
-        for (const int fraction : plan.weights.fractions)
+    const WeightFormat plain = plainFormats(plan.weights);
+    if (!plan.weightsUseLowest || !plan.weights.scales.empty())
+        for (const int fraction : plain.fractions)
             choices.overrides.channelShifts[layer].push_back(fraction - widest.fraction);
     return choices;
 }

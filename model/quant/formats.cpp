@@ -32,6 +32,8 @@ bool isNonNegative(const Node& node, const std::vector<bool>& known)
         return true;
     if (const auto* binary = node.as<op::Binary>(); binary && binary->kind == op::Binary::Kind::Maximum)
         return std::ranges::any_of(node.inputs, isKnown);
+    if (node.is<op::LoopState>())
+        return false;
     const OperationFacts facts = factsOf(node);
     return facts.keepsSign && (facts.keepsFormat ? known[node.inputs[0]] : std::ranges::all_of(node.inputs, isKnown));
 }
@@ -75,12 +77,28 @@ QFormat minMaxFormat(double min, double max, int bits, bool isSigned)
     return format;
 }
 
+QFormat covering(QFormat a, QFormat b)
+{
+    const bool isSigned = a.isSigned || b.isSigned;
+    const int bits = std::max(a.bits, b.bits);
+    return {bits, bits - (isSigned ? 1 : 0) - std::max(a.integerBits(), b.integerBits()), isSigned};
+}
+
 std::vector<bool> nonNegativeNodes(const Graph& graph, const std::vector<TensorStatistics>& tensors)
 {
+    // A state starts at 0, so it counts as not negative until its next value proves otherwise.
     std::vector<bool> known(graph.size());
-    for (NodeId id = 0; id < graph.size(); ++id)
-        known[id] =
-            graph[id].is<op::Input, op::Constant>() ? tensors[id].histogram.min >= 0 : isNonNegative(graph[id], known);
+    for (const Node& node : graph.nodes)
+        if (node.is<op::CallState>())
+            known[node.inputs[0]] = true;
+    for (std::vector<bool> before; before != known;) {
+        before = known;
+        for (NodeId id = 0; id < graph.size(); ++id)
+            known[id] = graph[id].is<op::Input, op::Constant>() ? tensors[id].histogram.min >= 0
+                                                                : isNonNegative(graph[id], known);
+        if (!graph.isStateful())
+            break;
+    }
     return known;
 }
 

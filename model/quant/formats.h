@@ -8,6 +8,9 @@ namespace binpoint {
 /// The finest format of this width and sign that holds the range without saturating.
 QFormat minMaxFormat(double min, double max, int bits, bool isSigned);
 
+/// The finest Q format, of the greater width, that holds the ranges of both.
+QFormat covering(QFormat a, QFormat b);
+
 /// By node: whether it cannot be negative. An input counts as such where its samples were not.
 std::vector<bool> nonNegativeNodes(const Graph& graph, const std::vector<TensorStatistics>& tensors);
 

@@ -15,10 +15,10 @@ IntegerWeights integerWeights(const Node& node, const NodePlan& plan, QFormat in
     const std::size_t channels = weights.bias.size();
     const std::size_t depth = weights.kernel.values.size() / channels;
 
-    IntegerWeights result{format.bits, format.fractions, {}, {}};
+    IntegerWeights result{format.bits, format.fractions, {}, {}, format.scales};
     result.kernel.reserve(weights.kernel.values.size());
     for (std::size_t channel = 0; channel < channels; ++channel) {
-        const QFormat channelFormat{format.bits, format.fractions[channel]};
+        const QFormat channelFormat = result.format(channel);
         const Quantizer quantize(channelFormat);
         const double step = channelFormat.step();
         const std::int32_t lowest = plan.weightsUseLowest ? channelFormat.lowest() : -channelFormat.highest();
@@ -35,7 +35,7 @@ IntegerWeights integerWeights(const Node& node, const NodePlan& plan, QFormat in
                 bias += (weight - integer * step) * refinement.meanInput[group * depth + k] -
                         integer * step * inputDrift[group * width + k % width];
         }
-        const double scaled = std::floor(std::ldexp(bias, input.fraction + channelFormat.fraction) + 0.5);
+        const double scaled = std::floor(bias / (input.step() * step) + 0.5);
         if (!(std::abs(scaled) < largestBias))
             refuse("layer '{}': with inputs in {} and weights in {}, no accumulator holds its bias of {:.4g}; give "
                    "them fewer fraction bits",
@@ -50,7 +50,7 @@ Weights realWeights(const IntegerWeights& integers, const Shape& kernelShape, QF
     Weights weights{{kernelShape, {}}, {}};
     const std::size_t depth = integers.kernel.size() / integers.bias.size();
     for (std::size_t channel = 0; channel < integers.bias.size(); ++channel) {
-        const double step = std::ldexp(1.0, -integers.fractions[channel]);
+        const double step = integers.format(channel).step();
         for (const std::int16_t integer : std::span(integers.kernel).subspan(channel * depth, depth))
             weights.kernel.values.push_back(static_cast<float>(integer * step));
         weights.bias.push_back(static_cast<float>(static_cast<double>(integers.bias[channel]) * step * input.step()));

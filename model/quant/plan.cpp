@@ -1,5 +1,7 @@
 #include "model/quant/plan.h"
 
+#include "model/base/audience.h"
+#include "model/graph/state.h"
 #include "model/quant/formats.h"
 #include "model/quant/profiles/profile.h"
 
@@ -32,14 +34,19 @@ public:
             std::max({m_settings.activationBits, m_settings.weightBits, m_settings.ioBits.value_or(8)}) > 8)
             note(Severity::Error, "",
                  fmt::format("the {} profile has 8 bits only; use the native profile for 16", profileName()));
+        if (keeps())
+            checkKeeping();
         collectGivenFormats();
         collectWidenings();
         chooseWidths();
+        if (m_settings.profile == Profile::Native)
+            for (const std::vector<NodeId>& group : stateGroups(m_graph))
+                tieState(group);
         for (NodeId id = 0; id < m_graph.size(); ++id)
             m_plan.nodes[id].format = tensorFormat(id);
         // A state that shares its next value's format is not rounded twice.
         for (NodeId id = 0; id < m_graph.size(); ++id)
-            if (m_graph[id].is<op::LoopState, op::CallState>() && !m_given.contains(id))
+            if (m_graph[id].is<op::LoopState, op::CallState>() && !m_given.contains(id) && !keeps())
                 matchNextValue(id);
         m_rules->constrainTensors(m_calibration, m_plan);
 
@@ -49,6 +56,7 @@ public:
                 planWeights(id, pinnedWeights);
         m_rules->constrainWeights(m_calibration, m_plan);
         checkPorts();
+        noteWhetherToKeep();
         return std::move(m_plan);
     }
 
@@ -57,12 +65,14 @@ private:
     {
         m_plan.problems.push_back({severity, layer, text});
     }
+    bool keeps() const { return m_settings.method == Method::Keep && !m_calibration.kept.empty(); }
     std::string profileName() const { return profileNames[m_settings.profile]; }
     int allowed(int bits) const { return m_rules->allowsWide() ? bits : 8; }
     bool isSigned(NodeId id) const { return !m_nonNegative[id] || !m_rules->allowsUnsigned(); }
     bool expressible(QFormat format) const
     {
-        return allowed(format.bits) == format.bits && (format.isSigned || m_rules->allowsUnsigned());
+        return allowed(format.bits) == format.bits && (format.isSigned || m_rules->allowsUnsigned()) &&
+               (format.isPlain() || m_settings.profile == Profile::Native);
     }
 
     std::optional<NodeId> pinnedNode(const std::string& layer, QFormat format)
@@ -83,6 +93,55 @@ private:
         return std::nullopt;
     }
 
+    void checkKeeping()
+    {
+        const std::string otherwise =
+            advice("give samples with --calib and choose another --method", "give it data and choose another method");
+        if (m_settings.profile != Profile::Native)
+            note(Severity::Error, "",
+                 fmt::format("the method keep takes the file's scales, which the {} profile cannot hold; {}",
+                             profileName(), otherwise));
+        else if (m_settings.activationBitsGiven || m_settings.weightBitsGiven || m_settings.ioBits ||
+                 m_settings.perTensor)
+            note(Severity::Error, "",
+                 "the method keep takes the file's widths and scales, so none can be asked for; leave them automatic, "
+                 "or " +
+                     otherwise);
+    }
+
+    void noteWhetherToKeep()
+    {
+        constexpr double worthSayingDb = 0.5;
+        if (m_settings.method == Method::Auto && !m_settings.activationBitsGiven &&
+            m_calibration.keepingGainDb > worthSayingDb)
+            note(Severity::Notice, "",
+                 fmt::format("keeping the file's own scales is {:.1f} dB more faithful on these samples; {}",
+                             m_calibration.keepingGainDb, advice("use --method keep", "set Method to keep")));
+    }
+
+    /// A value that goes round from call to call is rounded once, where it is computed.
+    void tieState(const std::vector<NodeId>& group)
+    {
+        int bits = 8;
+        for (const NodeId id : group)
+            bits = std::max(bits, m_widths[id]);
+        std::optional<QFormat> format;
+        for (const NodeId id : group) {
+            const QFormat own = keeps()
+                                    ? m_calibration.kept[id].format
+                                    : chooseFormat(m_calibration.tensors[id], m_settings.method, bits, isSigned(id));
+            format = !format ? own : keeps() ? *format : covering(*format, own);
+        }
+        const auto standing = [&](NodeId id) {
+            return std::pair(m_plan.nodes[id].pinned, m_given.contains(id) ? m_given.at(id).bits : 0);
+        };
+        if (const NodeId leader = std::ranges::max(group, {}, standing); m_given.contains(leader))
+            format = m_given.at(leader);
+        for (const NodeId id : group)
+            if (!m_plan.nodes[id].pinned)
+                m_given[id] = *format;
+    }
+
     void collectGivenFormats()
     {
         for (const auto& [layer, format] : m_choices.tuning.outputs)
@@ -91,7 +150,7 @@ private:
         for (const auto* ports : {&m_graph.inputs, &m_graph.outputs})
             for (const Port& port : *ports)
                 if (const auto kept = m_choices.interface.find(port.name);
-                    kept != m_choices.interface.end() && expressible(kept->second))
+                    kept != m_choices.interface.end() && expressible(kept->second) && !keeps())
                     m_given[port.node] = kept->second;
         for (const auto& [layer, format] : m_choices.overrides.outputs)
             if (const std::optional<NodeId> id = pinnedNode(layer, format)) {
@@ -141,6 +200,9 @@ private:
                                                          : m_settings.activationBits,
                                             m_widened[id]));
         }
+        for (const Node& node : m_graph.nodes)
+            if (const auto* top = node.as<op::TopK>(); top && top->givesIndices && !m_settings.activationBitsGiven)
+                widenScores(node.inputs[0]);
         for (const Port& port : m_graph.outputs) {
             const int bits = portWidth(port.node);
             const NodeId logits = computingNode(m_graph, logitsOf(m_graph, port.node));
@@ -155,6 +217,15 @@ private:
             if (const auto given = m_given.find(port.node); given != m_given.end() && !m_graph[last].is<op::Input>())
                 m_given.try_emplace(last, given->second);
         }
+    }
+
+    /// Coarse scores tie, and then the first wins. A few of them cost nothing to widen.
+    void widenScores(NodeId id)
+    {
+        constexpr int fewScores = 1024;
+        if (const NodeId scores = computingNode(m_graph, id);
+            m_graph[id].size() <= fewScores && !m_graph[scores].is<op::Input>())
+            m_widths[scores] = std::max(m_widths[scores], 16);
     }
 
     bool keepsOperandFormat(NodeId id) const
@@ -182,6 +253,11 @@ private:
             return QFormat::index();
         if (const auto given = m_given.find(id); given != m_given.end())
             return given->second;
+        if (keeps()) {
+            const std::vector<KeptFormats>& kept = m_calibration.kept;
+            const bool follows = keepsValues(node) && kept[node.inputs[0]].format == kept[id].format;
+            return follows ? m_plan.nodes[node.inputs[0]].format : kept[id].format;
+        }
         if (keepsOperandFormat(id))
             return m_plan.nodes[node.inputs[0]].format;
         const int bits = allowed(m_widths[id]);
@@ -254,8 +330,12 @@ private:
                                                                : tuned->second);
         const bool refined = bits == 8 && m_settings.method == Method::Auto && !m_calibration.refinements.empty() &&
                              !m_calibration.refinements[id].fractions.empty();
-        std::vector<int> fractions =
-            refined ? m_calibration.refinements[id].fractions : weightFractions(node.weights()->kernel, bits);
+        const bool isKept = keeps() && tuned == m_choices.tuning.weightBits.end();
+        plan.weights = isKept ? m_calibration.kept[id].weights
+                              : WeightFormat{bits, refined ? m_calibration.refinements[id].fractions
+                                                           : weightFractions(node.weights()->kernel, bits)};
+        plan.weightsUseLowest = !plan.weights.scales.empty();
+        std::vector<int>& fractions = plan.weights.fractions;
 
         const QFormat input = m_plan.nodes[node.inputs[0]].format;
         const int inputFraction = input.fraction;
@@ -267,11 +347,11 @@ private:
             if (fractions[channel] == QFormat::maxFraction)
                 fractions[channel] = std::max(plainest == QFormat::maxFraction ? bits - 1 : plainest,
                                               plan.format.fraction - inputFraction);
-            fractions[channel] = std::min(fractions[channel], finest + accumulatorRoom(bits, input) - inputFraction);
+            fractions[channel] =
+                std::min(fractions[channel], finest + accumulatorRoom(plan.weights.bits, input) - inputFraction);
         }
         if (m_settings.perTensor || !m_rules->allowsChannelShifts(node))
             std::ranges::fill(fractions, std::ranges::min(fractions));
-        plan.weights = {bits, std::move(fractions)};
     }
 
     void checkPorts()
@@ -282,7 +362,7 @@ private:
                      "no one format holds this input's raw values, so its normalisation has become preprocessing: "
                      "set_input applies it, and the input buffer holds normalised values");
         for (const Port& port : m_graph.inputs)
-            if (const NodePlan& plan = m_plan.nodes[port.node]; !plan.format.isSigned && !plan.pinned)
+            if (const NodePlan& plan = m_plan.nodes[port.node]; !plan.format.isSigned && !plan.pinned && !keeps())
                 note(Severity::Notice, m_graph[port.node].name,
                      fmt::format("the input is unsigned ({}) only because no sample was negative; a negative value "
                                  "will become 0, so "
@@ -291,7 +371,7 @@ private:
         for (const auto* ports : {&m_graph.inputs, &m_graph.outputs})
             for (const Port& port : *ports)
                 if (m_choices.interface.contains(port.name) && !m_plan.nodes[port.node].pinned &&
-                    !m_graph[port.node].isIndex)
+                    !m_graph[port.node].isIndex && !keeps())
                     checkKeptFormat(port.node);
     }
 
@@ -361,14 +441,30 @@ std::string describe(const WeightFormat& format)
 {
     if (format.fractions.empty())
         return {};
+    if (!format.scales.empty()) {
+        std::vector<float> steps;
+        for (std::size_t channel = 0; channel < format.scales.size(); ++channel)
+            steps.push_back(std::ldexp(format.scales[channel], -format.fractions[channel]));
+        const auto [least, most] = std::ranges::minmax(steps);
+        return least == most ? fmt::format("{:.3g}*int{}", most, format.bits)
+                             : fmt::format("{:.2g} to {:.2g}*int{}", least, most, format.bits);
+    }
     const auto [coarsest, finest] = std::ranges::minmax(format.fractions);
     const std::string text = QFormat{format.bits, finest}.text();
     return coarsest == finest ? text : text + " to " + QFormat{format.bits, coarsest}.text();
 }
 
+WeightFormat plainFormats(WeightFormat weights)
+{
+    for (std::size_t channel = 0; channel < weights.scales.size(); ++channel)
+        weights.fractions[channel] -= weights.scales[channel] > 1 ? 1 : 0;
+    weights.scales.clear();
+    return weights;
+}
+
 QFormat widestFormat(const WeightFormat& weights)
 {
-    return {weights.bits, weights.fractions.empty() ? 0 : std::ranges::min(weights.fractions), true};
+    return {weights.bits, weights.fractions.empty() ? 0 : std::ranges::min(plainFormats(weights).fractions), true};
 }
 
 } // namespace binpoint

@@ -6,19 +6,12 @@
 
 namespace binpoint {
 
-struct WeightFormat {
-    int bits = 8;
-    std::vector<int> fractions; ///< by output channel; none for a node without weights
-
-    bool operator==(const WeightFormat&) const = default;
-};
-
 struct NodePlan {
     QFormat format;
     WeightFormat weights;
     bool pinned = false; ///< the format is the user's
     bool weightsPinned = false;
-    bool weightsUseLowest = false; ///< the lowest integer, which only a format that the user typed has use for
+    bool weightsUseLowest = false; ///< the lowest integer, which only a typed format or a file's scale has use for
 
     bool operator==(const NodePlan&) const = default;
 };
@@ -49,7 +42,10 @@ std::int64_t wideBytes(const Graph& graph, const Plan& plan);
 /// "Q0.7", or "Q-2.9 to Q1.6" where the channels differ.
 std::string describe(const WeightFormat& format);
 
-/// The format that stands for all of a layer's channels: the one with the widest range.
+/// Each channel in the Q format that holds its range.
+WeightFormat plainFormats(WeightFormat weights);
+
+/// The Q format that stands for all of a layer's channels: the one with the widest range.
 QFormat widestFormat(const WeightFormat& weights);
 
 } // namespace binpoint

@@ -10,8 +10,8 @@
 
 namespace binpoint {
 
-enum class Method { Auto, MinMax, Kld, Mse };
-inline constexpr EnumNames<Method, 4> methodNames{{"auto", "minmax", "kld", "mse"}};
+enum class Method { Auto, MinMax, Kld, Mse, Keep };
+inline constexpr EnumNames<Method, 5> methodNames{{"auto", "minmax", "kld", "mse", "keep"}};
 
 struct Settings {
     Method method = Method::Auto;

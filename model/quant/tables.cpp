@@ -150,12 +150,11 @@ Table tabulated(const Function& function, const Function& sound, std::int32_t fi
 
 Table curveTable(const Curve& curve, QFormat input, QFormat output, Spacings spacings)
 {
-    const double step = input.step();
     const Quantizer quantize(output);
-    const auto function = [&](std::int64_t x) { return quantize(curve(static_cast<double>(x) * step)); };
+    const auto function = [&](std::int64_t x) { return quantize(curve(input.real(x))); };
     // Only rounding can have made the operand of a root or a logarithm negative.
     const auto sound = [&](std::int64_t x) {
-        const double value = curve(static_cast<double>(x) * step);
+        const double value = curve(input.real(x));
         return quantize(std::isnan(value) ? curve(0) : value);
     };
     return tabulated(function, sound, input.lowest(), input.highest(), input.bits == 32 || output.isLong(), spacings);

@@ -3,6 +3,7 @@
 #include "model/graph/channels.h"
 #include "model/graph/graph_check.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace binpoint::side_file {
@@ -31,6 +32,15 @@ void checkRefinement(const Node& node, const TensorStatistics& tensor, const Ref
                                       : refinement.kernel.size() == weights && refinement.fractions.size() == channels);
 }
 
+void checkKept(const Node& node, const WeightFormat& weights)
+{
+    const std::size_t channels = node.weights() ? node.weights()->bias.size() : 0;
+    require((weights.bits == 8 || weights.bits == 16) && weights.fractions.size() == channels &&
+            (weights.scales.empty() || weights.scales.size() == channels));
+    require(std::ranges::all_of(weights.fractions, [](int fraction) { return fraction > -200 && fraction < 200; }) &&
+            std::ranges::all_of(weights.scales, [](float scale) { return scale >= 1 && scale < 2; }));
+}
+
 } // namespace
 
 void require(bool condition)
@@ -47,7 +57,10 @@ void requireSound(const Calibration& calibration)
         refuse("it is damaged: {}", *fault);
     require(calibration.tensors.size() == graph.nodes.size() &&
             (calibration.refinements.empty() || calibration.refinements.size() == graph.nodes.size()));
+    require(calibration.kept.empty() || calibration.kept.size() == graph.nodes.size());
     for (NodeId id = 0; id < graph.size(); ++id) {
+        if (!calibration.kept.empty())
+            checkKept(graph[id], calibration.kept[id].weights);
         checkStatistics(graph[id], calibration.tensors[id]);
         if (!calibration.refinements.empty())
             checkRefinement(graph[id], calibration.tensors[id], calibration.refinements[id]);

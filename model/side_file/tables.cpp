@@ -46,6 +46,8 @@ public:
         pair(ours.widenings, table.widenings);
         pair(ours.withholds, table.withholds);
         pair(ours.doubts, table.doubts);
+        pair(ours.kept, table.kept);
+        pair(ours.keepingGainDb, table.keeping_gain_db);
     }
 
 private:
@@ -153,6 +155,15 @@ private:
     {
         pair(ours.axis, table.axis);
         pair(ours.positions, table.positions);
+    }
+
+    void mapOperation(op::TopK& ours, stored::NodeT& table)
+    {
+        pair(ours.axis, table.axis);
+        pair(ours.count, table.count);
+        pair(ours.givesIndices, table.gives_indices);
+        pair(ours.smallest, table.smallest);
+        pair(ours.lastWins, table.last_wins);
     }
 
     void mapAxes(AxisRange& ours, stored::NodeT& table)
@@ -277,6 +288,18 @@ private:
         pair(ours.node, table.node);
         pair(ours.ofWeights, table.of_weights);
         pair(ours.bits, table.bits);
+    }
+
+    void map(KeptFormats& ours, stored::KeptT& table)
+    {
+        if (m_reading)
+            ours.format = table.format == QFormat::index().text() ? QFormat::index() : QFormat::parse(table.format);
+        else
+            table.format = ours.format.text();
+        pair(ours.weights.bits, table.weight_bits);
+        pair(ours.weights.fractions, table.fractions);
+        pair(ours.weights.scales, table.scales);
+        pair(ours.isChosen, table.is_chosen);
     }
 
     void map(Problem& ours, stored::DoubtT& table)

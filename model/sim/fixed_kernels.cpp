@@ -19,10 +19,11 @@ struct Finish {
     Rescale how;
     Wide low;
     Wide high;
+    Wide operandZero = 0; ///< where the value is an element of an operand
 
     std::int32_t operator()(Wide value) const
     {
-        return static_cast<std::int32_t>(std::clamp(rescale(value, how), low, high));
+        return static_cast<std::int32_t>(std::clamp(rescale(value - operandZero, how), low, high));
     }
 };
 
@@ -156,7 +157,7 @@ public:
             return [table = *table](Operands in, Result out) {
                 std::transform(in[0], in[0] + out.size(), out.begin(), std::cref(table));
             };
-        return [finish = finish()](Operands in, Result out) {
+        return [finish = finishMove()](Operands in, Result out) {
             std::transform(in[0], in[0] + out.size(), out.begin(), finish);
         };
     }
@@ -195,7 +196,8 @@ public:
                     squares += (guarded(i) - mean) * (guarded(i) - mean);
                 const int k = (std::countl_zero(static_cast<std::uint64_t>(squares)) - 2) / 2;
                 const Wide factor = rule.gain / floorRoot(squares << (2 * k));
-                const Finish scaled{{std::clamp(finish.how.shift - k, 0, Rescale::mostShift)}, finish.low, finish.high};
+                Finish scaled = finish;
+                scaled.how.shift = std::clamp(finish.how.shift - k, 0, Rescale::mostShift);
                 for (int i = first; i < end; i += split.inner)
                     out[i] = scaled((guarded(i) - mean) * factor);
             });
@@ -234,7 +236,7 @@ public:
     {
         // The padding is already in the output format, so the operand is rescaled before it is moved.
         return [move = movingKernel(m_graph, m_id, data<Literals>().values[0]), size = elementCount(operand()),
-                finish = finish()](Operands in, Result out) {
+                finish = finishMove()](Operands in, Result out) {
             std::vector<std::int32_t> rescaled(size);
             std::transform(in[0], in[0] + size, rescaled.begin(), finish);
             move(std::array<const std::int32_t*, 1>{rescaled.data()}, out);
@@ -248,11 +250,23 @@ public:
         };
     }
 
-    Kernel operator()(const op::View auto&) const { return moved(); }
-    Kernel operator()(const op::OneOf<op::Gather, op::StepInput, op::StepOutput, op::CallState> auto&) const
+    Kernel operator()(const op::CallState&) const
     {
-        return moved();
+        return [rescale = moved(), zero = m_arithmetic.format.zeroPoint](Operands in, Result out) {
+            if (!in[0])
+                std::ranges::fill(out, zero);
+            else if (rescale)
+                rescale(in, out);
+        };
     }
+
+    Kernel operator()(const op::TopK& top) const
+    {
+        return top.givesIndices ? movingKernel(m_graph, m_id, std::int32_t{0}) : moved();
+    }
+
+    Kernel operator()(const op::View auto&) const { return moved(); }
+    Kernel operator()(const op::OneOf<op::Gather, op::StepInput, op::StepOutput> auto&) const { return moved(); }
 
 private:
     /// Moves values, or for steps and states leaves that to the simulator, and then rescales them.
@@ -261,7 +275,7 @@ private:
         Kernel move = movingKernel(m_graph, m_id, std::int32_t{0});
         if (m_program.format(m_node.inputs[0]) == m_arithmetic.format)
             return move;
-        return [move = std::move(move), finish = finish()](Operands in, Result out) {
+        return [move = std::move(move), finish = finishMove()](Operands in, Result out) {
             if (move)
                 move(in, out);
             std::ranges::transform(out, out.begin(), finish);
@@ -278,11 +292,18 @@ private:
     Finish finish(const Rescale& how) const { return {how, m_arithmetic.low, m_arithmetic.high[0]}; }
     Finish finish() const { return finish(m_arithmetic.rescales.whole()); }
 
+    Finish finishMove(int operand = 0) const
+    {
+        Finish result = finish(m_arithmetic.rescales.ofOperand(operand));
+        result.operandZero = m_program.format(m_node.inputs[operand]).zeroPoint;
+        return result;
+    }
+
     std::vector<Finish> finishes() const
     {
         std::vector<Finish> result;
         for (int i = 0; i < std::ssize(m_node.inputs); ++i)
-            result.push_back(finish(m_arithmetic.rescales.ofOperand(i)));
+            result.push_back(finishMove(i));
         return result;
     }
 
@@ -290,11 +311,11 @@ private:
     {
         return [a = broadcastElements(m_graph, m_id, 0), b = broadcastElements(m_graph, m_id, 1),
                 shifts = data<Alignment>(), combine](Operands in, Result out) {
-            const auto [shiftA, shiftB] = shifts;
+            const auto [shiftA, shiftB, factorA, factorB] = shifts;
             const auto local = combine; // a copy cannot alias the result, so its fields stay in registers
             for (int i = 0; i < std::ssize(out); ++i)
-                out[i] =
-                    local(aligned(in[0][a.empty() ? i : a[i]], shiftA), aligned(in[1][b.empty() ? i : b[i]], shiftB));
+                out[i] = local(aligned(Wide{factorA} * in[0][a.empty() ? i : a[i]], shiftA),
+                               aligned(Wide{factorB} * in[1][b.empty() ? i : b[i]], shiftB));
         };
     }
 
@@ -305,13 +326,36 @@ private:
     const Arithmetic& m_arithmetic;
 };
 
+/// Hands a kernel that computes its operands less their zero points. Those that move values take them off themselves.
+Kernel withCentredOperands(Kernel kernel, const Program& program, NodeId id)
+{
+    const Node& node = (*program.graph)[id];
+    std::vector<std::pair<std::int32_t, int>> zerosAndSizes;
+    for (const NodeId input : node.inputs)
+        zerosAndSizes.emplace_back(program.format(input).zeroPoint, (*program.graph)[input].size());
+    if (!node.is<op::Conv, op::Dense, op::MatMul, op::Pool, op::Reduce, op::Binary, op::Normalize, op::Interpolate>() ||
+        std::ranges::all_of(zerosAndSizes, [](const auto& operand) { return operand.first == 0; }))
+        return kernel;
+    return [kernel = std::move(kernel), zerosAndSizes](Operands in, Result out) {
+        std::vector<std::vector<std::int32_t>> centred(in.size());
+        std::vector<const std::int32_t*> operands;
+        for (std::size_t i = 0; i < in.size(); ++i) {
+            centred[i].assign(in[i], in[i] + zerosAndSizes[i].second);
+            for (std::int32_t& value : centred[i])
+                value -= zerosAndSizes[i].first;
+            operands.push_back(centred[i].data());
+        }
+        kernel(operands, out);
+    };
+}
+
 } // namespace
 
 Kernel fixedKernel(const Program& program, NodeId id)
 {
     if (Kernel kernel = runtimeRuleKernel(program, id))
         return kernel;
-    return dispatch((*program.graph)[id], FixedKernels(program, id));
+    return withCentredOperands(dispatch((*program.graph)[id], FixedKernels(program, id)), program, id);
 }
 
 } // namespace binpoint

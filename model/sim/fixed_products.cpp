@@ -158,6 +158,24 @@ Kernel vectorKernel(Taps taps, const Arithmetic& arithmetic, QFormat input, int 
         }
     };
 }
+
+/// The vector routines only shift, so they give the bare sums of a layer with multipliers.
+Kernel withMultipliers(const Arithmetic& arithmetic, const std::function<Kernel(const Arithmetic&)>& kernelFor)
+{
+    Arithmetic bare = arithmetic;
+    bare.low = INT32_MIN;
+    bare.high = {INT32_MAX};
+    std::ranges::fill(bare.rescales.each, Rescale{});
+    std::ranges::fill(std::get<IntegerWeights>(bare.rule).bias, 0);
+    return [sums = kernelFor(bare), finish = Finish(arithmetic)](Operands in, Result out) {
+        sums(in, out);
+        const int channels = static_cast<int>(finish.bias.size());
+        for (auto value = out.begin(); value != out.end();)
+            for (int channel = 0; channel < channels; ++channel, ++value)
+                *value = finish(*value, channel);
+    };
+}
+
 #endif
 
 } // namespace
@@ -173,12 +191,14 @@ Kernel fixedProductKernel(const Program& program, NodeId id)
     if (format.isLong() && !depthwise)
         return longKernel(std::move(taps), arithmetic);
 #ifdef BINPOINT_HAS_AVX2
-    if (avx2::available() && arithmetic.accumulatorBits == 32 && format.bits <= 16 &&
-        !arithmetic.rescales.shiftsLeft()) {
-        if (depthwise)
-            return vectorDepthwiseKernel(std::move(taps), arithmetic);
-        if (taps.groups == 1)
-            return vectorKernel(std::move(taps), arithmetic, format, graph[input].size());
+    const bool fitsWords =
+        arithmetic.accumulatorBits == 32 && (format.bits == 8 || (format.bits == 16 && format.zeroPoint == 0));
+    if (avx2::available() && fitsWords && !arithmetic.rescales.shiftsLeft() && (depthwise || taps.groups == 1)) {
+        const auto kernelFor = [&](const Arithmetic& rules) {
+            return depthwise ? vectorDepthwiseKernel(std::move(taps), rules)
+                             : vectorKernel(std::move(taps), rules, format, graph[input].size());
+        };
+        return arithmetic.rescales.arePlain() ? kernelFor(arithmetic) : withMultipliers(arithmetic, kernelFor);
     }
 #endif
     return depthwise ? depthwiseKernel(std::move(taps), arithmetic) : generalKernel(std::move(taps), arithmetic);

@@ -240,7 +240,7 @@ public:
     Kernel operator()(const op::Pad& pad) const { return movingKernel(m_graph, m_id, pad.value); }
 
     Kernel operator()(const op::View auto&) const { return movingKernel(m_graph, m_id, 0.0F); }
-    Kernel operator()(const op::Gather&) const { return movingKernel(m_graph, m_id, 0.0F); }
+    Kernel operator()(const op::OneOf<op::Gather, op::TopK> auto&) const { return movingKernel(m_graph, m_id, 0.0F); }
 
     // The simulator moves these values itself.
     Kernel operator()(const op::Input&) const { return nullptr; }

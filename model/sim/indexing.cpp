@@ -1,8 +1,34 @@
 #include "model/sim/indexing.h"
 
+#include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace binpoint {
+
+namespace {
+
+template <class T>
+typename Simulator<T>::Kernel topKernel(op::TopK top, AxisSplit split)
+{
+    return [=](std::span<const T* const> in, std::span<T> out) {
+        forEachLine(split, [&](int first, int line) {
+            const auto at = [&](int index) { return in[0][first + index * split.inner]; };
+            // NaN comes last, so that the order stays one.
+            const auto rank = [&](int index) {
+                const double value = top.smallest ? at(index) : -static_cast<double>(at(index));
+                return std::pair(std::isnan(value) ? HUGE_VAL : value, top.lastWins ? -index : index);
+            };
+            std::vector<int> order = identityOrder(split.length);
+            std::ranges::partial_sort(order, order.begin() + top.count, {}, rank);
+            for (int k = 0; k < top.count; ++k)
+                out[(line / split.inner * top.count + k) * split.inner + line % split.inner] =
+                    top.givesIndices ? static_cast<T>(order[k]) : at(order[k]);
+        });
+    };
+}
+
+} // namespace
 
 Taps::Taps(const Graph& graph, NodeId id)
 {
@@ -83,6 +109,8 @@ typename Simulator<T>::Kernel movingKernel(const Graph& graph, NodeId id, T padd
                         std::copy_n(in[0] + (outer * split.length + gatherIndex(in[1][i], split.length)) * split.inner,
                                     split.inner, next);
         };
+    if (const auto* top = node.as<op::TopK>())
+        return topKernel<T>(*top, splitAt(graph[node.inputs[0]].shape, {top->axis}));
     return nullptr;
 }
 

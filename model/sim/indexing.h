@@ -51,7 +51,7 @@ std::vector<int> broadcastElements(const Graph& graph, NodeId id, int operand);
 /// Where each operand of a Concat starts within one outer slice of the result, and at the end, that slice's size.
 std::vector<int> concatOffsets(const Graph& graph, NodeId id);
 
-/// The copy that a Reshape, Transpose, Slice, Broadcast, Pad or Gather makes; null for other nodes.
+/// The copy that a Reshape, Transpose, Slice, Broadcast, Pad, Gather or TopK makes; null for other nodes.
 template <class T>
 typename Simulator<T>::Kernel movingKernel(const Graph& graph, NodeId id, T padding);
 

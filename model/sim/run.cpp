@@ -22,9 +22,12 @@ void runAll(const Simulator<T>& prototype, const Program& program, const Dataset
         simulator.run();
         for (int i = 0; i < std::ssize(outputs); ++i) {
             const std::span<const T> values = simulator.output(i);
-            const double step = program.isFloat() ? 1 : program.format(program.graph->outputs[i].node).step();
-            std::ranges::transform(values, &outputs[i].values[sample * values.size()],
-                                   [=](T value) { return static_cast<float>(value * step); });
+            const QFormat format =
+                program.isFloat() ? QFormat::index() : program.format(program.graph->outputs[i].node);
+            const double step = format.step();
+            std::ranges::transform(values, &outputs[i].values[sample * values.size()], [=](T value) {
+                return static_cast<float>((value - static_cast<T>(format.zeroPoint)) * step);
+            });
         }
     });
 }

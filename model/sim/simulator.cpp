@@ -72,10 +72,12 @@ void Simulator<T>::runNode(NodeId id, int step)
         std::copy_n(m_operands[step == 0 ? 0 : 1], result.size(), result.begin());
         m_operands[step == 0 ? 1 : 0] = nullptr;
     } else if (node.is<op::CallState>()) {
-        if (m_firstCall)
+        if (m_firstCall) {
             std::ranges::fill(result, T{0});
-        else
+            m_operands[0] = nullptr;
+        } else {
             std::copy_n(m_operands[0], result.size(), result.begin());
+        }
     }
     if (const Kernel& kernel = (*m_kernels)[id])
         kernel(m_operands, result);

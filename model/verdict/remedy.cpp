@@ -61,7 +61,9 @@ void addLastResort(Remedy& remedy, const Project& project)
     Choices choices = project.choices;
     if (choices.settings.method != Method::Auto) {
         choices.settings.method = Method::Auto;
-        remedy.fix = advice("try `quantize --method auto`", "try the method auto");
+        remedy.fix = advice(project.calibration->samples > 0 ? "try `quantize --method auto`"
+                                                             : "try `quantize --method auto --calib DATA`",
+                            "try the method auto");
     } else if (choices.settings.profile != Profile::Native) {
         remedy.fix = fmt::format("the {} profile has 8 bits only, so try {}", profileNames[choices.settings.profile],
                                  advice("`quantize --profile native`", "the native profile"));

@@ -1,8 +1,10 @@
 #include "model/verdict/verdict.h"
 
 #include "model/analysis/diagnosis.h"
+#include "model/analysis/error_growth.h"
 #include "model/base/audience.h"
 #include "model/data/subsets.h"
+#include "model/graph/state.h"
 #include "model/verdict/remedy.h"
 
 namespace binpoint {
@@ -83,7 +85,7 @@ void addLostLayer(Verdict& verdict, const Project& project, const Comparison& co
     const Graph& graph = *project.calibration->graph;
     for (const NodeId id : comparison.layers.empty() ? std::vector<NodeId>() : graph.layers()) {
         const Histogram& seen = project.calibration->tensors[id].histogram;
-        const double awake = 1 - static_cast<double>(seen.zeros) / static_cast<double>(seen.total());
+        const double awake = 1 - static_cast<double>(seen.zeros) / std::max(static_cast<double>(seen.total()), 1.0);
         const LayerComparison& layer = comparison.layers[id];
         const bool vanishes = layer.sqnrDb == 0; // the error is the signal itself
         if (!vanishes && (awake == 0 || layer.clippedShare < nearlyAll * awake))
@@ -104,6 +106,32 @@ void addLostLayer(Verdict& verdict, const Project& project, const Comparison& co
                 (plan.pinned ? withOutputFormat : withWeightFormat)(project.choices, graph, graph[id].name, {});
         return;
     }
+}
+
+/// The state that follows float least is taken for the cause.
+Finding findingOn(const Growth& growth, const Project& project, const Comparison& comparison)
+{
+    const Graph& graph = *project.calibration->graph;
+    std::vector<NodeId> states = graph.layers();
+    std::erase_if(states, [&](NodeId id) { return !graph[id].is<op::CallState>(); });
+    const NodeId state = std::ranges::min(states, {}, [&](NodeId id) {
+        return std::pair(feedbackOf(graph, id).empty(), comparison.layers.empty() ? 0 : comparison.layers[id].sqnrDb);
+    });
+    const QFormat format = project.plan.nodes[state].format;
+    const bool clips = !comparison.layers.empty() && comparison.layers[state].clippedShare > 0;
+    const std::string symptom = fmt::format(
+        "the error of output {} grows from call to call, by {:.0f} dB over {} calls, and longer runs will be worse",
+        graph.outputs[growth.output].name, growth.decibels, comparison.samples);
+    if (format.bits == 32 && !clips)
+        return {.warning = warningAt(graph[state].name, symptom + "; reset the model now and then")};
+    const QFormat wider = clips ? withPointMoved(withBits(format, std::min(2 * format.bits, 32)), format.bits / 4)
+                                : withBits(format, 2 * format.bits);
+    const std::string& name = graph[state].name;
+    return {.warning =
+                warningAt(name, fmt::format("{}: this state {} in {}; try {}, or reset the model now and then", symptom,
+                                            clips ? "clips" : "gathers rounding", format.text(),
+                                            advice("`quantize " + pinFlag(false, name, wider) + "`", wider.text()))),
+            .remedy = withOutputFormat(project.choices, graph, name, wider)};
 }
 
 } // namespace
@@ -134,7 +162,7 @@ Verdict verdictOn(const Project& project, const Dataset& samples, const Outcome&
             verdict.findings.push_back({.warning = problem});
     if (const std::optional<std::string> undefined = undefinedSamplesText(outcome.comparison))
         verdict.findings.push_back({.warning = warningAt("", *undefined)});
-    if (project.calibration->doubts.empty())
+    if (project.calibration->doubts.empty() && project.calibration->kept.empty())
         addSleepingLayers(verdict, project);
 
     const Closeness& worst = outcome.assessment.fidelity.worstJudged();
@@ -151,8 +179,36 @@ Verdict verdictOn(const Project& project, const Dataset& samples, const Outcome&
             {grade, warningAt(remedy.layer, fmt::format("{}: {}; {}", symptom, remedy.cause, remedy.fix)),
              std::move(remedy.choices)});
     }
+    if (const std::optional<Growth> growth = errorGrowth(*project.calibration->graph, outcome.comparison))
+        verdict.findings.push_back(findingOn(*growth, project, outcome.comparison));
     addLostLayer(verdict, project, outcome.comparison);
     std::ranges::stable_sort(verdict.findings, std::greater{}, &Finding::grade);
+    return verdict;
+}
+
+Verdict verdictWithoutSamples(const Project& project)
+{
+    const Graph& graph = *project.calibration->graph;
+    Verdict verdict;
+    for (const NodeId id : graph.layers()) {
+        const NodePlan& plan = project.plan.nodes[id];
+        const KeptFormats& kept = project.calibration->kept.at(id);
+        const double slack = 2 * std::max(plan.format.step(), kept.format.step());
+        const bool loses = plan.format.step() > 2 * kept.format.step() ||
+                           plan.format.lowestReal() > kept.format.lowestReal() + slack ||
+                           plan.format.highestReal() < kept.format.highestReal() - slack;
+        const bool weightsLose =
+            plan.weightsPinned && (plan.weights.bits == 8 ||
+                                   widestFormat(plan.weights).integerBits() < widestFormat(kept.weights).integerBits());
+        if (!(plan.pinned && loses) && !weightsLose)
+            continue;
+        verdict.findings.push_back(
+            {.warning = warningAt(graph[id].name, fmt::format("its pinned {} less than the file's, and no samples show "
+                                                              "what that costs; give it some, or unpin it",
+                                                              weightsLose ? "weights hold" : "format holds")),
+             .remedy =
+                 (weightsLose ? withWeightFormat : withOutputFormat)(project.choices, graph, graph[id].name, {})});
+    }
     return verdict;
 }
 

@@ -34,6 +34,9 @@ Outcome outcomeOf(const Project& project, const std::shared_ptr<const Dataset>& 
 Verdict verdictOn(const Project& project, const Dataset& samples, const Outcome& outcome,
                   const Progress& progress = {});
 
+/// For a plan that keeps a file's scales. That gives the file's own results, so only what the user pinned is in doubt.
+Verdict verdictWithoutSamples(const Project& project);
+
 /// For a plan whose samples cannot be read, for that reason.
 Verdict untriedVerdict(const std::string& reason);
 

@@ -111,9 +111,9 @@ MODEL_INLINE void model_gather_words_$T(model_i32_t *column, int tap, const $typ
         column[(tap + i) * 4] = x[i];
 }
 
-//@ model_gather_words_zero_$T
-MODEL_INLINE void model_gather_words_zero_$T(model_i32_t *column, int taps)
+//@ model_gather_words_fill_$T
+MODEL_INLINE void model_gather_words_fill_$T(model_i32_t *column, int taps, int32_t value)
 {
     for (int i = 0; i < taps; ++i)
-        column[i * 4] = 0;
+        column[i * 4] = value;
 }

@@ -228,16 +228,23 @@ MODEL_INLINE void model_gather_pairs_$T(int16_t *column, int tap, const $type *x
 //@end
 }
 
-//@ model_gather_pairs_zero_$T
-MODEL_INLINE void model_gather_pairs_zero_$T(int16_t *column, int taps)
+//@ model_gather_pairs_fill_$T
+MODEL_INLINE void model_gather_pairs_fill_$T(int16_t *column, int taps, int16_t value)
 {
     for (int i = 0; i < taps * 4; i += 16)
-//@if u16
-        column[i] = column[i + 1] = column[i + 8] = column[i + 9] = -32768;
-//@else
-        column[i] = column[i + 1] = column[i + 8] = column[i + 9] = 0;
-//@end
+        column[i] = column[i + 1] = column[i + 8] = column[i + 9] = value;
 }
+
+//@ model_high
+#if MODEL_DSP
+MODEL_INLINE int32_t model_high(int32_t value, int32_t multiplier)
+{
+    __asm("smulwb %0, %1, %2" : "=r"(value) : "r"(value), "r"(multiplier));
+    return value;
+}
+#else
+$portable
+#endif
 
 //@ model_lanes_tap_$T
 //@if u16

@@ -198,20 +198,15 @@ MODEL_INLINE void model_centre_$T(int${bits}_t *column, int tap, const $type *x,
 #endif
 }
 
-//@ model_centre_zero_$T
-MODEL_INLINE void model_centre_zero_$T(int${bits}_t *column, int taps)
+//@ model_centre_fill_$T
+MODEL_INLINE void model_centre_fill_$T(int${bits}_t *column, int taps, int${bits}_t value)
 {
-//@if signed
-    const int${bits}_t zero = 0;
-//@else
-    const int${bits}_t zero = INT${bits}_MIN;
-//@end
 #if MODEL_HELIUM
     for (int i = 0; i < taps; i += 128 / $bits)
-        vst1q_s$bits(column + i, vdupq_n_s$bits(zero));
+        vst1q_s$bits(column + i, vdupq_n_s$bits(value));
 #else
     for (int i = 0; i < taps; ++i)
-        column[i] = zero;
+        column[i] = value;
 #endif
 }
 
@@ -300,6 +295,13 @@ $portable
 //@ model_lanes_min
 #if MODEL_HELIUM
 #define model_lanes_min(x, y) vminq_s32(x, y)
+#else
+$portable
+#endif
+
+//@ model_lanes_high
+#if MODEL_HELIUM
+#define model_lanes_high(x, y) vmulhq_s32(x, vshlq_n_s32(y, 16))
 #else
 $portable
 #endif

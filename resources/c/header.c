@@ -217,12 +217,22 @@ static void model_done(const model_arena_t *arena, int index, int step)
     static const struct {
         const char *name, *format;
         int32_t bytes, count, row, pitch, offset;
+//@if rings
+        int32_t cursor; /* where a cache keeps how far it has slid, or -1 */
+//@end
     } layers[] = {
         $layerTable
     };
+//@if rings
+    const int32_t slid = layers[index].cursor < 0 ? 0 : arena->i32[layers[index].cursor] * layers[index].bytes;
+//@end
     const model_layer_t layer = {layers[index].name, layers[index].format, index, step, (int)layers[index].bytes,
                                  layers[index].count, layers[index].row, layers[index].pitch,
+//@if rings
+                                 arena->u8 + layers[index].offset + slid};
+//@else
                                  arena->u8 + layers[index].offset};
+//@end
     const model_layer_t *const finished = &layer;
     (void)finished;
     MODEL_TRACE(finished);
@@ -252,7 +262,13 @@ void model_run(model_arena_t *arena)
 //@ declare_input
 /* Input "$name": $description */
 #define MODEL_INPUT_SIZE$n $size
+//@if scaled
+#define MODEL_INPUT_FRAC_BITS$n $fraction /* only roughly: real = (integer - ZERO_POINT) * SCALE */
+//@else
 #define MODEL_INPUT_FRAC_BITS$n $fraction
+//@end
+#define MODEL_INPUT_SCALE$n $scale
+#define MODEL_INPUT_ZERO_POINT$n $zeroPoint
 typedef $type model_input${n}_t;
 /* These take raw values, and preprocess them. */
 void model_set_input$n(model_arena_t *arena, const float *values);
@@ -294,6 +310,8 @@ void model_set_input_i16$n(model_arena_t *arena, const int16_t *values)
 /* Names without a number mean input 0. */
 #define MODEL_INPUT_SIZE MODEL_INPUT_SIZE_0
 #define MODEL_INPUT_FRAC_BITS MODEL_INPUT_FRAC_BITS_0
+#define MODEL_INPUT_SCALE MODEL_INPUT_SCALE_0
+#define MODEL_INPUT_ZERO_POINT MODEL_INPUT_ZERO_POINT_0
 typedef model_input_0_t model_input_t;
 void model_set_input(model_arena_t *arena, const float *values);
 void model_set_input_u8(model_arena_t *arena, const uint8_t *values);
@@ -323,7 +341,13 @@ const char *model_class_name(int index)
 //@ declare_output
 /* Output "$name": $description */
 #define MODEL_OUTPUT_SIZE$n $size
+//@if scaled
+#define MODEL_OUTPUT_FRAC_BITS$n $fraction /* only roughly: real = (integer - ZERO_POINT) * SCALE */
+//@else
 #define MODEL_OUTPUT_FRAC_BITS$n $fraction
+//@end
+#define MODEL_OUTPUT_SCALE$n $scale
+#define MODEL_OUTPUT_ZERO_POINT$n $zeroPoint
 typedef $type model_output${n}_t;
 void model_get_output$n(const model_arena_t *arena, float *values);
 const model_output${n}_t *model_output$n(const model_arena_t *arena);
@@ -341,10 +365,14 @@ void model_get_output$n(const model_arena_t *arena, float *values)
 {
     const model_output${n}_t *output = model_output$n(arena);
     for (int i = 0; i < MODEL_OUTPUT_SIZE$n; ++i)
+//@if scaled
+        values[i] = (float)((int32_t)output[i] - MODEL_OUTPUT_ZERO_POINT$n) * MODEL_OUTPUT_SCALE$n;
+//@else
 //@if step
         values[i] = (float)output[i] * $step;
 //@else
         values[i] = (float)output[i];
+//@end
 //@end
 }
 
@@ -352,6 +380,8 @@ void model_get_output$n(const model_arena_t *arena, float *values)
 /* Names without a number mean output 0. */
 #define MODEL_OUTPUT_SIZE MODEL_OUTPUT_SIZE_0
 #define MODEL_OUTPUT_FRAC_BITS MODEL_OUTPUT_FRAC_BITS_0
+#define MODEL_OUTPUT_SCALE MODEL_OUTPUT_SCALE_0
+#define MODEL_OUTPUT_ZERO_POINT MODEL_OUTPUT_ZERO_POINT_0
 typedef model_output_0_t model_output_t;
 void model_get_output(const model_arena_t *arena, float *values);
 const model_output_t *model_output(const model_arena_t *arena);

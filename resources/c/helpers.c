@@ -70,6 +70,27 @@ static int32_t model_shift_long(int64_t value, int shift)
     return model_narrow(shift >= 0 ? value >> shift : model_narrow(value) * ((int64_t)1 << -shift));
 }
 
+//@ model_high
+/* The product without its lowest 16 bits. The multiplier is from 0 to 32767. */
+MODEL_INLINE int32_t model_high(int32_t value, int32_t multiplier)
+{
+    return (value >> 16) * multiplier + (((value & 0xFFFF) * multiplier) >> 16);
+}
+
+//@ model_scale
+/* value * multiplier / 2^(17 + shift), rounded with ties going up, plus the zero point. */
+MODEL_INLINE int32_t model_scale(int32_t value, int32_t multiplier, int shift, int32_t zero_point)
+{
+    return ((model_high(value, multiplier) >> shift) + 1 + 2 * zero_point) >> 1;
+}
+
+//@ model_scale_wide
+/* value * multiplier / 2^shift, rounded with ties going up, plus the zero point. */
+static int32_t model_scale_wide(int64_t value, int32_t multiplier, int shift, int32_t zero_point)
+{
+    return model_narrow(((value * multiplier + (((int64_t)1 << shift) >> 1)) >> shift) + zero_point);
+}
+
 //@ model_quotient
 /* Rounds down. Dividing by zero gives a value that saturates any format. */
 static int64_t model_quotient(int64_t a, int64_t b)

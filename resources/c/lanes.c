@@ -88,6 +88,14 @@ MODEL_INLINE model_lanes_t model_lanes_min(model_lanes_t x, model_lanes_t y)
     return lanes;
 }
 
+//@ model_lanes_high
+MODEL_INLINE model_lanes_t model_lanes_high(model_lanes_t x, model_lanes_t y)
+{
+    const model_lanes_t lanes = {model_high(x.a, y.a), model_high(x.b, y.b),
+                                 model_high(x.c, y.c), model_high(x.d, y.d)};
+    return lanes;
+}
+
 //@ model_lanes_shift_right
 MODEL_INLINE model_lanes_t model_lanes_shift_right(model_lanes_t x, model_lanes_t shift)
 {
@@ -126,13 +134,9 @@ MODEL_INLINE void model_widen_$T(int16_t *column, int tap, const $type *x, int c
 //@end
 }
 
-//@ model_widen_zero_$T
-MODEL_INLINE void model_widen_zero_$T(int16_t *column, int taps)
+//@ model_widen_fill_$T
+MODEL_INLINE void model_widen_fill_$T(int16_t *column, int taps, int16_t value)
 {
     for (int i = 0; i < taps; ++i)
-//@if u16
-        column[i] = -32768;
-//@else
-        column[i] = 0;
-//@end
+        column[i] = value;
 }

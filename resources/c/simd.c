@@ -204,3 +204,13 @@ MODEL_INLINE void model_ints_store_$T(void *to, model_ints_t values, int room)
     memcpy(to, narrow, (size_t)count * sizeof narrow[0]);
 #endif
 }
+
+//@ model_ints_scale
+/* sum * multiplier / 2^(17 + shift), rounded with ties going up, plus the zero point. */
+MODEL_INLINE model_ints_t model_ints_scale(model_ints_t sum, const int32_t *multipliers, const int32_t *shifts,
+    int32_t zero_point)
+{
+    const model_ints_t by = model_ints_load(multipliers);
+    const model_ints_t high = (sum >> 16) * by + (((sum & 0xFFFF) * by) >> 16);
+    return ((high >> model_ints_load(shifts)) + (1 + 2 * zero_point)) >> 1;
+}

@@ -48,7 +48,7 @@ Model importCase(const Path& modelFile)
     InputShapes shapes;
     for (const auto& [name, array] : readNpz(modelFile.parent_path() / "input.npz"))
         shapes[name] = {array.shape.begin() + 1, array.shape.end()};
-    return importModel(modelFile, shapes);
+    return importModel(modelFile, {shapes});
 }
 
 Dataset caseInputs(const Path& modelFile, const Graph& graph)

@@ -12,7 +12,7 @@ InputShapeDialog::InputShapeDialog(Workspace& workspace, QWidget* parent)
     : Dialog(workspace, tr("Input shapes"),
              tr("Firmware needs every size fixed. Give those of one sample, where the model leaves them open."), parent)
 {
-    InputShapes shapes = workspace.revision()->project.inputShapes;
+    InputShapes shapes = workspace.revision()->project.importOptions.inputShapes;
     InputShapes open;
     for (const FreeInput& input : workspace.revision()->model->freeInputs)
         shapes[input.name] = open[input.name] = input.shape;

@@ -2,6 +2,7 @@
 
 #include "widgets/graph/canvas.h"
 #include "widgets/graph/picture.h"
+#include "widgets/graph/port_bar.h"
 #include "widgets/look/text.h"
 #include "widgets/parts/file_choosers.h"
 
@@ -29,7 +30,7 @@ GraphView::GraphView(Workspace& workspace)
       m_hitCount(named(label({}, Tone::Muted), tr("Hits"))), m_overlayLabel(label(tr("Colour by"), Tone::Muted)),
       m_overlay(comboBox(tr("Colour by"), {tr("Kind"), tr("Error"), tr("Clipping"), tr("MACs"), tr("RAM")})),
       m_form(new Segments({tr("As deployed"), tr("As saved")})), m_canvas(new Canvas), m_legend(new Legend),
-      m_layout(workspace.jobs())
+      m_ports(new PortBar(workspace)), m_layout(workspace.jobs())
 {
     m_search->setToolTip(
         plainToolTip(tr("By name, operation, shape or format: “block_3 conv”, “7x7x64”, “Q3.4”, “16-bit” or "
@@ -52,6 +53,7 @@ GraphView::GraphView(Workspace& workspace)
                 rule(Qt::Horizontal),
                 {m_canvas, 1},
                 rule(Qt::Horizontal),
+                m_ports,
                 row({m_form, Stretch{}, m_foldTools,
                      tool("minus", tr("Zoom out"), [this] { m_canvas->zoomBy(1 / Canvas::zoomStep); }),
                      tool("plus", tr("Zoom in"), [this] { m_canvas->zoomBy(Canvas::zoomStep); }),
@@ -138,6 +140,8 @@ void GraphView::refresh(Workspace::Changes changes)
     if (isNew || changes != Workspace::NewSelection)
         dress();
     showSelection(changes & Workspace::NewSelection);
+    if (changes & (Workspace::NewRevision | Workspace::NewSelection))
+        m_ports->refresh();
 }
 
 void GraphView::makeOutline()

@@ -7,6 +7,7 @@ namespace binpoint::ui {
 
 class Canvas;
 class Legend;
+class PortBar;
 struct Outline;
 
 /// The network, as deployed or as saved, with blocks that fold.
@@ -57,6 +58,7 @@ private:
     QWidget* m_foldTools;
     Canvas* m_canvas;
     Legend* m_legend;
+    PortBar* m_ports;
     Job m_layout;
     Source m_source; ///< what the canvas shows, or is about to
     bool m_formWasForced = false;

@@ -162,7 +162,7 @@ void Scene::dress(const Outline& outline, const Revision& revision, const Figure
         if (dress.totals.contains(dress.figure))
             dress.figure.clear();
         if (const std::optional<QFormat> format = outline.formatOf(shown.members.back(), revision)) {
-            dress.format = toQt(format->text());
+            dress.format = toQt(format->label());
             dress.pinned = revision.project.plan.nodes[*shown.node].pinned;
             dress.rescaled = revision.project.calibration->tensors[*shown.node].rescaled;
         }

@@ -114,7 +114,8 @@ void CandidateTable::refresh()
         m_trials.reset();
     const Revision& revision = *m_workspace.revision();
     const std::optional<NodeId> id = m_workspace.selectedNode();
-    const std::optional<QFormat> format = id && !m_workspace.selectedBlock() ? revision.format(*id) : std::nullopt;
+    const std::optional<QFormat> format =
+        id && !m_workspace.selectedBlock() && revision.isMeasured() ? revision.format(*id) : std::nullopt;
     setVisible(format.has_value());
     if (!format)
         return;

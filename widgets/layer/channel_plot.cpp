@@ -57,7 +57,7 @@ QString ChannelPlot::toolTipAt(QPointF position) const
         return {};
     const auto& [low, high, format] = m_channels[index];
     return tr("Channel %1: %2 to %3").arg(index).arg(low, 0, 'g', 4).arg(high, 0, 'g', 4) +
-           (format ? toQt(", " + format->text()) : QString());
+           (format ? toQt(", " + format->label()) : QString());
 }
 
 } // namespace binpoint::ui

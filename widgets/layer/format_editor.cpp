@@ -11,6 +11,9 @@ namespace {
 QStringList nearbyFormats(QFormat format, bool mayBeUnsigned)
 {
     QStringList texts{"auto"};
+    if (!format.isPlain())
+        texts << toQt(format.label());
+    format = plainFormat(format);
     for (int places = 3; places >= -3; --places)
         texts << toQt(withPointMoved(format, places).text());
     if (mayBeUnsigned && format.bits < 32) // the same range with the other signedness
@@ -32,8 +35,6 @@ FormatEditor::FormatEditor(Workspace& workspace, Tensor tensor)
     m_text->setInsertPolicy(QComboBox::NoInsert);
     m_text->setCompleter(nullptr);
     m_text->setMaxVisibleItems(12);
-    m_text->setFixedWidth(fontMetrics().horizontalAdvance(tensor == Tensor::Output ? "UQ-10.26" : "Q-10.17 to Q-1.8") +
-                          40);
     leaveUndoToTheDocument(*m_text, *m_text->lineEdit());
     m_text->setToolTip(plainToolTip(terms::format()));
     m_bits->setToolTip(tr("Bits"));
@@ -63,17 +64,22 @@ void FormatEditor::refresh()
     if (!nodes.empty()) {
         const std::vector<NodePlan>& plans = revision.project.plan.nodes;
         const auto formatOf = [&](NodeId id) { return weights ? widestFormat(plans[id].weights) : plans[id].format; };
-        const auto textOf = [&](NodeId id) { return weights ? describe(plans[id].weights) : plans[id].format.text(); };
+        const auto textOf = [&](NodeId id) { return weights ? describe(plans[id].weights) : plans[id].format.label(); };
         const auto all = [&](auto holds) { return std::ranges::all_of(nodes, holds); };
         const QFormat format = formatOf(nodes.back());
         const std::unique_ptr<ProfileRules> rules = rulesOf(revision.project.choices.settings.profile);
         const QSignalBlocker quiet(m_text);
         m_text->clear();
         m_text->addItems(nearbyFormats(format, !weights && rules->allowsUnsigned()));
-        m_text->setCurrentIndex(m_text->findText(toQt(format.text())));
+        m_text->setCurrentIndex(m_text->findText(toQt(format.label())));
         m_text->setEditText(all([&](NodeId id) { return textOf(id) == textOf(nodes.back()); })
                                 ? toQt(textOf(nodes.back()))
                                 : tr("mixed"));
+        const bool hasScales = revision.project.choices.settings.method == Method::Keep;
+        const char* widest = weights     ? (hasScales ? "0.00032 to 0.0012*int8" : "Q-10.17 to Q-1.8")
+                             : hasScales ? "0.00391*(int8+128)"
+                                         : "UQ-10.26";
+        m_text->setFixedWidth(fontMetrics().horizontalAdvance(widest) + 40);
         m_bits->setCurrent(all([&](NodeId id) { return formatOf(id).bits == format.bits; }) ? format.bits / 16 : -1);
         m_bits->setEnabled(rules->allowsWide());
         m_pin->setChecked(all([&](NodeId id) { return weights ? plans[id].weightsPinned : plans[id].pinned; }));

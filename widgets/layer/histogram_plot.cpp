@@ -90,7 +90,7 @@ void HistogramPlot::paintOver(QPainter& painter)
     painter.setFont(scaledFont(0.9, QFont::DemiBold));
     painter.drawText(inside ? QRectF(area().topLeft() + QPointF(0, 3), QPointF(range.right() - 6, range.bottom()))
                             : QRectF(range.topRight() + QPointF(6, 3), area().bottomRight()),
-                     inside ? Qt::AlignRight : Qt::AlignLeft, toQt(format.text()));
+                     inside ? Qt::AlignRight : Qt::AlignLeft, toQt(format.label()));
     if (m_note.isEmpty())
         return;
     painter.setFont(scaledFont(0.95));

@@ -92,7 +92,7 @@ void LinkTable::listBlock(const SelectedBlock& block)
     const auto& comparison = m_workspace.figures()->comparison;
     for (const NodeId id : block.nodes) {
         const std::optional<QFormat> format = m_workspace.revision()->format(id);
-        addNode(format ? toQt(format->text()) : QString(), id,
+        addNode(format ? toQt(format->label()) : QString(), id,
                 comparison ? "  ·  " + sqnrText(comparison->layers[id].sqnrDb) : QString());
     }
 }

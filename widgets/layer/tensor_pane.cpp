@@ -18,8 +18,7 @@ std::vector<ChannelPlot::Channel> rowRanges(const StoredTensor& tensor)
     const std::size_t width = tensor.columns();
     for (int row = 0; row < tensor.rows(); ++row) {
         const auto [low, high] = std::ranges::minmax(std::span(tensor.reals->values).subspan(row * width, width));
-        channels.push_back(
-            {low, high, tensor.bits > 0 ? std::optional(QFormat{tensor.bits, tensor.fractions[row]}) : std::nullopt});
+        channels.push_back({low, high, tensor.bits > 0 ? std::optional(tensor.formats[row]) : std::nullopt});
     }
     return channels;
 }
@@ -126,7 +125,7 @@ void TensorPane::showPage()
         m_links->refresh();
     } else if (showsStored) {
         showStored(page);
-    } else if (hasOutput) {
+    } else if (hasOutput && m_workspace.revision()->isMeasured()) {
         showOutput(*id, page);
     } else {
         m_nothing->setText(whyEmpty());
@@ -174,7 +173,7 @@ void TensorPane::showStored(Page page)
     if (tensor.bits > 0 && &tensor == m_stored->data() &&
         (*m_program->graph)[*m_workspace.selectedNode()]
             .weights()) // the band moves a layer's weights, and nothing else
-        spread.format = widestFormat({tensor.bits, tensor.fractions});
+        spread.format = std::ranges::max(tensor.formats, {}, &QFormat::step);
     m_histogram->setContent(std::move(spread), m_logarithmic->isChecked());
 }
 
@@ -190,7 +189,7 @@ QString TensorPane::whyEmpty() const
         return reasons.join('\n');
     return !revision.graph()             ? tr("Values are shown once the model can run.")
            : !m_workspace.selectedNode() ? tr("This layer was folded away, so it has no tensor of its own.")
-           : revision.isCalibrated()     ? tr("This tensor holds indices, which are never quantized.")
+           : revision.isMeasured()       ? tr("This tensor holds indices, which are never quantized.")
                                          : tr("Drop sample inputs on the window to see this layer's values.");
 }
 

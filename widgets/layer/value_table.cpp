@@ -66,12 +66,16 @@ public:
             return placeInRow(section);
         if (m_tensor->integers.empty())
             return section;
-        const int fraction = m_tensor->fractions[section];
-        return QString("%1   %2").arg(section).arg(m_tensor->bits > 0 ? toQt(QFormat{m_tensor->bits, fraction}.text())
-                                                                      : QString("× 2^%1").arg(-fraction));
+        const QFormat& format = m_tensor->formats[section];
+        return QString("%1   %2").arg(section).arg(m_tensor->bits > 0 ? toQt(format.label()) : "× " + stepText(format));
     }
 
 private:
+    static QString stepText(const QFormat& format)
+    {
+        return format.scale == 1 ? QString("2^%1").arg(-format.fraction) : QString::number(format.step(), 'g', 6);
+    }
+
     /// "2,0,5"
     QString placeInRow(int column) const
     {
@@ -88,11 +92,12 @@ private:
         if (m_tensor->integers.empty())
             return real;
         const std::int64_t integer = m_tensor->integers[element];
-        const int exponent = -m_tensor->fractions[row];
-        return real + ValueTable::tr("\nExported as %1, and %1 × 2^%2 is %3")
+        const QFormat& format = m_tensor->formats[row];
+        return real + ValueTable::tr("\nExported as %1, and %2 × %3 is %4")
                           .arg(integer)
-                          .arg(exponent)
-                          .arg(std::ldexp(static_cast<double>(integer), exponent), 0, 'g', 9);
+                          .arg(integer - format.zeroPoint)
+                          .arg(stepText(format))
+                          .arg(format.real(integer), 0, 'g', 9);
     }
 
     std::shared_ptr<const StoredTensor> m_tensor;

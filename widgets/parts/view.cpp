@@ -98,7 +98,10 @@ bool View::requireSamples(const QString& purpose)
     if (!requireCalibration(purpose))
         return false;
     if (!m_workspace.revision()->inputs)
-        askForData(tr("The project's data cannot be read. Choose it again to %1.").arg(purpose));
+        askForData((m_workspace.revision()->isMeasured()
+                        ? tr("The project's data cannot be read. Choose it again to %1.")
+                        : tr("Drop sample inputs on the window to %1."))
+                       .arg(purpose));
     return m_workspace.revision()->inputs != nullptr;
 }
 

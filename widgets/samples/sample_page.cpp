@@ -17,7 +17,7 @@ int maskWidth(const Graph& graph)
 {
     const AxisSplit classes = classLayout(graph, graph.outputs[0]);
     const Shape shape = withoutOnes(graph[graph.outputs[0].node].shape);
-    const bool endsInClasses = classes.length > 1 && classes.inner == 1;
+    const bool endsInClasses = classes.length > 1 && classes.inner == 1 && !graph[graph.outputs[0].node].isIndex;
     return shape.size() < 2 ? 1 : shape.rbegin()[endsInClasses ? 1 : 0];
 }
 

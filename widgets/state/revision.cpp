@@ -35,6 +35,8 @@ Material Revision::material() const
 {
     if (!model || !model->graph)
         refuse("calibrating needs the model, and {} cannot be used", pathToText(project.modelPath));
+    if (project.calibrationData.paths.empty())
+        return {model, std::make_shared<const Dataset>()};
     if (!calibrationSamples)
         refuse("calibrating needs the calibration data: choose it again under Data");
     return {model, calibrationSamples};

@@ -20,13 +20,15 @@ struct Revision {
 
     bool isOpen() const { return !project.modelPath.empty(); }
     bool isCalibrated() const { return project.calibration != nullptr; }
+    /// Whether its tensors were seen on samples. A quantized file has formats without that.
+    bool isMeasured() const { return isCalibrated() && project.calibration->samples > 0; }
     /// Null unless the model can run.
     std::shared_ptr<const Graph> graph() const;
     /// `inputs` before preprocessing.
     std::shared_ptr<const Dataset> rawInputs() const { return testSamples ? testSamples : calibrationSamples; }
     /// What to diagnose and tune on, preprocessed. Not the test samples, which would then flatter the result.
     Dataset tuningSamples() const;
-    /// Refuses if the model or the calibration samples are gone.
+    /// Refuses if the model or the calibration samples are gone. A project that never had samples gives none.
     Material material() const;
     /// Nothing before calibration, and for an index tensor.
     std::optional<QFormat> format(NodeId id) const;

@@ -157,6 +157,7 @@ void Workspace::editFormats(const std::vector<NodeId>& nodes, Tensor tensor, con
         const std::optional<QFormat> after = change(before);
         if (!after)
             return withWeightFormat(std::move(choices), graph, graph[id].name, {});
+        plan.weights = plainFormats(plan.weights);
         plan.weights.bits = after->bits;
         for (int& fraction : plan.weights.fractions)
             fraction += after->fraction - before.fraction;

@@ -89,6 +89,8 @@ public:
     /// The text is a format, or "auto". Anything else is reported.
     void editFormats(const std::vector<NodeId>& nodes, Tensor tensor, const QString& text);
     void editExportSettings(const ExportSettings& settings);
+    /// The model is read again.
+    void editImportOptions(const std::function<void(ImportOptions&)>& change) { emit importOptionsEdited(change); }
     /// Makes the finding's fix, or where that lies in the data, asks for other data.
     void mend(const Finding& finding);
     /// For what needs no new plan.
@@ -103,6 +105,7 @@ signals:
     void changed(binpoint::ui::Workspace::Changes changes);
     void choicesEdited(const QString& title, const binpoint::Choices& choices);
     void projectEdited(const QString& title, const binpoint::Project& project);
+    void importOptionsEdited(const std::function<void(binpoint::ImportOptions&)>& change);
     void failed(const QString& message);
     void wrote(const binpoint::Path& path);
     void dataWanted();

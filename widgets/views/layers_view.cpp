@@ -24,7 +24,7 @@ struct Sheet {
             return {};
         const NodePlan& plan = revision->project.plan.nodes[id];
         if (tensor == Tensor::Output)
-            return toQt(plan.format.text());
+            return toQt(plan.format.label());
         return graph()[id].weights() ? toQt(describe(plan.weights)) : QString();
     }
 

@@ -20,7 +20,7 @@ QString formatIn(const PlanTrial& trial, const std::string& name, Tensor tensor)
 {
     const std::optional<PlanTrial::Layer> layer = trial.layer(name);
     return !layer ? QObject::tr("absent")
-                  : toQt(tensor == Tensor::Output ? layer->plan.format.text() : describe(layer->plan.weights));
+                  : toQt(tensor == Tensor::Output ? layer->plan.format.label() : describe(layer->plan.weights));
 }
 
 QString settingsText(const Choices& choices)

@@ -52,7 +52,7 @@ void RangesView::fill()
         if (!graph[id].isIndex)
             rows.push_back({id, Tensor::Output, toQt(graph[id].name),
                             revision.project.calibration->tensors[id].histogram.octaves, plan.format,
-                            plan.format.fraction, toQt(plan.format.text()), plan.pinned});
+                            plan.format.fraction, toQt(plan.format.label()), plan.pinned});
         if (m_withWeights->isChecked() && counted && graph[id].weights())
             rows.push_back({id, Tensor::Weights, tr("weights"), m_weightOctaves[id], widestFormat(plan.weights),
                             std::ranges::max(plan.weights.fractions), toQt(describe(plan.weights)),

@@ -190,7 +190,8 @@ void SummaryStrip::showNotes()
     else if (!revision.isCalibrated())
         m_basis->setText(tr("Drop sample inputs on the window to go to fixed point"));
     else if (!revision.inputs)
-        m_basis->setText(tr("No samples to compare on"));
+        m_basis->setText(revision.isMeasured() ? tr("No samples to compare on")
+                                               : tr("With the file's own scales. Drop samples to compare with float"));
     else if (m_workspace.figuresAreStale() || !figures.comparison)
         m_basis->setText(tr("Not up to date"));
     else if (figures.partial)

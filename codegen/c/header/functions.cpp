@@ -23,6 +23,8 @@ void forEachParameter(const Blueprint& blueprint, NodeId id, Take take)
         take(arenaTypeName(kernel.scratch[i].type) + " *" + kernel.scratch[i].name, [&](Printer& printer) {
             return printer.arenaPointer(blueprint.arena.scratch[id][i], kernel.scratch[i].type);
         });
+    if (blueprint.schedule.homes[id].ring)
+        take(arenaTypeName(Type::I32) + " *cursor", [&](Printer& printer) { return "&" + printer.cursor(id); });
     if (kernel.readsStep)
         take("int step", [](Printer&) { return std::string("step"); });
 }

@@ -59,17 +59,19 @@ private:
         if (m_program.isFloat())
             return value;
         const QFormat format = m_program.format(m_node);
-        if (format.fraction != 0)
-            value += " * " + floatLiteral(std::ldexp(1.0F, format.fraction));
-        return fmt::format("({})model_nearest({}, {}, {})", typeName(typeOf(format)), value,
-                           integerLiteral(format.lowest()), format.highest());
+        if (format.step() != 1)
+            value += " * " + floatLiteral(static_cast<float>(1 / format.step()));
+        value = fmt::format("model_nearest({}, {}, {})", value, integerLiteral(format.lowest() - format.zeroPoint),
+                            format.highest() - format.zeroPoint);
+        return fmt::format("({}){}", typeName(typeOf(format)),
+                           format.zeroPoint == 0 ? value : "(" + linear({{value}}, format.zeroPoint) + ")");
     }
 
     std::string fromInteger(Type raw)
     {
         const QFormat format = m_program.format(m_node);
         const Type type = typeOf(format);
-        if (m_transform.isIdentity() && format.fraction == 0 && (type == raw || type == Type::I32))
+        if (m_transform.isIdentity() && format.isPlain() && format.fraction == 0 && (type == raw || type == Type::I32))
             return "values[i]";
 
         std::string value;
@@ -80,6 +82,8 @@ private:
             if (const std::string term = byChannel("term", Numbers::of(form->exact, form->terms)); term != "0")
                 value += term.starts_with('-') ? " - " + term.substr(1) : " + " + term;
             value = shifted(value, form->exact, form->shift);
+        } else if (!format.isPlain()) {
+            return fromFloat(raw);
         } else {
             addTable("constants", Numbers::of(Type::I64, preprocessConstants(m_transform, format)));
             value =
@@ -99,7 +103,8 @@ Values portValues(Printer& printer, const std::vector<Port>& ports, std::size_t 
     const Program& program = printer.blueprint.program();
     const Port& port = ports[index];
     const Node& node = (*program.graph)[port.node];
-    const int fraction = program.isFloat() ? 0 : program.format(port.node).fraction;
+    const QFormat format = program.isFloat() ? QFormat::index() : program.format(port.node);
+    const auto literal = [](int number) { return number < 0 ? fmt::format("({})", number) : std::to_string(number); };
     std::string description = printer.describeTensor(port.node);
     if (node.rank() >= 3 && !node.isIndex)
         description += port.channelAxis == 1 ? ", channels first" : ", channels last";
@@ -108,8 +113,11 @@ Values portValues(Printer& printer, const std::vector<Port>& ports, std::size_t 
             {"description", description},
             {"type", printer.code(arenaTypeName(tensorType(program, port.node)))},
             {"size", node.size()},
-            {"fraction", fraction < 0 ? fmt::format("({})", fraction) : std::to_string(fraction)},
-            {"step", fraction == 0 ? "" : floatLiteral(std::ldexp(1.0F, -fraction))},
+            {"fraction", literal(format.fraction)},
+            {"scale", floatLiteral(static_cast<float>(format.step()))},
+            {"zeroPoint", literal(format.zeroPoint)},
+            {"scaled", !format.isPlain()},
+            {"step", format.step() == 1 ? "" : floatLiteral(static_cast<float>(format.step()))},
             {"float", program.isFloat()},
             {"normalised", port.normalisation.has_value()},
             {"pointer", printer.tensorPointer(port.node)}};

@@ -84,7 +84,14 @@ std::string Printer::tensorPointer(NodeId id)
 {
     if (const auto array = blueprint.arrayOf.find(id); array != blueprint.arrayOf.end())
         return arrayPointer(array->second);
-    return arenaPointer(blueprint.arena.tensors[id], tensorType(blueprint.program(), id));
+    const std::string home = arenaPointer(blueprint.arena.tensors[id], tensorType(blueprint.program(), id));
+    return blueprint.arena.cursors[id] < 0 ? home : home + " + " + cursor(id);
+}
+
+std::string Printer::cursor(NodeId id)
+{
+    m_arenaTypes.insert(Type::I32);
+    return fmt::format("arena->i32[{}]", blueprint.arena.cursors[id] / typeBytes(Type::I32));
 }
 
 std::string Printer::describeTensor(NodeId id) const

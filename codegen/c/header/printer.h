@@ -26,6 +26,8 @@ public:
     std::string arenaPointer(std::int64_t offset, Type type);
     std::string arrayPointer(int index) const;
     std::string tensorPointer(NodeId id);
+    /// Not a pointer: how far the node has slid along its ring.
+    std::string cursor(NodeId id);
     /// Those that the arena must offer to the code so far.
     std::set<Type> arenaTypes() const;
 

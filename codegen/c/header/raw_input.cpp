@@ -42,10 +42,11 @@ std::optional<AffineInput> fit(const std::vector<std::vector<std::int32_t>>& wan
 {
     AffineInput form{{}, {}, shift};
     for (std::size_t channel = 0; channel < wanted.size(); ++channel) {
-        const double slope = std::ldexp(double{transform.gain[channel]}, format.fraction + shift);
+        const double slope = std::ldexp(transform.gain[channel] / format.step(), shift);
         if (std::abs(slope) > std::ldexp(1.0, largestShift))
             return std::nullopt;
-        const double ideal = std::floor(std::ldexp(0.5, shift) - slope * offsetOf(transform, channel));
+        const double ideal =
+            std::floor(std::ldexp(0.5 + format.zeroPoint, shift) - slope * offsetOf(transform, channel));
         const std::int64_t factor = std::llround(slope);
         const std::optional<std::int64_t> term =
             fittingTerm(wanted[channel], raw.lowest(), format, factor, shift,

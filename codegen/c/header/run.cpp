@@ -7,19 +7,27 @@
 namespace binpoint::c {
 namespace {
 
+bool hasRings(const Blueprint& blueprint)
+{
+    return std::ranges::max(blueprint.arena.cursors) >= 0;
+}
+
 /// The rows of the table that describes each layer to the trace macro.
 std::string layerTable(const Printer& printer)
 {
     const Blueprint& blueprint = printer.blueprint;
+    const bool rings = hasRings(blueprint);
     std::vector<std::string> rows;
     for (const NodeId id : blueprint.graph().layers()) {
         const Node& node = blueprint.graph()[id];
         const Program& program = blueprint.program();
-        rows.push_back(fmt::format("{{{}, \"{}\", {}, {}, {}, {}, {}}},", stringLiteral(node.name),
-                                   program.isFloat() ? "float" : program.format(id).text(),
-                                   typeBytes(tensorType(program, id)), node.size(),
-                                   node.shape.empty() ? 1 : node.shape.back(), blueprint.schedule.homes[id].pitch,
-                                   blueprint.arena.tensors[id]));
+        rows.push_back(fmt::format(
+            "{{{}, \"{}\", {}, {}, {}, {}, {}{}}},", stringLiteral(node.name),
+            program.isFloat() ? "float" : program.format(id).text(), typeBytes(tensorType(program, id)), node.size(),
+            node.shape.empty() ? 1 : node.shape.back(), blueprint.schedule.homes[id].pitch, blueprint.arena.tensors[id],
+            rings ? fmt::format(", {}",
+                                blueprint.arena.cursors[id] < 0 ? -1 : blueprint.arena.cursors[id] / Ring::cursorBytes)
+                  : ""));
     }
     return joined(rows, "\n");
 }
@@ -72,8 +80,12 @@ std::string resetBody(Printer& printer)
         if (!node.is<op::CallState>())
             continue;
         const NodeId next = node.inputs.front();
+        const Program& program = printer.blueprint.program();
+        if (printer.blueprint.arena.cursors[next] >= 0)
+            code.line("{} = 0;", printer.cursor(next));
         if (!graph[next].is<op::Constant>())
-            code.line("for (int i = 0; i < {}; ++i)\n    ({})[i] = 0;", node.size(), printer.tensorPointer(next));
+            code.line("for (int i = 0; i < {}; ++i)\n    ({})[i] = {};", node.size(), printer.tensorPointer(next),
+                      program.isFloat() ? 0 : program.format(next).zeroPoint);
     }
     return code.finish();
 }
@@ -83,6 +95,7 @@ std::string resetBody(Printer& printer)
 std::string printRun(Printer& printer, const Functions& functions)
 {
     return printer.part("run", {{"layerTable", layerTable(printer)},
+                                {"rings", hasRings(printer.blueprint)},
                                 {"reset", resetBody(printer)},
                                 {"run", runBody(printer, functions)},
                                 {"computes", !functions.empty()}});

@@ -89,11 +89,12 @@ Dataset selfTestSamples(const Program& program)
         for (std::size_t input = 0; input < graph.inputs.size(); ++input) {
             const NodeId node = graph.inputs[input].node;
             const Noise noise = noiseFor(program, node);
-            const double step = program.isFloat() ? 1.0 / noise.floatDivisor : program.format(node).step();
+
             for (int i = 0; i < graph[node].size(); ++i) {
                 seed = seed * 1664525 + 1013904223;
                 const std::int32_t whole = (static_cast<std::int32_t>(seed >> noise.shift) + noise.lowest) / divisor;
-                samples.inputs[input].push_back(static_cast<float>(whole * step));
+                samples.inputs[input].push_back(static_cast<float>(
+                    program.isFloat() ? 1.0 * whole / noise.floatDivisor : program.format(node).real(whole)));
             }
         }
     }

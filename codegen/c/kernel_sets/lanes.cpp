@@ -43,7 +43,7 @@ void store(Code& code, const Layer& layer, const std::string& destination, const
     code.line("model_lanes_store_{}({}, sum);", typeTag(layer.type()), destination);
 }
 
-/// For a layer with one shift. The sum has its rounding half already.
+/// For a layer with one shift. The sum has its addend already.
 void shiftAndStore(Code& code, const Layer& layer, const std::string& destination)
 {
     if (const int amount = layer.arithmetic().rescales.whole().shift; amount != 0)
@@ -51,9 +51,9 @@ void shiftAndStore(Code& code, const Layer& layer, const std::string& destinatio
     store(code, layer, destination);
 }
 
-std::int64_t roundingHalf(const Layer& layer)
+std::int64_t addendOf(const Layer& layer)
 {
-    return layer.arithmetic().rescales.whole().half();
+    return layer.arithmetic().rescales.whole().addend();
 }
 
 /// Opens a loop over the channels, four at a time from `c`. The last four may repeat some of those before them.
@@ -99,7 +99,8 @@ KernelText writeDepthwise(const Layer& layer)
         openChannels(code, channels);
         code.line("const int16_t *w = weights + {};",
                   linear({{channels % laneCount == 0 ? "c" : "next", window.taps()}}));
-        code.add("model_lanes_t sum = model_lanes_i32(bias + c);");
+        const bool centres = !unrolled && weighted.paddingValue != 0;
+        code.line("model_lanes_t sum = model_lanes_i32({}bias + c);", centres ? "border_" : "");
         const int outside = code.depth();
         if (unrolled) {
             code.line("const {} *x = {};", typeName(layer.operandType()),
@@ -111,6 +112,10 @@ KernelText writeDepthwise(const Layer& layer)
             code.line("const {} *x = {};", typeName(layer.operandType()),
                       advanced("in", linear({{tap.pixel, channels}, {"c"}})));
             code.line("sum = {}(sum, x, 0, {}, 0);", addTap, advanced("w", linear({{tap.index, laneCount}})));
+            if (centres)
+                update(code, "add_times",
+                       fmt::format("{}, {}", loaded(Type::I16, advanced("w", linear({{tap.index, laneCount}}))),
+                                   -weighted.paddingValue));
         }
         code.closeTo(outside);
         storeWeightedLanes(code, weighted, "c", advanced("out", linear({{pixel, layer.outputPitch}, {"c"}})));
@@ -133,13 +138,17 @@ Kernel depthwiseKernel(const Weighted& weighted)
 {
     const WindowLoops window(weighted.layer);
     const bool unrolls = unrollsTaps(weighted.layer, window);
-    const int looped = !unrolls || window.hasPadding() ? 3 + storeStatements : 0;
-    Kernel kernel(weighted.layer, weighted.name(), unrolls ? "lanes, with the taps unrolled" : "lanes",
-                  {window.statements() + 3, looped + (unrolls ? 1 + window.taps() + storeStatements : 0)},
-                  writeDepthwise);
+    const int looped = !unrolls || window.hasPadding() ? 3 + weightedStoreStatements(weighted) : 0;
+    Kernel kernel(
+        weighted.layer, weighted.name(), unrolls ? "lanes, with the taps unrolled" : "lanes",
+        {window.statements() + 3, looped + (unrolls ? 1 + window.taps() + weightedStoreStatements(weighted) : 0)},
+        writeDepthwise);
     kernel.operands[0] = window.access();
     kernel.addConstant("weights", depthwiseWeights(weighted), 4);
-    kernel.addConstant("bias", Numbers::of(Type::I32, weighted.bias));
+    if (unrolls || weighted.paddingValue == 0)
+        kernel.addConstant("bias", Numbers::of(Type::I32, weighted.bias));
+    if (weighted.paddingValue != 0)
+        kernel.addConstant("border_bias", Numbers::of(Type::I32, weighted.biasWithoutPadding()));
     weighted.addResultConstants(kernel);
     return kernel;
 }
@@ -150,7 +159,8 @@ KernelText writeSum(const Layer& layer, std::array<std::int64_t, 2> factors)
     Code code;
     const int inLanes = size - size % laneCount;
     code.open("for (int i = 0; i < {}; i += {})", inLanes, laneCount);
-    code.line("model_lanes_t sum = {};", all(roundingHalf(layer)));
+    const std::int64_t zeros = layer.operandZero(0) * factors[0] + layer.operandZero(1) * factors[1];
+    code.line("model_lanes_t sum = {};", all(addendOf(layer) - zeros));
     for (const int operand : {0, 1})
         update(code, "add_times",
                fmt::format("{}, {}", loaded(layer.operandType(operand), layer.operandName(operand) + " + i"),
@@ -159,7 +169,9 @@ KernelText writeSum(const Layer& layer, std::array<std::int64_t, 2> factors)
     code.close();
     if (inLanes < size)
         code.line("for (int i = {}; i < {}; ++i)\n    out[i] = {};", inLanes, size,
-                  result(layer, linear({{"(int32_t)a[i]", factors[0]}, {"(int32_t)b[i]", factors[1]}}), Type::I32));
+                  limited(layer, shifted(linear({{"(int32_t)a[i]", factors[0]}, {"(int32_t)b[i]", factors[1]}},
+                                                addendOf(layer) - zeros),
+                                         Type::I32, layer.arithmetic().rescales.whole().shift)));
     return {code.finish()};
 }
 
@@ -173,7 +185,9 @@ std::optional<Kernel> sumLanes(const Layer& layer, bool subtracts)
         if (exactType(layer) != Type::I32 || layer.operand(operand).size() != size || shifts[operand] > 0 ||
             formatOf(layer.operandType(operand)).bits - shifts[operand] > 30)
             return std::nullopt;
-        factors[operand] = (operand == 1 && subtracts ? -1 : 1) * (std::int64_t{1} << -shifts[operand]);
+        factors[operand] = (operand == 1 && subtracts ? -1 : 1) *
+                           (std::int64_t{operand == 0 ? alignment.factorA : alignment.factorB} << -shifts[operand]) *
+                           layer.arithmetic().rescales.whole().multiplier;
     }
     Kernel kernel(layer, subtracts ? "subtract" : "add", "lanes", {size % laneCount == 0 ? 1 : 5, 2 + storeStatements},
                   [factors](const Layer& same) { return writeSum(same, factors); });
@@ -187,7 +201,8 @@ void writePooled(Code& code, const Layer& layer, bool averages, std::optional<in
 {
     const bool counts = averages && !count;
     openChannels(code, channels);
-    code.line("model_lanes_t sum = {};", all(averages ? 0 : formatOf(layer.operandType()).lowest()));
+    code.line("model_lanes_t sum = {};", all(averages ? -std::int64_t{layer.operandZero()} * count.value_or(0)
+                                                      : formatOf(layer.operandType()).lowest()));
     if (counts)
         code.add("int count = 0;");
     const int outside = code.depth();
@@ -207,22 +222,24 @@ void writePooled(Code& code, const Layer& layer, bool averages, std::optional<in
         return;
     }
     if (averages)
-        code.line("sum = model_lanes_add_times({}, sum, {});", all(roundingHalf(layer)), reciprocal(layer, count));
-    else if (roundingHalf(layer) > 0)
-        update(code, "add", all(roundingHalf(layer)));
+        code.line("sum = model_lanes_add_times({}, sum, {});", all(addendOf(layer)), reciprocal(layer, count));
+    else if (const std::int64_t addend = addendOf(layer) - layer.operandZero(); addend != 0)
+        update(code, "add", all(addend));
     shiftAndStore(code, layer, advanced("out", first));
 }
 
 /// An average may need 64 bits for its reciprocal, as long as the sum fits a lane.
 bool fitsLanes(const Layer& layer, bool averages, int count)
 {
-    return exactType(layer) == Type::I32 || (averages && count <= std::numeric_limits<std::int16_t>::max());
+    const int mostCounted = std::numeric_limits<std::int16_t>::max() / (layer.operandZero() == 0 ? 1 : 2);
+    return layer.arithmetic().rescales.whole().multiplier == 1 &&
+           (exactType(layer) == Type::I32 || (averages && count <= mostCounted));
 }
 
 std::optional<Kernel> poolLanes(const Layer& layer, bool averages)
 {
     const WindowLoops window(layer);
-    if (!fitsLanes(layer, averages, window.taps()))
+    if (!fitsLanes(layer, averages, window.taps()) || (averages && window.hasPadding() && layer.operandZero() != 0))
         return std::nullopt;
     const auto write = [averages](const Layer& same) {
         const WindowLoops loops(same);
@@ -281,7 +298,8 @@ std::optional<Kernel> laneKernel(const Layer& layer)
     if (const auto* pool = node.as<op::Pool>())
         return poolLanes(layer, pool->kind == op::Pool::Kind::Average);
     if (node.is<op::Conv>())
-        if (const Weighted weighted(layer); weighted.isDepthwise() && weighted.exact == Type::I32)
+        if (const Weighted weighted(layer); weighted.isDepthwise() && weighted.finishesInWords() &&
+                                            (weighted.paddingValue == 0 || typeBytes(layer.operandType()) == 1))
             return depthwiseKernel(weighted);
     return std::nullopt;
 }
@@ -291,9 +309,18 @@ void storeWeightedLanes(Code& code, const Weighted& weighted, const std::string&
 {
     const Layer& layer = weighted.layer;
     const Rescales& rescales = layer.arithmetic().rescales;
-    if (const Rescale* common = rescales.common(); !common || !common->changesNothing())
-        shift(code, common ? all(common->shift) : loaded(Type::I8, advanced("shifts", firstChannel)),
-              rescales.shiftsLeft());
+    const auto byChannel = [&](Type type, const char* name, int first) {
+        return weighted.hasShifts() ? loaded(type, advanced(name, firstChannel)) : all(first);
+    };
+    const int firstShift = weighted.wordShifts().front();
+    if (weighted.hasMultipliers())
+        update(code, "high", byChannel(Type::I16, "multipliers", rescales.each.front().multiplier));
+    if (weighted.hasShifts() || firstShift != 0)
+        shift(code, byChannel(Type::I8, "shifts", firstShift), rescales.shiftsLeft());
+    if (weighted.hasMultipliers()) {
+        update(code, "add", all(weighted.lastAddend()));
+        shift(code, all(1), false);
+    }
     store(code, layer, destination,
           weighted.hasCeilings() ? loaded(layer.type(), advanced("ceilings", firstChannel)) : "");
 }

@@ -11,6 +11,11 @@ inline constexpr int laneCount = 4;
 /// What shifting, limiting and storing lanes is worth in a kernel's CodeSize.
 inline constexpr int storeStatements = 4;
 
+inline int weightedStoreStatements(const Weighted& weighted)
+{
+    return storeStatements + (weighted.hasMultipliers() ? 3 : 0);
+}
+
 /// Whether the layer reads and writes only 8-bit and 16-bit tensors.
 bool hasNarrowTensors(const Layer& layer);
 

@@ -14,8 +14,8 @@ int liftOf(const Layer& layer, int operand)
 {
     if (layer.isFloat())
         return 0;
-    const auto [shiftA, shiftB] = std::get<Alignment>(layer.arithmetic().rule);
-    return operand == 0 ? -shiftA : -shiftB;
+    const auto& alignment = std::get<Alignment>(layer.arithmetic().rule);
+    return -(operand == 0 ? alignment.shiftA : alignment.shiftB);
 }
 
 KernelText writeVectorSum(const Layer& layer)

@@ -238,12 +238,13 @@ private:
     {
         const int count = paddedCount(m_input);
         const int zeroFrom = m_input.hasPadding() ? 0 : m_input.size();
-        if (centre == 0) {
+        const int padding = m_weighted.paddingValue - centre;
+        if (padding == 0) {
             m_code.line("memset({}, 0, {});", advanced("padded", std::to_string(zeroFrom)),
                         (count - zeroFrom) * typeBytes(type));
         } else {
             const std::string element = m_code.loop("i", count - zeroFrom);
-            m_code.line("padded[{}] = {};", linear({{element}}, zeroFrom), -centre);
+            m_code.line("padded[{}] = {};", linear({{element}}, zeroFrom), padding);
             m_code.closeTo(0);
         }
         std::vector<Term> from;
@@ -271,7 +272,10 @@ private:
 
     void store(std::string value, const std::string& pixel, const std::string& channel, int filled)
     {
-        if (!m_layer.isFloat())
+        if (m_weighted.hasMultipliers())
+            value = fmt::format("model_ints_scale({}, multipliers + {}, shifts + {}, {})", value, channel, channel,
+                                m_layer.arithmetic().format.zeroPoint);
+        else if (!m_layer.isFloat())
             value += " >> " + m_vectors.loaded("shifts + " + channel);
         value = m_vectors.limited(value, hasChannelCeilings(m_layer) ? m_vectors.loaded("ceilings + " + channel) : "");
         // Narrow vectors can lie wholly past the last channel, where even their address may be outside the result.
@@ -321,7 +325,7 @@ void addVectorConstants(Kernel& kernel, const Weighted& weighted, const std::vec
     } else {
         std::vector<int> weights;
         std::vector<std::int64_t> bias = weighted.bias;
-        std::vector<int> shifts;
+        std::vector<int> shifts = weighted.wordShifts();
         for (int channel = 0; channel < weighted.outputs; ++channel) {
             const std::int64_t factor = std::int64_t{1} << leftShiftOf(layer, channel);
             bias[channel] *= factor;
@@ -329,10 +333,12 @@ void addVectorConstants(Kernel& kernel, const Weighted& weighted, const std::vec
                 weights.push_back(static_cast<int>(weight * factor));
                 bias[channel] += weight * factor * centre;
             }
-            shifts.push_back(std::max(layer.arithmetic().rescales.ofChannel(channel).shift, 0));
+            shifts[channel] = std::max(shifts[channel], 0);
         }
         kernel.addConstant("weights", Numbers::of(type, reordered(weights)), cacheLine);
         addByChannel(kernel, weighted, "bias", bias);
+        if (weighted.hasMultipliers())
+            addByChannel(kernel, weighted, "multipliers", weighted.multipliers());
         addByChannel(kernel, weighted, "shifts", shifts);
         if (hasChannelCeilings(layer))
             addByChannel(kernel, weighted, "ceilings", layer.arithmetic().high);
@@ -386,8 +392,8 @@ Kernel vectorTileKernel(const Weighted& weighted)
 std::optional<Kernel> simdProductKernel(const Layer& layer)
 {
     const Weighted weighted(layer);
-    if (weighted.exact == Type::I64 || WindowLoops(layer).isTransposed() ||
-        (!layer.isFloat() && !absorbsLeftShifts(weighted)))
+    if (WindowLoops(layer).isTransposed() ||
+        (!layer.isFloat() && (!weighted.finishesInWords() || !absorbsLeftShifts(weighted))))
         return std::nullopt;
     if (weighted.isDepthwise() && weighted.depth <= mostDepthwiseTaps)
         return vectorDepthwiseKernel(weighted);

@@ -52,11 +52,11 @@ struct Tiling {
     CodeSize codeSize(const Weighted& weighted, const WindowLoops& window) const
     {
         const int blocks = (weighted.outputs >= block ? 1 : 0) + (weighted.outputs % block > 0 ? 1 : 0);
-        const bool inLanes = weighted.exact == Type::I32;
+        const bool inLanes = weighted.finishesInWords();
         const bool hasRest = !inLanes || weighted.outputs % laneCount != 0;
         return {window.statements() + (direct ? 0 : 7) + 3 * blocks +
                     (hasRest ? 2 + resultStatements(weighted.layer) : 0),
-                inLanes ? blocks * (2 + storeStatements) : 0,
+                inLanes ? blocks * (2 + weightedStoreStatements(weighted)) : 0,
                 routineFrameBytes + (1 + rest + (rounds > 0 ? unroll : 0)) * tile.routine.stepBytes};
     }
 };
@@ -136,8 +136,10 @@ private:
         }
         if (m_window.hasPadding()) {
             const std::string inside = m_window.insideCondition();
-            m_code.line("{}model_{}_zero_{}({}, {});", inside.empty() ? "" : fmt::format("if (!({}))\n    ", inside),
-                        m_tile.columns.gather, input, column, m_depth);
+            m_code.line("{}model_{}_fill_{}({}, {}, {});",
+                        inside.empty() ? "" : fmt::format("if (!({}))\n    ", inside), m_tile.columns.gather, input,
+                        column, m_depth,
+                        m_weighted.paddingValue - centreOf(m_layer.operandType(), m_tile.columns.type));
         }
         const int outside = m_code.depth();
         const WindowLoops::Tap run = m_window.openRuns(m_code);
@@ -192,7 +194,7 @@ private:
             return linear({{row, m_layer.outputPitch}, {channelOf(c)}});
         };
 
-        const int inLanes = m_weighted.exact == Type::I32 ? channels - channels % laneCount : 0;
+        const int inLanes = m_weighted.finishesInWords() ? channels - channels % laneCount : 0;
         if (inLanes > 0) {
             m_code.open("for (int c = 0; c < {}; c += {})", inLanes, laneCount);
             m_code.line("model_lanes_t sum = model_lanes_add(model_lanes_i32({}), model_lanes_i32({}));",

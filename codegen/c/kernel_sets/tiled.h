@@ -28,7 +28,7 @@ struct Tile {
     };
 
     /// With T for the input's type, the helper model_GATHER_T(column, tap, x, count) copies `count` taps to a column,
-    /// and model_GATHER_zero_T(column, taps) fills it with padding.
+    /// and model_GATHER_fill_T(column, taps, value) fills it with padding.
     struct Columns {
         std::string gather;
         Type type = Type::I16;

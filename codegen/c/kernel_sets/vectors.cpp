@@ -9,8 +9,11 @@ namespace binpoint::c {
 
 bool suitsVectors(const Layer& layer)
 {
-    return layer.isFloat() || (hasNarrowTensors(layer) && exactType(layer) == Type::I32 &&
-                               (layer.node().weights() || !layer.arithmetic().rescales.shiftsLeft()));
+    const auto isPlain = [&](NodeId id) { return layer.program.format(id).isPlain(); };
+    return layer.isFloat() ||
+           (hasNarrowTensors(layer) && exactType(layer) == Type::I32 &&
+            (layer.node().weights() || (!layer.arithmetic().rescales.shiftsLeft() && isPlain(layer.id) &&
+                                        std::ranges::all_of(layer.node().inputs, isPlain))));
 }
 
 std::string Vectors::widened(Type from, const std::string& pointer) const

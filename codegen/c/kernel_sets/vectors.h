@@ -7,7 +7,8 @@ namespace binpoint::c {
 /// The most channels that a vector of resources/c/simd.c holds. Every narrower one divides it.
 inline constexpr int widestVector = 16;
 
-/// Whether the layer is float, or has 32-bit sums, 8-bit or 16-bit tensors, and no left shift unless it has weights.
+/// Whether the layer is float, or has 32-bit sums, 8-bit or 16-bit tensors, and neither a left shift nor a scale unless
+/// it has weights.
 bool suitsVectors(const Layer& layer);
 
 /// C expressions for a layer's vectors: of floats, or of 32-bit integers.

@@ -42,6 +42,12 @@ int alignmentShift(const Layer& layer, int operand)
     return operand == 0 ? alignment->shiftA : alignment->shiftB;
 }
 
+std::int32_t alignmentFactor(const Layer& layer, int operand)
+{
+    const auto* alignment = layer.isFloat() ? nullptr : std::get_if<Alignment>(&layer.arithmetic().rule);
+    return !alignment ? 1 : operand == 0 ? alignment->factorA : alignment->factorB;
+}
+
 /// The node's width speaks of the combined value, and the aligned operands can be wider than that.
 Type binaryType(const Layer& layer, Kind kind)
 {
@@ -53,13 +59,15 @@ Type binaryType(const Layer& layer, Kind kind)
     return kind == Kind::Divide ? Type::I64 : exactType(layer);
 }
 
-std::string aligned(const std::string& element, Type exact, int shift)
+std::string aligned(const Layer& layer, int operand, const std::string& element, Type exact)
 {
-    if (shift == 0)
-        return element;
-    const std::string value = fmt::format("({}){}", typeName(exact), element);
-    if (shift < 0)
-        return linear({{value, std::int64_t{1} << -shift}});
+    const int shift = alignmentShift(layer, operand);
+    const std::int64_t factor = alignmentFactor(layer, operand);
+    if (shift == 0 && factor == 1)
+        return layer.centred(element, operand);
+    const std::string value = fmt::format("({}){}", typeName(exact), layer.centred(element, operand));
+    if (shift <= 0)
+        return linear({{value, factor << -shift}});
     return fmt::format("({}) >> {}", rounded(value, shift), shift);
 }
 
@@ -122,8 +130,7 @@ KernelText writeBinary(const Layer& layer)
         {broadcastView(layer.operand(0).shape, shape), broadcastView(layer.operand(1).shape, shape), plainView(shape)});
     for (const int operand : {0, 1}) {
         const std::string element = fmt::format("{}[{}]", layer.operandName(operand), index[operand]);
-        code.line("const {} {} = {};", typeName(exact), "uv"[operand],
-                  aligned(element, exact, alignmentShift(layer, operand)));
+        code.line("const {} {} = {};", typeName(exact), "uv"[operand], aligned(layer, operand, element, exact));
     }
 
     std::string value = combination(kind, layer.isFloat());

@@ -1,5 +1,7 @@
 #include "codegen/c/kernels/kernel.h"
 
+#include "codegen/c/text/code.h"
+
 #include <algorithm>
 
 namespace binpoint::c {
@@ -18,6 +20,12 @@ std::string Layer::operandName(int index) const
     if (node().is<op::Concat>())
         return fmt::format("in{}", index);
     return index == 0 ? "in" : "indices";
+}
+
+std::string Layer::centred(const std::string& element, int operand) const
+{
+    const std::int32_t zero = operandZero(operand);
+    return zero == 0 ? element : "(" + linear({{"(int32_t)" + element}}, -zero) + ")";
 }
 
 int codeBytes(const CodeSize& size, Target target)

@@ -11,6 +11,16 @@ namespace binpoint::c {
 /// The element type of a node's tensor.
 Type tensorType(const Program& program, NodeId id);
 
+/// How a cache of past frames slides through its memory, so that it is never shifted. All are counts of elements.
+/// The cache lies a cursor's count past its home. Each call moves the cursor on by a hop, and back to 0 at the period.
+/// What is written at or past the period is written a period earlier too, so it is there when the cursor comes back.
+struct Ring {
+    static constexpr int cursorBytes = 4; ///< the memory starts with the cursor
+    int hop = 0;
+    int period = 0;
+    int spare = 0; ///< before the home, for a hop that straddles the period
+};
+
 /// One node, as a kernel sees it. In the arena, every tensor and scratch array starts at a multiple of 4 bytes.
 struct Layer {
     const Program& program;
@@ -21,6 +31,7 @@ struct Layer {
     int outputPitch = 0;
     /// Concat: the operands that were written straight to their place.
     std::vector<bool> operandsInPlace;
+    std::optional<Ring> ring; ///< a cache's Concat and CallState, whose kernels also see the pointer `cursor`
 
     const Graph& graph() const { return *program.graph; }
     const Node& node() const { return graph()[id]; }
@@ -30,6 +41,12 @@ struct Layer {
     const Arithmetic& arithmetic() const { return program.arithmetic[id]; }
     Type type() const { return tensorType(program, id); }
     Type operandType(int index = 0) const { return tensorType(program, node().inputs[index]); }
+    std::int32_t operandZero(int index = 0) const
+    {
+        return isFloat() ? 0 : program.format(node().inputs[index]).zeroPoint;
+    }
+    /// An element of the operand, less its zero point. It needs no brackets round it.
+    std::string centred(const std::string& element, int operand = 0) const;
     /// What the kernel's body calls the operand: `a` and `b` in a Binary or MatMul, and otherwise mostly `in`.
     std::string operandName(int index) const;
 };

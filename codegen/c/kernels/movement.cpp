@@ -7,10 +7,56 @@
 namespace binpoint::c {
 namespace {
 
+/// Whether a view of that shape is made of aligned words of so many elements.
+bool movesWords(const Shape& shape, StridedView view, int perWord)
+{
+    view.shape = shape;
+    int run = 1;
+    for (; !view.shape.empty() && (view.shape.back() == 1 || view.strides.back() == run); view.strides.pop_back()) {
+        run *= view.shape.back();
+        view.shape.pop_back();
+    }
+    for (std::size_t axis = 0; axis < view.shape.size(); ++axis)
+        view.strides[axis] = view.shape[axis] == 1 ? 0 : view.strides[axis];
+    const auto isWhole = [=](int elements) { return elements % perWord == 0; };
+    return isWhole(run) && isWhole(view.offset) && std::ranges::all_of(view.strides, isWhole);
+}
+
+/// Copies four bytes at a time, if the elements stay as they are and lie in whole words.
+bool copyWords(Code& code, const Layer& layer, int operand, StridedView source, StridedView destination)
+{
+    const int perWord = typeBytes(Type::I32) / typeBytes(layer.type());
+    Shape shape = source.shape;
+    const auto last = std::find_if(shape.rbegin(), shape.rend(), [](int size) { return size > 1; });
+    const auto axis = shape.rend() - last - 1;
+    // The shift of a cache reads from a hop into its own memory, which may be any number of bytes.
+    const bool mayBeUnaligned = layer.operand(operand).is<op::Constant>() ||
+                                (layer.node().is<op::CallState>() && layer.operand().is<op::Slice>() &&
+                                 stridedView(layer.graph(), layer.node().inputs[0])->offset % perWord != 0);
+    if (perWord == 1 || last == shape.rend() || *last % perWord != 0 || mayBeUnaligned ||
+        !movesUnchanged(layer, operand) || !movesWords(shape, source, perWord) ||
+        !movesWords(shape, destination, perWord))
+        return false;
+    *last /= perWord;
+    for (StridedView* view : {&source, &destination}) {
+        view->offset /= perWord;
+        std::ranges::for_each(view->strides, [=](int& stride) { stride /= perWord; });
+        view->strides[axis] = 1;
+    }
+    const int outside = code.depth();
+    const std::vector<std::string> index = openViews(code, shape, {source, destination});
+    code.line("((model_i32_t *)(void *)out)[{}] = ((const model_i32_t *)(const void *){})[{}];", index[1],
+              layer.operandName(operand), index[0]);
+    code.closeTo(outside);
+    return true;
+}
+
 /// Copies a view of an operand to a view of the result. `from` and `to` are added to the views' indices.
 void copy(Code& code, const Layer& layer, int operand, const StridedView& source, const StridedView& destination,
           const Term& from = {"0"}, const Term& to = {"0"})
 {
+    if (from.expression == "0" && to.expression == "0" && copyWords(code, layer, operand, source, destination))
+        return;
     const int outside = code.depth();
     const std::vector<std::string> index = openViews(code, source.shape, {source, destination});
     const std::string element = fmt::format("{}[{}]", layer.operandName(operand), linear({from, {index[0]}}));
@@ -69,6 +115,17 @@ KernelText writeConcat(const Layer& layer)
             copy(code, layer, operand, {shape, place.strides}, place);
         place.offset += shape[concat.axis] * place.strides[concat.axis];
     }
+    if (const std::optional<Ring>& ring = layer.ring) {
+        const int perWord = typeBytes(Type::I32) / typeBytes(layer.type());
+        const int size = layer.node().size();
+        const bool inWords = perWord > 1 && size % perWord == 0;
+        const int unit = inWords ? perWord : 1;
+        code.open("if (*cursor > {})", ring->period - size);
+        code.add("/* The new frames go a period back too, where the cache will start over. */");
+        code.line("{0} *frames = ({0} *)(void *)out;", arenaTypeName(inWords ? Type::I32 : layer.type()));
+        code.line("for (int i = {}; i < {}; ++i)\n    frames[i - {}] = frames[i];", (size - ring->hop) / unit,
+                  size / unit, ring->period / unit);
+    }
     return {code.finish()};
 }
 
@@ -120,7 +177,10 @@ KernelText writeStep(const Layer& layer)
 KernelText writeState(const Layer& layer)
 {
     Code code;
-    if (layer.node().is<op::LoopState>()) {
+    if (layer.ring) {
+        code.line("(void)out;\n*cursor = *cursor == {} ? 0 : *cursor + {};", layer.ring->period - layer.ring->hop,
+                  layer.ring->hop);
+    } else if (layer.node().is<op::LoopState>()) {
         code.open("if (step == 0)");
         copyWhole(code, layer, 0);
         code.otherwise();
@@ -148,8 +208,11 @@ KernelText writeInterpolate(const Layer& layer)
     const auto index = [&](int length, const std::string& place) {
         return linear({{linear({{outer, length}, {place}}), split.inner}, {c}});
     };
-    code.line("const {} mix = in[{}] * ({} - weight) + in[{}] * weight;", typeName(exact), index(split.length, "lower"),
-              layer.isFloat() ? 1 : 1 << Interpolation::weightBits, index(split.length, "upper"));
+    const auto element = [&](const char* place) {
+        return layer.centred(fmt::format("in[{}]", index(split.length, place)));
+    };
+    code.line("const {} mix = {} * ({} - weight) + {} * weight;", typeName(exact), element("lower"),
+              layer.isFloat() ? 1 : 1 << Interpolation::weightBits, element("upper"));
     code.line("out[{}] = {};", index(count, k), result(layer, "mix", exact));
     return {code.finish()};
 }
@@ -228,8 +291,11 @@ Kernel stepKernel(const Layer& layer)
 Kernel stateKernel(const Layer& layer)
 {
     const auto operands = static_cast<int>(layer.node().inputs.size());
-    Kernel kernel(layer, "state", "loops", {operands * copyStatements(layer)}, writeState);
+    Kernel kernel(layer, layer.ring ? "slide" : "state", layer.ring ? "a ring" : "loops",
+                  {operands * copyStatements(layer)}, writeState);
     kernel.readsStep = layer.node().is<op::LoopState>();
+    if (layer.ring)
+        kernel.operands[0].pattern = Access::Pattern::Unread;
     return kernel;
 }
 

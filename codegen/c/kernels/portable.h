@@ -13,6 +13,7 @@ Kernel matMulKernel(const Layer& layer);
 
 Kernel poolKernel(const Layer& layer, const op::Pool& pool);
 Kernel reduceKernel(const Layer& layer, const op::Reduce& reduce);
+Kernel topKernel(const Layer& layer, const op::TopK& top);
 Kernel softmaxKernel(const Layer& layer, const op::Softmax& softmax);
 Kernel normalizeKernel(const Layer& layer, const op::Normalize& normalize);
 

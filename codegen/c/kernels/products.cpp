@@ -31,13 +31,16 @@ void writeChannels(Code& code, const Weighted& weighted, const WindowLoops& wind
               advanced("weights", linear({{"o", weighted.depth}, {tap.index, weighted.groupInputs()}})));
     const std::string c = code.loop("c", weighted.groupInputs());
     // A product of two 16-bit numbers fits 32 bits, even where their sum does not.
-    const bool narrow = typeBytes(weighted.layer.operandType()) <= 2;
+    const bool narrow = typeBytes(weighted.layer.operandType()) <= (weighted.paddingValue == 0 ? 2 : 1);
     const std::string product = narrow ? typeName(Type::I32) : exact;
+    const auto input = [&](const std::string& index) {
+        return weighted.paddingValue == 0 ? "x[" + index + "]" : weighted.layer.centred("x[" + index + "]");
+    };
     if (!weighted.isDepthwise())
-        code.line("const {} value = x[{}];", product, c);
+        code.line("const {} value = {};", product, input(c));
     for (int lane = 0; lane < lanes; ++lane)
         code.line("{} += {} * w[{}];", sum(lane),
-                  weighted.isDepthwise() ? fmt::format("({})x[{}]", product, lane) : "value",
+                  weighted.isDepthwise() ? fmt::format("({}){}", product, input(std::to_string(lane))) : "value",
                   linear({{c}}, std::int64_t{lane} * weighted.depth));
     code.closeTo(depth);
 
@@ -85,8 +88,9 @@ KernelText writeMatMul(const Layer& layer)
     code.line("{} sum = 0;", typeName(exact));
     const int outside = code.depth();
     const std::string k = code.loop("k", depth);
-    code.line("sum += {}a[{}] * b[{}];", layer.isFloat() ? "" : "(" + typeName(exact) + ")",
-              linear({{row, depth}, {k}}), linear({{linear({{matrix, depth}, {k}}), columns}, {column}}));
+    code.line("sum += {}{} * {};", layer.isFloat() ? "" : "(" + typeName(exact) + ")",
+              layer.centred(fmt::format("a[{}]", linear({{row, depth}, {k}})), 0),
+              layer.centred(fmt::format("b[{}]", linear({{linear({{matrix, depth}, {k}}), columns}, {column}})), 1));
     code.closeTo(outside);
     code.line("out[{}] = {};", linear({{row, columns}, {column}}), result(layer, "sum", exact));
     return {code.finish()};
@@ -111,7 +115,7 @@ Kernel weightedKernel(const Layer& layer)
         kernel.addConstant("bias", Numbers::of(layer.node().weights()->bias));
     } else {
         kernel.addConstant("weights", Numbers::of(weighted.weightType(), weighted.integers().kernel));
-        kernel.addConstant("bias", Numbers::of(weighted.exact, weighted.bias));
+        kernel.addConstant("bias", Numbers::of(weighted.exact, weighted.biasWithoutPadding()));
     }
     weighted.addResultConstants(kernel);
     return kernel;

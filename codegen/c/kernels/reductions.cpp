@@ -20,13 +20,13 @@ void startReduction(Code& code, const Layer& layer, ReduceKind kind)
         code.line("{} sum = 0;", typeName(exactType(layer)));
 }
 
-void addToReduction(Code& code, ReduceKind kind, const std::string& index)
+void addToReduction(Code& code, const Layer& layer, ReduceKind kind, const std::string& index)
 {
     if (kind == ReduceKind::Max || kind == ReduceKind::Min) {
         code.line("if (in[{0}] {1} best)\n    best = in[{0}];", index, kind == ReduceKind::Max ? '>' : '<');
         return;
     }
-    code.line("sum += in[{}];", index);
+    code.line("sum += {};", layer.centred(fmt::format("in[{}]", index)));
 }
 
 std::string reduced(const Layer& layer, ReduceKind kind, std::optional<int> count)
@@ -72,7 +72,7 @@ KernelText writePool(const Layer& layer)
     if (counts)
         code.add("int count = 0;");
     const int outside = code.depth();
-    addToReduction(code, kind, linear({{window.openTaps(code).pixel, channels}, {c}}));
+    addToReduction(code, layer, kind, linear({{window.openTaps(code).pixel, channels}, {c}}));
     if (counts)
         code.add("++count;");
     code.closeTo(outside);
@@ -92,9 +92,39 @@ KernelText writeReduce(const Layer& layer)
     startReduction(code, layer, reduce.kind);
     const int outside = code.depth();
     const std::string line = linear({{outer, split.length}, {code.loop("i", split.length)}});
-    addToReduction(code, reduce.kind, linear({{line, split.inner}, {inner}}));
+    addToReduction(code, layer, reduce.kind, linear({{line, split.inner}, {inner}}));
     code.closeTo(outside);
     code.line("out[{}] = {};", linear({{outer, split.inner}, {inner}}), reduced(layer, reduce.kind, split.length));
+    return {code.finish()};
+}
+
+KernelText writeTop(const Layer& layer)
+{
+    const op::TopK& top = *layer.node().as<op::TopK>();
+    const AxisSplit split = splitAt(layer.operand().shape, {top.axis});
+    const auto at = [&](const std::string& index) { return fmt::format("x[{}]", linear({{index, split.inner}})); };
+    const char better = top.smallest ? '<' : '>';
+    Code code;
+    const std::string outer = code.loop("n", split.outer);
+    const std::string inner = code.loop("c", split.inner);
+    code.line("const {} *x = {};", arenaTypeName(layer.operandType()),
+              advanced("in", linear({{outer, std::int64_t{split.length} * split.inner}, {inner}})));
+    if (top.count > 1)
+        code.add("int before = -1;");
+    const std::string k = code.loop("k", top.count);
+    code.line("int best = {};", top.count > 1 ? -1 : 0);
+    code.open("for (int i = 0; i < {}; ++i)", split.length);
+    if (top.count > 1)
+        code.line(
+            "if (before >= 0 && ({0} {2} {1} || ({0} == {1} && i {3} before)))\n    continue; /* taken already */",
+            at("i"), at("before"), better, top.lastWins ? ">=" : "<=");
+    code.line("if ({}{} {}{} {})\n    best = i;", top.count > 1 ? "best < 0 || " : "", at("i"), better,
+              top.lastWins ? "=" : "", at("best"));
+    code.close();
+    if (top.count > 1)
+        code.add("before = best = best < 0 ? before : best;");
+    code.line("out[{}] = {};", linear({{linear({{outer, top.count}, {k}}), split.inner}, {inner}}),
+              top.givesIndices ? fmt::format("({})best", typeName(layer.type())) : moved(layer, at("best")));
     return {code.finish()};
 }
 
@@ -131,16 +161,20 @@ KernelText writeNormalize(const Layer& layer)
         values["deviation"] = element + lessMean;
     } else {
         const auto& normalizer = std::get<Normalizer>(layer.arithmetic().rule);
-        const std::string guarded = normalizer.guardBits < 0
-                                        ? fmt::format("((int64_t){} >> {})", element, -normalizer.guardBits)
-                                        : linear({{"(int64_t)" + element, std::int64_t{1} << normalizer.guardBits}});
+        const std::string guarded =
+            normalizer.guardBits < 0
+                ? fmt::format("((int64_t){} >> {})", layer.centred(element), -normalizer.guardBits)
+                : linear({{"(int64_t)" + layer.centred(element), std::int64_t{1} << normalizer.guardBits}});
+        const std::int32_t zero = layer.arithmetic().format.zeroPoint;
         values["guarded"] = guarded;
         values["deviation"] = guarded + lessMean;
         values["half"] = splitAt(layer.node().shape, normalize.axes).length / 2;
         values["epsilon"] = normalizer.epsilon;
         values["gain"] = normalizer.gain;
         values["shift"] = layer.arithmetic().rescales.whole().shift;
-        values["result"] = limited(layer, "model_narrow((d * factor + half) >> shift)");
+        values["result"] = limited(
+            layer, zero == 0 ? "model_narrow((d * factor + half) >> shift)"
+                             : fmt::format("model_narrow({})", linear({{"((d * factor + half) >> shift)"}}, zero)));
     }
     code.add(fragment("kernels.c", layer.isFloat() ? "float_normalize" : "normalize", values));
     return {code.finish()};
@@ -179,6 +213,11 @@ Kernel reduceKernel(const Layer& layer, const op::Reduce& reduce)
 {
     constexpr EnumNames<ReduceKind, 4> names{{"sum", "mean", "max", "min"}};
     return {layer, names[reduce.kind], "loops", {5 + resultStatements(layer)}, writeReduce};
+}
+
+Kernel topKernel(const Layer& layer, const op::TopK& top)
+{
+    return {layer, "top", "loops", {top.count > 1 ? 12 : 6}, writeTop};
 }
 
 Kernel softmaxKernel(const Layer& layer, const op::Softmax& softmax)

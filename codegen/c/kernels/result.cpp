@@ -74,8 +74,10 @@ std::string result(const Layer& layer, const std::string& value, Type exact, int
 {
     if (layer.isFloat())
         return limited(layer, value);
-    const int shift = picked(layer, pick).shift;
-    return limited(layer, shifted(layer, rounded(value, shift), exact, shift));
+    const Rescale& how = picked(layer, pick);
+    if (how.isPlain())
+        return limited(layer, shifted(layer, rounded(value, how.shift), exact, how.shift));
+    return limited(layer, shifted(linear({{value, how.multiplier}}, how.addend()), exact, how.shift));
 }
 
 int resultStatements(const Layer& layer)
@@ -88,7 +90,7 @@ bool movesUnchanged(const Layer& layer, int operand)
     if (layer.isFloat())
         return !layer.node().clamp.active();
     return layer.operandType(operand) == layer.type() && picked(layer, operand).changesNothing() &&
-           limitsAreTheTypes(layer);
+           layer.operandZero(operand) == layer.arithmetic().format.zeroPoint && limitsAreTheTypes(layer);
 }
 
 std::string moved(const Layer& layer, const std::string& element, int operand)
@@ -96,7 +98,8 @@ std::string moved(const Layer& layer, const std::string& element, int operand)
     if (movesUnchanged(layer, operand))
         return element;
     const Type exact = exactType(layer);
-    const std::string value = layer.isFloat() ? element : fmt::format("({}){}", typeName(exact), element);
+    const std::string value =
+        layer.isFloat() ? element : fmt::format("({}){}", typeName(exact), layer.centred(element, operand));
     return result(layer, value, exact, operand);
 }
 

@@ -1,8 +1,11 @@
 #include "codegen/c/kernels/weighted.h"
 
 #include "codegen/c/kernels/result.h"
+#include "codegen/c/text/code.h"
+#include "model/graph/channels.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace binpoint::c {
 namespace {
@@ -33,6 +36,15 @@ bool fitsWords(const Weighted& weighted)
     return true;
 }
 
+/// model_high() drops 16 bits, and one more is kept to round with.
+constexpr int bitsBeyondWordShift = 17;
+
+std::int64_t weightSum(const Weighted& weighted, int channel)
+{
+    const auto first = weighted.integers().kernel.begin() + std::ptrdiff_t{channel} * weighted.depth;
+    return std::accumulate(first, first + weighted.depth, std::int64_t{0});
+}
+
 } // namespace
 
 Weighted::Weighted(const Layer& convOrDense)
@@ -44,10 +56,45 @@ Weighted::Weighted(const Layer& convOrDense)
     if (layer.isFloat())
         return;
     bias = integers().bias;
+    const std::int32_t zero = layer.operandZero();
+    const bool halves = !hasMultipliers();
     for (int channel = 0; channel < outputs; ++channel)
-        bias[channel] += layer.arithmetic().rescales.ofChannel(channel).half();
+        bias[channel] += (halves ? layer.arithmetic().rescales.ofChannel(channel).half() : 0) -
+                         (zero == 0 ? 0 : zero * weightSum(*this, channel));
+    paddingValue = zero != 0 && readsPadding(layer.node()) ? zero : 0;
     if (exact == Type::I32 && !fitsWords(*this))
         exact = Type::I64;
+}
+
+std::vector<std::int64_t> Weighted::biasWithoutPadding() const
+{
+    std::vector<std::int64_t> result = bias;
+    for (int channel = 0; channel < outputs && paddingValue != 0; ++channel)
+        result[channel] += paddingValue * weightSum(*this, channel);
+    return result;
+}
+
+bool Weighted::finishesInWords() const
+{
+    const auto suits = [](const Rescale& how) {
+        return how.shift >= bitsBeyondWordShift && how.multiplier <= INT16_MAX;
+    };
+    return exact == Type::I32 && (!hasMultipliers() || std::ranges::all_of(layer.arithmetic().rescales.each, suits));
+}
+
+std::vector<int> Weighted::wordShifts() const
+{
+    std::vector<int> shifts = layer.arithmetic().rescales.shifts();
+    if (hasMultipliers() && finishesInWords())
+        std::ranges::for_each(shifts, [](int& shift) { shift -= bitsBeyondWordShift; });
+    return shifts;
+}
+
+std::vector<std::int32_t> Weighted::multipliers() const
+{
+    std::vector<std::int32_t> result(outputs);
+    std::ranges::transform(layer.arithmetic().rescales.each, result.begin(), &Rescale::multiplier);
+    return result;
 }
 
 std::string Weighted::name() const
@@ -69,8 +116,10 @@ bool Weighted::hasCeilings() const
 
 void Weighted::addResultConstants(Kernel& kernel) const
 {
+    if (hasShifts() && hasMultipliers())
+        kernel.addConstant("multipliers", Numbers::of(finishesInWords() ? Type::I16 : Type::I32, multipliers()));
     if (hasShifts())
-        kernel.addConstant("shifts", Numbers::of(Type::I8, layer.arithmetic().rescales.shifts()));
+        kernel.addConstant("shifts", Numbers::of(Type::I8, wordShifts()));
     if (hasCeilings())
         kernel.addConstant("ceilings", layer.isFloat() ? Numbers::of(layer.node().clamp.high)
                                                        : Numbers::of(layer.type(), layer.arithmetic().high));
@@ -79,7 +128,12 @@ void Weighted::addResultConstants(Kernel& kernel) const
 std::string Weighted::result(const std::string& sum, const std::string& channel) const
 {
     std::string value = sum;
-    if (!layer.isFloat()) {
+    if (hasMultipliers()) {
+        const std::string by = hasShifts() ? fmt::format("multipliers[{0}], shifts[{0}]", channel)
+                                           : fmt::format("{}, {}", multipliers().front(), wordShifts().front());
+        value = fmt::format("model_scale{}({}, {}, {})", finishesInWords() ? "" : "_wide", sum, by,
+                            layer.arithmetic().format.zeroPoint);
+    } else if (!layer.isFloat()) {
         const Rescales& rescales = layer.arithmetic().rescales;
         if (const Rescale* common = rescales.common())
             value = shifted(layer, sum, exact, common->shift);

@@ -13,8 +13,11 @@ struct Weighted {
     int depth = 0; ///< weights of one output channel
     /// Holds any partial sum of products, with the bias or without.
     Type exact = Type::Float;
-    /// Fixed point only. It includes the half that rounds the shift.
+    /// Fixed point only. It includes the half that rounds a plain shift, and takes the input's zero point off every
+    /// tap.
     std::vector<std::int64_t> bias;
+    /// What that bias expects under a tap on padding: the input's zero point, or 0 where there is no such tap.
+    std::int32_t paddingValue = 0;
 
     explicit Weighted(const Layer& convOrDense);
 
@@ -23,13 +26,24 @@ struct Weighted {
     bool isDepthwise() const { return groups > 1 && groups == inputs && groups == outputs; }
     const IntegerWeights& integers() const { return std::get<IntegerWeights>(layer.arithmetic().rule); }
     Type weightType() const { return integers().bits == 8 ? Type::I8 : Type::I16; }
+    /// For a kernel that skips the taps on padding, and takes paddingValue off the others.
+    std::vector<std::int64_t> biasWithoutPadding() const;
+    bool hasMultipliers() const { return !layer.isFloat() && !layer.arithmetic().rescales.arePlain(); }
+    /// Whether 32 bits take a sum all the way to its result: by a shift, or as
+    /// ((model_high(sum, multiplier) >> wordShift) + 1 + 2 * zero point) >> 1.
+    bool finishesInWords() const;
+    /// By channel: the shifts in that formula, and otherwise the rescales' own.
+    std::vector<int> wordShifts() const;
+    std::vector<std::int32_t> multipliers() const;
+    /// That formula's 1 + 2 * zero point.
+    std::int32_t lastAddend() const { return 1 + 2 * layer.arithmetic().format.zeroPoint; }
     /// "conv", "depthwise" or "dense"
     std::string name() const;
 
     // Whether the channels differ in these, so that they are constants of the kernel.
     bool hasShifts() const;
     bool hasCeilings() const;
-    /// Adds the constants `shifts` and `ceilings`, where it has them.
+    /// Adds the constants `multipliers`, `shifts` and `ceilings`, where it has them.
     void addResultConstants(Kernel& kernel) const;
 
     /// The element for a sum that includes the bias.

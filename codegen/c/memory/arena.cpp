@@ -7,6 +7,20 @@
 namespace binpoint::c {
 namespace {
 
+/// The elements that a ring needs besides its tensor's own.
+struct Spare {
+    int before = 0;
+    int all = 0;
+};
+
+Spare spareOf(const Program& program, NodeId id, const Home& home)
+{
+    if (!home.ring)
+        return {};
+    const int before = Ring::cursorBytes / typeBytes(tensorType(program, id)) + home.ring->spare;
+    return {before, before + home.ring->period - home.ring->hop};
+}
+
 /// Turns tensors and scratch arrays into blocks with lifetimes.
 class Lifetimes {
 public:
@@ -21,7 +35,8 @@ public:
                 m_stageOf[id] = &stage;
         for (const NodeId id : m_order)
             if (m_homes[id].owner == id && !m_graph[id].is<op::Constant>())
-                m_blockOf[id] = add(id, m_graph[id].size(), tensorType(program, id), false);
+                m_blockOf[id] =
+                    add(id, m_graph[id].size() + spareOf(program, id, m_homes[id]).all, tensorType(program, id), false);
         for (const NodeId id : m_order)
             addWrite(id);
         for (const NodeId id : m_order)
@@ -140,7 +155,12 @@ Arena planArena(const Program& program, const Schedule& schedule, int reserved)
     Arena arena{roundedUp(reserved + placement.bytes, 8), {}, {}, lifetimes.buffers};
     for (NodeId id = 0; id < nodes; ++id) {
         const int block = lifetimes.blockOf(id);
-        arena.tensors.push_back(block < 0 ? -1 : reserved + placement.offsets[block] + schedule.homes[id].offset);
+        const NodeId owner = schedule.homes[id].owner;
+        const std::int64_t start = block < 0 ? -1 : reserved + placement.offsets[block];
+        const int before =
+            spareOf(program, owner, schedule.homes[owner]).before * typeBytes(tensorType(program, owner));
+        arena.tensors.push_back(block < 0 ? -1 : start + before + schedule.homes[id].offset);
+        arena.cursors.push_back(schedule.homes[owner].ring ? start : -1);
         arena.scratch.emplace_back();
         for (const int scratch : scratchBlocks[id])
             arena.scratch.back().push_back(reserved + placement.offsets[scratch]);

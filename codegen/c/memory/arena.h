@@ -10,6 +10,7 @@ struct Arena {
     std::vector<std::int64_t> tensors;              ///< by node: the offset in bytes, unless it is a Constant
     std::vector<std::vector<std::int64_t>> scratch; ///< by node: that of each of its kernel's scratch arrays
     std::vector<ArenaBuffer> buffers;
+    std::vector<std::int64_t> cursors; ///< by node: the offset of its ring's cursor, or -1
 };
 
 /// Places every tensor and scratch array behind the first `reserved` bytes, and checks the result.

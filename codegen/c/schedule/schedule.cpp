@@ -29,14 +29,14 @@ std::vector<NodeId> Schedule::order() const
 
 Layer Schedule::layer(const Program& program, NodeId id) const
 {
-    return {program, id, optimize, homes[id].pitch, homes[id].operandsInPlace};
+    return {program, id, optimize, homes[id].pitch, homes[id].operandsInPlace, homes[id].ring};
 }
 
 Schedule makeSchedule(const Program& program, const ExportOptions& options, bool joinConcats)
 {
     const Graph& graph = *program.graph;
     const KernelSet kernelSet = kernelSetFor(options.target);
-    Schedule schedule{options.optimize, stagesInGraphOrder(graph), shareMemory(program, joinConcats),
+    Schedule schedule{options.optimize, stagesInGraphOrder(graph), shareMemory(program, options.optimize, joinConcats),
                       std::vector<Kernel>(graph.size())};
     for (NodeId id = 0; id < graph.size(); ++id) {
         if (schedule.homes[id].isView)

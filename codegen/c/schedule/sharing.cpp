@@ -1,6 +1,7 @@
 #include "codegen/c/schedule/sharing.h"
 
 #include "codegen/c/kernels/result.h"
+#include "model/graph/state.h"
 
 #include <algorithm>
 
@@ -32,6 +33,43 @@ public:
             if (node.is<op::LoopState, op::CallState>())
                 m_carried[node.inputs.back()] = true;
         }
+    }
+
+    /// A cache joins its state and the new frames, and the end of that is its next state. All three share memory.
+    void shareCache(NodeId state, Optimize optimize)
+    {
+        constexpr int fewestRingBytes = 64; // less is shifted as quickly as a cursor is kept
+        const NodeId next = m_graph[state].inputs[0];
+        const NodeId joined = m_graph[next].inputs.empty() ? next : m_graph[next].inputs[0];
+        const auto* concat = m_graph[joined].as<op::Concat>();
+        const std::optional<StridedView> tail = stridedView(m_graph, next);
+        const int hop = m_graph[joined].size() - m_graph[state].size();
+        const bool isAligned = hop * elementBytes(state) % alignment == 0;
+        if (!concat || !tail || !isContiguous(*tail) || tail->offset != hop ||
+            m_readers[state] != std::vector{joined} || m_graph[joined].inputs[0] != state ||
+            splitAt(m_graph[joined].shape, {concat->axis}).outer != 1 || m_graph[joined].loop >= 0 ||
+            m_carried[joined] || !hasOneUse(next) ||
+            !std::ranges::all_of(std::array{state, joined, next}, [&](NodeId id) {
+                return movesUnchanged({m_program, id}, 0);
+            }))
+            return;
+        m_homes[state].owner = joined;
+        m_homes[next] = {joined, hop * elementBytes(state), m_homes[next].pitch, true};
+        m_homes[joined].operandsInPlace[0] = m_carried[joined] = true;
+        const int kept = m_graph[state].size();
+        if (optimize == Optimize::Speed && isAligned && kept > hop && kept * elementBytes(state) >= fewestRingBytes)
+            m_homes[state].ring = m_homes[joined].ring =
+                Ring{hop, roundedUp(kept + hop, hop), kept % hop == 0 ? 0 : hop};
+    }
+
+    /// A state that is done with before its next value is written needs no copy.
+    void shareWithNext(NodeId state)
+    {
+        const NodeId next = m_graph[state].inputs[0];
+        if (m_homes[state].owner == state && m_homes[next].owner == next &&
+            !m_graph[next].is<op::Constant, op::Concat>() && movesUnchanged({m_program, state}, 0) &&
+            isDoneWithBefore(state, next))
+            m_homes[state] = {next, 0, m_homes[state].pitch, true};
     }
 
     void makeView(NodeId id)
@@ -73,6 +111,16 @@ private:
     int elementBytes(NodeId id) const { return typeBytes(tensorType(m_program, id)); }
     bool hasOneUse(NodeId id) const { return m_readers[id].size() == 1 && !m_graph.isOutput(id); }
 
+    bool isDoneWithBefore(NodeId id, NodeId writer) const
+    {
+        return !m_graph.isOutput(id) && std::ranges::all_of(m_readers[id], [&](NodeId reader) {
+            const Node& node = m_graph[reader];
+            const bool readsAgain = node.loop >= 0 && node.loop == m_graph[writer].loop && !node.is<op::LoopState>();
+            return reader < writer && !readsAgain && !node.is<op::CallState>() &&
+                   (!stridedView(m_graph, reader) || m_carried[reader] || isDoneWithBefore(reader, writer));
+        });
+    }
+
     bool join(NodeId id, int operand, int offset)
     {
         const Node& concat = m_graph[id];
@@ -113,10 +161,14 @@ private:
 
 } // namespace
 
-std::vector<Home> shareMemory(const Program& program, bool joinConcats)
+std::vector<Home> shareMemory(const Program& program, Optimize optimize, bool joinConcats)
 {
     Sharing sharing(program);
     for (NodeId id = 0; id < program.graph->size(); ++id) {
+        if ((*program.graph)[id].is<op::CallState>()) {
+            sharing.shareCache(id, optimize);
+            sharing.shareWithNext(id);
+        }
         sharing.makeView(id);
         if (joinConcats)
             sharing.joinOperands(id);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codegen/c/kernels/kernel.h"
 #include "model/program/program.h"
 
 namespace binpoint::c {
@@ -13,10 +14,12 @@ struct Home {
     bool isView = false;
     /// Concat: the operands that are written straight to their place in it.
     std::vector<bool> operandsInPlace;
+    std::optional<Ring> ring; ///< of a cache: its Concat, which owns the memory, and its CallState
 };
 
 /// By node. Reshapes and slices become views where they can. With `joinConcats`, so do the operands of a
 /// concatenation, which spares the copy but keeps all of its memory in use from its first operand on.
-std::vector<Home> shareMemory(const Program& program, bool joinConcats);
+/// A state lies where its next value does, if that is safe.
+std::vector<Home> shareMemory(const Program& program, Optimize optimize, bool joinConcats);
 
 } // namespace binpoint::c

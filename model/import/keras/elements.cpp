@@ -22,7 +22,7 @@ OnIntegers onIntegers(const Layer& layer)
               ".*Dropout.*|ActivityRegularization|Masking|Concatenate|Maximum|Minimum|ReLU|identity|copy|stop_gradient|"
               "convert_to_tensor|reshape|squeeze|tile|broadcast_to|expand_dims|transpose|swapaxes|concat(enate)?|"
               "(un)?stack|split|get_?item|pad|flip|reverse|depth_to_space|space_to_depth|(zeros|ones)_like|where|"
-              "maximum|minimum|(a|reduce_)?(max|min)|clip(_by_value)?|relu6?|floor_?div(ide)?");
+              "gather|take|top_k|maximum|minimum|(a|reduce_)?(max|min)|clip(_by_value)?|relu6?|floor_?div(ide)?");
     static const QRegularExpression computing =
         anyOf("Add|Subtract|Multiply|Dot|add|bias_add|subtract|multiply|negative|abs(olute)?|square|squared_difference|"
               "pow(er)?|(reduce_)?sum|reduce_mean|matmul|einsum");
@@ -87,7 +87,7 @@ Tensor castTo(Builder& builder, Tensor tensor, Elements elements)
 Elements resultElements(const Call& call)
 {
     const Layer& layer = call.layer;
-    if (layer.function == "shape")
+    if (layer.function == "shape" || layer.function == "argmax" || layer.function == "argmin")
         return Elements::Integers;
     if (const QString asked = call.askedDtype(); !asked.isEmpty())
         return elementsOf(asked);

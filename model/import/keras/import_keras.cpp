@@ -61,10 +61,10 @@ KerasFile readArchive(std::string_view bytes)
 
 } // namespace
 
-ImportedModel importKeras(const Path&, std::string_view bytes, const InputShapes& inputShapes)
+ImportedModel importKeras(const Path&, std::string_view bytes, const ImportOptions& options)
 {
     const KerasFile file = keras::isHdf5(bytes) ? readH5(bytes) : readArchive(bytes);
-    ImportedModel imported = keras::convertNetwork(file.model, inputShapes);
+    ImportedModel imported = keras::convertNetwork(file.model, options);
     imported.model.format = fmt::format("Keras {} {}", file.model.keras3 ? 3 : 2, file.format);
     imported.model.properties = {{"name", file.model.name},
                                  {"class", file.model.className},

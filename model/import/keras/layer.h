@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/graph/graph.h"
 #include "model/graph/shape.h"
 
 #include <QJsonArray>
@@ -29,6 +30,13 @@ struct Arguments {
     static std::optional<int> placeholderIndex(const QJsonValue& value);
 };
 
+/// The range that quantization-aware training has learnt for a tensor.
+struct LearntRange {
+    FileScale scale;
+    float low = 0;
+    float high = 0;
+};
+
 /// A layer or a model, in one form for all of Keras's dialects. A Sequential model reads like a functional one.
 struct Layer {
     enum class Kind {
@@ -54,6 +62,11 @@ struct Layer {
 
     /// Its own, in the order that Keras creates them. Unset where an unknown layer nearby hides whose they are.
     std::optional<std::vector<Array>> weights;
+
+    // Of a layer that was taken out of a wrapper for quantization-aware training. They follow the layer in this order.
+    std::optional<LearntRange> rangeBeforeActivation;
+    QJsonValue activationAfterRange; ///< null if there is none
+    std::optional<LearntRange> rangeOfOutput;
 };
 
 /// Reads a model's JSON description. Refuses what is not a Sequential or functional model.

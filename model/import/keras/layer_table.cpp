@@ -53,6 +53,9 @@ std::string whyUnknown(const Layer& layer)
     if (layer.className == "Lambda")
         return "a Lambda layer holds Python code, which Binpoint never runs. Write it with built-in layers or with "
                "arithmetic on tensors, or convert the model to ONNX or TFLite";
+    if (layer.className.starts_with("Quantize") || layer.className == "PruneLowMagnitude")
+        return "the wrappers for pruning and quantization-aware training are read from .h5 files only. Save the model "
+               "as one, or convert it to TFLite";
     if (layer.kind == Layer::Kind::Operation)
         return fmt::format("the operation '{}' is not supported", layer.function);
     if (layerRules().contains(layer.className))
@@ -70,6 +73,24 @@ std::vector<std::string> namesIn(const RuleIndex& index)
     for (const auto& [name, rule] : index)
         names.push_back(name);
     return names;
+}
+
+NodeId withLearntRanges(const Call& call, NodeId x)
+{
+    const auto limit = [&](const std::optional<LearntRange>& range) {
+        if (range) {
+            x = call.builder.clamp(x, range->low, range->high);
+            call.builder.setFileScale(x, range->scale);
+        }
+    };
+    limit(call.layer.rangeBeforeActivation);
+    if (const QJsonValue& activation = call.layer.activationAfterRange; activation.isString()) {
+        if (!isSupportedActivation(activation))
+            refuse("the activation '{}' is not supported", activationName(activation));
+        x = activate(call, x, activation);
+    }
+    limit(call.layer.rangeOfOutput);
+    return x;
 }
 
 } // namespace
@@ -112,9 +133,10 @@ Outputs convertLayer(Call& call)
     const Elements elements = resultElements(call);
     Outputs outputs = rule->convert(call);
     call.refuseUnread();
+    outputs.front().node = withLearntRanges(call, outputs.front().node);
     if (layer.className != "TimeDistributed")
         for (Tensor& output : outputs)
-            output.elements = elements;
+            output.elements = layer.function == "top_k" && &output == &outputs.back() ? Elements::Integers : elements;
     if (rule->mask == Mask::Kept || (rule->mask == Mask::KeptSinceKeras3 && layer.keras3))
         outputs.front().mask = call.inputs().front().mask;
     return outputs;

@@ -90,26 +90,33 @@ bool hasUnknownWeights(const Layer& layer)
 
 class Converter {
 public:
-    ImportedModel convert(const Layer& model, const InputShapes& inputShapes) &&
+    ImportedModel convert(const Layer& model, const ImportOptions& options) &&
     {
-        const Flows outputs = callModel(model, addInputs(model, inputShapes), {});
-        if (hasErrors(m_model.problems))
-            return {std::move(m_model), {}};
+        const Flows outputs = callModel(model, addInputs(model, options), {});
 
         // Keras 2 names a layer's further outputs in this way.
         std::map<std::string, int> uses;
         UniqueNames outputNames;
+        std::vector<Port> ports;
         for (std::size_t i = 0; i < outputs.size(); ++i) {
-            const std::string& name = model.outputs[i].layer;
-            const int earlier = uses[name]++;
-            m_builder.output(outputNames.take(earlier == 0 ? name : fmt::format("{}_{}", name, earlier)),
-                             outputs[i].tensor.value().node);
+            const std::string& layer = model.outputs[i].layer;
+            const int earlier = uses[layer]++;
+            const std::string name = outputNames.take(earlier == 0 ? layer : fmt::format("{}_{}", layer, earlier));
+            if (!outputs[i].tensor)
+                continue;
+            ports.push_back({name, outputs[i].tensor->node});
+            for (SavedTensor& tensor : m_tensors)
+                if (tensor.layer == outputs[i].savedLayer && tensor.node == ports.back().node)
+                    tensor.output = name;
         }
-        return {std::move(m_model), std::move(m_builder).finish()};
+        return finishImport(std::move(m_model), m_builder, m_tensors, options, [&](Problems&) {
+            for (const Port& port : ports)
+                m_builder.output(port.name, port.node);
+        });
     }
 
 private:
-    Flows addInputs(const Layer& model, const InputShapes& inputShapes)
+    Flows addInputs(const Layer& model, const ImportOptions& options)
     {
         std::vector<const Layer*> layers;
         std::vector<DeclaredInput> declared;
@@ -120,7 +127,7 @@ private:
             layers.push_back(&*layer);
             declared.push_back({layer->name, declaredShape(*layer), true});
         }
-        const auto shapes = resolveInputShapes(declared, inputShapes, m_model);
+        const auto shapes = resolveInputShapes(declared, options, m_model);
 
         Flows flows;
         for (std::size_t i = 0; i < layers.size(); ++i) {
@@ -128,7 +135,7 @@ private:
             flows.push_back(addLayer(*layers[i], name, {}, shapes[i].has_value(), [&] {
                                 const Layer& input = *layers[i];
                                 refuseUnreadOptions(input, input.config, {});
-                                return Outputs(Tensor{.node = m_builder.input(name, *shapes[i]),
+                                return Outputs(Tensor{.node = addInput(m_builder, name, *shapes[i], options),
                                                       .elements = elementsOf(dtypeOf(input))});
                             }).front());
             m_model.savedLayers.back().op = "Input";
@@ -262,8 +269,12 @@ private:
         const int index = static_cast<int>(m_model.savedLayers.size());
         m_model.savedLayers.push_back(std::move(saved));
         Flows flows;
-        for (const Tensor& tensor : outputs)
+        for (const Tensor& tensor : outputs) {
+            m_tensors.push_back({flows.empty() ? name : fmt::format("{}:{}", name, flows.size()), index, tensor.node});
             flows.push_back({index, tensor});
+        }
+        if (outputs.empty())
+            m_tensors.push_back({name, index});
         return flows.empty() ? Flows{{index}} : flows;
     }
 
@@ -300,14 +311,15 @@ private:
     Model m_model;
     std::map<const Array*, std::shared_ptr<const Array>> m_weightCopies; ///< a layer may be called many times
     UniqueNames m_names;
+    std::vector<SavedTensor> m_tensors;
     int m_calls = 0;
 };
 
 } // namespace
 
-ImportedModel convertNetwork(const Layer& model, const InputShapes& inputShapes)
+ImportedModel convertNetwork(const Layer& model, const ImportOptions& options)
 {
-    return Converter().convert(model, inputShapes);
+    return Converter().convert(model, options);
 }
 
 } // namespace binpoint::keras

@@ -6,6 +6,6 @@
 namespace binpoint::keras {
 
 /// Follows the model's calls from its inputs to its outputs, describing each and converting all that it can.
-ImportedModel convertNetwork(const Layer& model, const InputShapes& inputShapes);
+ImportedModel convertNetwork(const Layer& model, const ImportOptions& options);
 
 } // namespace binpoint::keras

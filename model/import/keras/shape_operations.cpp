@@ -133,6 +133,41 @@ Outputs withNumbers(Call& call)
                     listed(call, {"newshape", "shape", "axis", "squeeze_dims", "repeats", "multiples"}));
 }
 
+/// Without an axis, NumPy's take reads the tensor as one row, and TensorFlow's gather goes along the first axis.
+Outputs gatherAlongAxis(Call& call)
+{
+    Builder& builder = call.builder;
+    if (call.integer("batch_dims", 0) != 0)
+        refuse("batch_dims is not supported");
+    call.ignore({"validate_indices"});
+    const bool flattens = call.layer.keras3 && call.option("axis").isNull();
+    const NodeId table = call.operand(call.argument(0, {"params", "x"}));
+    const NodeId x = flattens ? builder.reshape(table, {builder[table].size()}) : table;
+    const NodeId indices = call.operand(call.argument(1, {"indices"}));
+    const int axis = resolveAxis(call.integer("axis", 0), builder.rank(x));
+    const int length = builder.shape(x)[axis];
+    for (const int index : builder.isConstant(indices) ? wholeNumbers(builder.array(indices)) : std::vector<int>())
+        if (index >= length || index < (call.layer.keras3 ? -length : 0))
+            refuse("the index {} lies outside an axis of {} elements", index, length);
+    return builder.gather(x, indices, axis);
+}
+
+template <bool Smallest>
+Outputs extremeIndex(Call& call)
+{
+    call.ignore({"output_type"});
+    if (call.layer.keras3 && call.option("axis").isNull())
+        refuse("it needs an axis, as it would otherwise mix the samples of a batch");
+    const op::TopK how{.axis = call.integer("axis", call.integer("dimension", 0)), .smallest = Smallest};
+    return argMax(call.builder, call.x(), how, call.flag("keepdims"));
+}
+
+Outputs largestFew(Call& call)
+{
+    call.ignore({"sorted", "index_type"});
+    return several(topK(call.builder, call.x(), {.axis = -1, .count = call.integer("k", 1)}));
+}
+
 } // namespace
 
 LayerRules shapeOperations()
@@ -158,6 +193,10 @@ LayerRules shapeOperations()
         {{"unstack"}, [](Call& call) { return several(unstack(call.builder, call.x(), call.integer("axis", 0))); }},
         {{"split"}, splitInParts},
         {{"get_item", "getitem"}, getItem},
+        {{"gather", "take"}, gatherAlongAxis},
+        {{"argmax"}, extremeIndex<false>},
+        {{"argmin"}, extremeIndex<true>},
+        {{"top_k"}, largestFew},
         {{"pad"}, pad},
         {{"flip", "reverse"}, flip},
         {{"depth_to_space"}, moveBlocks<depthToSpace>},

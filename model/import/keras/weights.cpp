@@ -1,6 +1,7 @@
 #include "model/import/keras/weights.h"
 
 #include "model/import/keras/layer_table.h"
+#include "model/import/keras/wrappers.h"
 
 #include <QRegularExpression>
 
@@ -60,6 +61,13 @@ void assignList(Layer& layer, const Hdf5Contents& file)
     // Older random layers save their generator's state among the weights.
     std::erase_if(names, [](const std::string& name) { return name.find("StateVar") != std::string::npos; });
 
+    const auto arrayNamed = [&](const std::string& name) -> const Array& {
+        const auto array = file.arrays.find(group + "/" + name);
+        if (array == file.arrays.end())
+            refuse("the weights '{}' of layer '{}' are missing, or are not numbers", name, layer.name);
+        return array->second;
+    };
+    const Wrappers wrappers(layer, names, arrayNamed);
     std::optional<std::vector<Slot>> places =
         layer.inner.empty() ? std::vector<Slot>(names.size(), {&layer}) : slotsOf(layer);
     if (!places)
@@ -70,15 +78,13 @@ void assignList(Layer& layer, const Hdf5Contents& file)
                names.size());
     clearWeights(layer);
     for (std::size_t i = 0; i < names.size(); ++i) {
-        const auto array = file.arrays.find(group + "/" + names[i]);
-        if (array == file.arrays.end())
-            refuse("the weights '{}' of layer '{}' are missing, or are not numbers", names[i], layer.name);
         if ((*places)[i].isStatistic && !namesStatistic(names[i]))
             refuse("the weights of layer '{}' are not in the order that its description implies. Save the model in the "
                    ".keras format instead",
                    layer.name);
-        (*places)[i].owner->weights->push_back(array->second);
+        (*places)[i].owner->weights->push_back(arrayNamed(names[i]));
     }
+    wrappers.apply();
 }
 
 class ArchiveReader {

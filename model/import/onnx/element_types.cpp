@@ -13,7 +13,9 @@ constexpr std::string_view takeAnyType =
     "Cast CastLike Clip Concat ConcatFromSequence ConstantOfShape DepthToSpace DequantizeLinear Dropout Equal Expand "
     "Flatten Gather GatherElements GatherND GlobalMaxPool Greater GreaterOrEqual Identity IsInf IsNaN Less LessOrEqual "
     "Max MaxPool Min Pad QuantizeLinear Range ReduceMax ReduceMin Relu Reshape ReverseSequence ScatterND SequenceAt "
-    "SequenceConstruct Shape Sign Size Slice SpaceToDepth Split SplitToSequence Squeeze Tile Transpose Trilu Unsqueeze";
+    "SequenceConstruct Shape Sign Size Slice SpaceToDepth Split SplitToSequence Squeeze Tile Transpose Trilu Unsqueeze "
+    "ArgMax ArgMin TopK ai.onnx.ml.ArrayFeatureExtractor ai.onnx.ml.Binarizer ai.onnx.ml.LinearClassifier "
+    "ai.onnx.ml.LinearRegressor ai.onnx.ml.Normalizer ai.onnx.ml.Scaler ai.onnx.ml.ZipMap";
 constexpr std::string_view takeTruths = "And Not Or Where Xor";
 constexpr std::string_view keepNumbersWhole =
     "Abs Add Ceil CumSum Einsum Floor MatMul Mul Neg PRelu ReduceL1 ReduceProd ReduceSum ReduceSumSquare Round Sub Sum";

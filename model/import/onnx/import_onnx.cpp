@@ -59,7 +59,7 @@ public:
         m_conversion.producer = file.producer;
     }
 
-    ImportedModel read(const InputShapes& inputShapes) &&
+    ImportedModel read(const ImportOptions& options) &&
     {
         m_model.format = fmt::format("ONNX opset {}", m_file.opset);
         m_model.files = m_file.externalFiles;
@@ -70,34 +70,34 @@ public:
                                         fmt::format("opset {} is read by the rules of opset {}, the newest that "
                                                     "Binpoint knows",
                                                     m_file.opset, newestOpset)});
-        readInputs(inputShapes);
-        const std::vector<FileNode> needed = withoutUnusedOutputs(m_file.graph);
+        readInputs(options);
+        FileGraph wanted = m_file.graph;
+        wanted.outputs.insert(wanted.outputs.end(), options.outputs.begin(), options.outputs.end());
+        const std::vector<FileNode> needed = withoutUnusedOutputs(wanted);
         for (std::size_t i = 0; i < needed.size(); ++i)
             readNode(m_file.graph.nodes[i], needed[i]);
-        if (!hasErrors(m_model.problems))
-            readOutputs();
         std::ranges::copy(m_conversion.notices, std::back_inserter(m_model.problems));
-        if (hasErrors(m_model.problems))
-            return {std::move(m_model), {}};
-        Graph graph = std::move(m_conversion.builder).finish();
-        checkTruncatedInputs(graph);
-        return {std::move(m_model), std::move(graph)};
+        ImportedModel imported = finishImport(std::move(m_model), m_conversion.builder, m_tensors, options,
+                                              [this](Problems& problems) { readOutputs(problems); });
+        checkTruncatedInputs(imported);
+        return imported;
     }
 
 private:
-    void readInputs(const InputShapes& given)
+    void readInputs(const ImportOptions& options)
     {
         const std::vector<FileInput>& inputs = m_file.graph.inputs;
-        const auto shapes = resolveInputShapes(declaredInputs(m_file.graph, given, m_model.problems), given, m_model);
+        const auto shapes =
+            resolveInputShapes(declaredInputs(m_file.graph, options.inputShapes, m_model.problems), options, m_model);
         for (std::size_t i = 0; i < inputs.size(); ++i) {
             const FileInput& input = inputs[i];
             addLayer({m_names.take(input.name), "Input"}, {input.name}, [&] {
                 if (input.type.kind == ElementType::Kind::Unsupported)
                     refuse("only tensors of real or whole numbers are supported as inputs");
                 if (shapes[i])
-                    m_scope.define(
-                        input.name,
-                        Value::of(m_conversion.builder.input(input.name, checkedShape(*shapes[i])), input.type));
+                    m_scope.define(input.name, Value::of(addInput(m_conversion.builder, input.name,
+                                                                  checkedShape(*shapes[i]), options),
+                                                         input.type));
             });
         }
     }
@@ -143,13 +143,17 @@ private:
             if (name.empty())
                 continue;
             m_layerMaking[name] = static_cast<int>(m_model.savedLayers.size());
-            if (const std::optional<Value>& value = m_scope[name]; value && !value->sequence && !layer.shape)
+            const std::optional<Value>& value = m_scope[name];
+            if (value && !value->sequence && !layer.shape)
                 layer.shape = m_conversion.shape(*value);
+            m_tensors.push_back({name, m_layerMaking[name],
+                                 value && value->node >= 0 ? std::optional(value->node) : std::nullopt,
+                                 std::ranges::count(m_file.graph.outputs, name) > 0 ? name : ""});
         }
         m_model.savedLayers.push_back(std::move(layer));
     }
 
-    void readOutputs()
+    void readOutputs(Problems& problems)
     {
         for (const std::string& name : m_file.graph.outputs) {
             try {
@@ -158,16 +162,17 @@ private:
                     refuse("nothing makes it");
                 m_conversion.builder.output(name, m_conversion.node(*value));
             } catch (const Error& error) {
-                m_model.problems.push_back({.text = fmt::format("output '{}': {}", name, error.what())});
+                problems.push_back({.text = fmt::format("output '{}': {}", name, error.what())});
             }
         }
     }
 
-    void checkTruncatedInputs(const Graph& graph)
+    void checkTruncatedInputs(ImportedModel& imported) const
     {
+        const Graph& graph = imported.graph;
         for (const Port& port : graph.inputs)
             if (std::ranges::count(m_conversion.truncatedInputs, port.node) > 0 && !graph[port.node].isIndex)
-                m_model.problems.push_back(
+                imported.model.problems.push_back(
                     {.layer = port.name,
                      .text = "this input is cast to integers, which is only supported for indices"});
     }
@@ -178,16 +183,17 @@ private:
     GraphReader m_reader;
     Model m_model;
     UniqueNames m_names;
+    std::vector<SavedTensor> m_tensors;
     std::map<std::string, int> m_layerMaking; ///< by tensor name
 };
 
 } // namespace
 } // namespace onnx_import
 
-ImportedModel importOnnx(const Path& path, std::string_view bytes, const InputShapes& inputShapes)
+ImportedModel importOnnx(const Path& path, std::string_view bytes, const ImportOptions& options)
 {
     const onnx_import::File file = onnx_import::parseFile(bytes, std::filesystem::absolute(path).parent_path());
-    return onnx_import::ModelReader(file).read(inputShapes);
+    return onnx_import::ModelReader(file).read(options);
 }
 
 } // namespace binpoint

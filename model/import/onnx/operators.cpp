@@ -15,9 +15,10 @@ const Table& table()
 {
     static const Table rows = [] {
         Table all;
-        for (const auto family : {activationOperators, arithmeticOperators, constantOperators, indexingOperators,
-                                  matrixOperators, normalizationOperators, quantizationOperators, recurrentOperators,
-                                  resizeOperators, shapeOperators, windowOperators})
+        for (const auto family :
+             {activationOperators, arithmeticOperators, constantOperators, indexingOperators, machineLearningOperators,
+              matrixOperators, normalizationOperators, rankingOperators, quantizationOperators, recurrentOperators,
+              resizeOperators, shapeOperators, windowOperators})
             for (const Operator& row : family())
                 all.emplace(row.name, row);
         return all;
@@ -27,8 +28,8 @@ const Table& table()
 
 std::string adviceOn(const std::string& op)
 {
-    if (lists("ArgMax ArgMin Hardmax TopK NonMaxSuppression ai.onnx.ml.ZipMap", op))
-        return "export the model without this last step, and pick from its scores in the firmware";
+    if (lists("Hardmax NonMaxSuppression", op))
+        return "it is a last step that the firmware can take";
     if (lists("NonZero Unique Compress", op))
         return "the size of its result depends on the data, and every shape has to be fixed";
     if (lists("DFT STFT MelWeightMatrix", op))

@@ -147,6 +147,17 @@ Results cast(const OperatorCall& call)
     return holdsIntegers(to) && !isComputedInteger ? truncated(call.builder, x) : x;
 }
 
+template <bool Smallest>
+Results extremeIndex(const OperatorCall& call)
+{
+    return argMax(call.builder, call.input(), {.axis = call.integer(1), .smallest = Smallest}, false);
+}
+
+Results largestFew(const OperatorCall& call)
+{
+    return topK(call.builder, call.input(), {.axis = -1, .count = call.integer(1)});
+}
+
 } // namespace
 
 OperatorTable arithmeticOperators()
@@ -207,6 +218,9 @@ OperatorTable arithmeticOperators()
         {REDUCE_MAX, reduce<op::Reduce::Kind::Max>},
         {REDUCE_MIN, reduce<op::Reduce::Kind::Min>},
         {REDUCE_PROD, productOfAll},
+        {ARG_MAX, extremeIndex<false>},
+        {ARG_MIN, extremeIndex<true>},
+        {TOPK_V2, largestFew},
     };
 }
 

@@ -1,3 +1,4 @@
+#include "model/base/audience.h"
 #include "model/base/limits.h"
 #include "model/base/unique_names.h"
 #include "model/import/importer.h"
@@ -11,47 +12,33 @@
 namespace binpoint::tflite {
 namespace {
 
-const OperatorTable& operators()
-{
-    static const OperatorTable table = [] {
-        OperatorTable all;
-        for (const auto family : {arithmeticOperators, layerOperators, movementOperators, stateOperators})
-            all.merge(family());
-        return all;
-    }();
-    return table;
-}
-
 std::string whyUnsupported(schema::Code code, const std::string& name)
 {
-    if (code == schema::Code::WHILE)
-        return "WHILE loops are not supported. If this is a recurrent layer, open the Keras model instead, or convert "
-               "it with unroll=True";
     return fmt::format("the {}operator {} is not supported", code == schema::Code::CUSTOM ? "custom " : "", name);
 }
 
 class Converter {
 public:
-    explicit Converter(const TfliteFile& file) : m_file(file), m_main(file.subgraph(0)), m_conversion{file} {}
-
-    ImportedModel convert(const InputShapes& inputShapes) &&
+    explicit Converter(const TfliteFile& file) : m_file(file), m_main(file.subgraph(0)), m_conversion{file, m_builder}
     {
+    }
+
+    ImportedModel convert(const ImportOptions& options) &&
+    {
+        m_conversion.carriesState = options.findsState;
         m_model.format = "TFLite";
         m_model.properties = m_file.properties();
         if (flatbuffers::VectorLength(m_main.operators()) > limits::nodes)
             refuse("the model has more than {} operators", limits::nodes);
-        addInputs(inputShapes);
+        addInputs(options);
         for (const schema::Operator* op : listOf(m_main.operators()))
             addOperator(*op);
-        addNotices();
-        if (hasErrors(m_model.problems))
-            return {std::move(m_model), {}};
-        addOutputs();
-        return {std::move(m_model), std::move(m_conversion.builder).finish()};
+        closeVariables();
+        return finishImport(std::move(m_model), m_builder, m_tensors, options, [this](Problems&) { addOutputs(); });
     }
 
 private:
-    void addInputs(const InputShapes& inputShapes)
+    void addInputs(const ImportOptions& options)
     {
         const std::vector<int> indices = listOf(m_main.inputs());
         std::vector<DeclaredInput> declared;
@@ -61,12 +48,15 @@ private:
             declared.push_back(
                 {m_names.take(m_file.portName(index, true)), listOf(isOpen ? tensor.open_shape() : tensor.shape())});
         }
-        const auto shapes = resolveInputShapes(declared, inputShapes, m_model);
+        const auto shapes = resolveInputShapes(declared, options, m_model);
         for (std::size_t i = 0; i < indices.size(); ++i) {
             const std::string& name = declared[i].name;
             addLayer({name, "Input"}, {indices[i]}, shapes[i].has_value(), [&] {
                 checkType(m_file.tensor(indices[i]));
-                return m_conversion.builder.input(name, *shapes[i]);
+                const NodeId input = addInput(m_builder, name, *shapes[i], options);
+                if (const std::optional<FileScale> scale = fileScaleOf(m_file.tensor(indices[i])))
+                    m_conversion.builder.setFileScale(input, *scale);
+                return input;
             });
             if (const std::vector<Scaling> scalings = scalingsOf(m_file.tensor(indices[i])); !scalings.empty())
                 notice(name, fmt::format("the file takes integers q here, and Binpoint takes the reals {} * (q - {})",
@@ -96,8 +86,14 @@ private:
             m_model.problems.push_back({Problem::Severity::Error, saved.name, whyUnsupported(code, saved.op)});
             saved.supported = ready = false;
         }
-        if (code == schema::Code::UNIDIRECTIONAL_SEQUENCE_LSTM)
-            notice(saved.name, "each call starts from a zero state, as in TFLite after resetting its variables");
+        if (const std::vector<int> inputs = listOf(op.inputs()); code == schema::Code::ASSIGN_VARIABLE && !ready &&
+                                                                 !inputs.empty() &&
+                                                                 m_conversion.handles.contains(inputs[0]))
+            m_conversion.variables[m_conversion.handles.at(inputs[0])].isLost = true;
+        if (code == schema::Code::UNIDIRECTIONAL_SEQUENCE_LSTM && !m_conversion.carriesState)
+            notice(saved.name, "each call starts from a zero state, as in TFLite after resetting its variables; if the "
+                               "model streams, carry the state " +
+                                   advice("with --state auto", "with File > Carry state between calls"));
         addLayer(std::move(saved), outputs, ready,
                  [&] { return OperatorCall(m_conversion, op).convertWith(operators().at(code)); });
     }
@@ -141,8 +137,15 @@ private:
             saved.shape = builder.shape(results.front());
         if (ready && saved.inputs.empty() && (results.empty() || builder.isConstant(results.front())))
             return;
-        for (const int output : outputs)
-            m_makers[output] = static_cast<int>(m_model.savedLayers.size());
+        const std::vector<int> modelOutputs = listOf(m_main.outputs());
+        for (std::size_t i = 0; i < outputs.size(); ++i) {
+            m_makers[outputs[i]] = static_cast<int>(m_model.savedLayers.size());
+            const std::string name = flatbuffers::GetString(m_file.tensor(outputs[i]).name());
+            m_tensors.push_back(
+                {i == 0 && name.find(';') != std::string::npos ? saved.name : name, m_makers[outputs[i]],
+                 i < results.size() ? std::optional(results[i]) : std::nullopt,
+                 std::ranges::count(modelOutputs, outputs[i]) > 0 ? m_file.portName(outputs[i], false) : ""});
+        }
         m_model.savedLayers.push_back(std::move(saved));
     }
 
@@ -155,30 +158,30 @@ private:
         return {};
     }
 
+    void closeVariables()
+    {
+        for (const auto& [name, variable] : m_conversion.variables) {
+            if (!variable.stored)
+                continue;
+            if (variable.isLost)
+                m_model.problems.push_back({.layer = m_builder[*variable.stored].sources.front(),
+                                            .text = "its next value comes from a layer that cannot be used"});
+            m_builder.setNext(*variable.stored, variable.current == variable.stored
+                                                    ? m_builder.add(op::Unary{}, {*variable.stored})
+                                                    : *variable.current);
+        }
+    }
+
     void addOutputs()
     {
-        Builder& builder = m_conversion.builder;
-        for (const auto& [name, variable] : m_conversion.variables)
-            if (variable.stored)
-                builder.setNext(*variable.stored, variable.current == variable.stored
-                                                      ? builder.add(op::Unary{}, {*variable.stored})
-                                                      : *variable.current);
+        Builder& builder = m_builder;
         UniqueNames names;
         for (const int index : listOf(m_main.outputs())) {
             const std::string name = m_file.portName(index, false);
             if (!m_conversion.nodes.contains(index))
                 refuse("no operator computes the output '{}'", name);
-            builder.output(names.take(name), m_conversion.nodes.at(index));
+            builder.output(names.take(name), m_conversion.nodes.at(index), fileScaleOf(m_file.tensor(index)));
         }
-    }
-
-    void addNotices()
-    {
-        const auto tensors = listOf(m_main.tensors());
-        if (std::ranges::any_of(tensors, [](const schema::Tensor* tensor) { return !scalingsOf(*tensor).empty(); }))
-            notice({}, "the model is already quantized. Its weights are read as the reals that they stand for, and its "
-                       "activations keep their limits but not their steps. The float model, if you have it, quantizes "
-                       "more faithfully");
     }
 
     void notice(const std::string& layer, std::string text)
@@ -188,7 +191,9 @@ private:
 
     const TfliteFile& m_file;
     const schema::Subgraph& m_main;
+    Builder m_builder;
     Conversion m_conversion;
+    std::vector<SavedTensor> m_tensors;
     Model m_model;
     std::map<int, std::shared_ptr<const Array>> m_constants; ///< by tensor
     UniqueNames m_names;
@@ -201,10 +206,10 @@ private:
 
 namespace binpoint {
 
-ImportedModel importTflite(const Path&, std::string_view bytes, const InputShapes& inputShapes)
+ImportedModel importTflite(const Path&, std::string_view bytes, const ImportOptions& options)
 {
     const tflite::TfliteFile file(bytes);
-    return tflite::Converter(file).convert(inputShapes);
+    return tflite::Converter(file).convert(options);
 }
 
 std::vector<std::string> supportedTfliteOperators()

@@ -52,7 +52,7 @@ NodeId OperatorCall::input(int position) const
 {
     const int index = inputIndex(position);
     if (!conversion.nodes.contains(index))
-        conversion.nodes.emplace(index, builder.constant(array(position)));
+        keepScale(conversion.nodes.emplace(index, builder.constant(array(position))).first->second, index);
     return conversion.nodes.at(index);
 }
 
@@ -85,6 +85,12 @@ int OperatorCall::integer(int position) const
     return numbers.front();
 }
 
+void OperatorCall::keepScale(NodeId id, int tensor) const
+{
+    if (const std::optional<FileScale> scale = fileScaleOf(conversion.file.tensor(tensor)))
+        builder.setFileScale(id, *scale);
+}
+
 NodeId OperatorCall::activated(NodeId x, schema::Activation activation) const
 {
     const RealRange limits = limitsOf(activation);
@@ -100,7 +106,20 @@ Results OperatorCall::convertWith(Results (*convert)(const OperatorCall&)) const
     refuseUnreadOptions(conversion.file, m_operator, m_optionsRead);
     if (results.size() == 1 && !m_saturated)
         results.front() = activated(results.front(), schema::Activation::NONE);
+    for (int i = 0; i < std::min<int>(std::ssize(results), outputCount()); ++i)
+        keepScale(results[i], m_operator.outputs()->Get(i));
     return results;
+}
+
+const OperatorTable& operators()
+{
+    static const OperatorTable table = [] {
+        OperatorTable all;
+        for (const auto family : {arithmeticOperators, layerOperators, movementOperators, stateOperators})
+            all.merge(family());
+        return all;
+    }();
+    return table;
 }
 
 } // namespace binpoint::tflite

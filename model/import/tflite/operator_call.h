@@ -11,12 +11,14 @@ namespace binpoint::tflite {
 struct Variable {
     std::optional<NodeId> stored;  ///< the CallState that holds what the call before left
     std::optional<NodeId> current; ///< what a read gives now
+    bool isLost = false;           ///< it is assigned what a refused layer computes
 };
 
 /// What the operators so far have made.
 struct Conversion {
     const TfliteFile& file;
-    Builder builder;
+    Builder& builder;
+    bool carriesState = false;          ///< variable tensors last from call to call
     std::map<int, NodeId> nodes;        ///< by tensor
     std::map<int, std::string> handles; ///< by tensor: the variable that it names
     std::map<std::string, Variable> variables;
@@ -59,6 +61,8 @@ public:
         return unpacked;
     }
 
+    /// Notes the scale of the tensor that the node stands for, if that is quantized.
+    void keepScale(NodeId id, int tensor) const;
     /// Applies a fused activation, and the saturation of a quantized result.
     NodeId activated(NodeId x, schema::Activation activation) const;
 
@@ -81,5 +85,11 @@ OperatorTable arithmeticOperators();
 OperatorTable layerOperators();
 OperatorTable movementOperators();
 OperatorTable stateOperators();
+
+/// Those of all four.
+const OperatorTable& operators();
+
+/// A WHILE whose number of rounds is fixed, as a loop.
+Results whileLoop(const OperatorCall& call);
 
 } // namespace binpoint::tflite

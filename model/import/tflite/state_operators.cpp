@@ -1,6 +1,7 @@
 #include "model/compose/recurrent.h"
 #include "model/import/array_functions.h"
 #include "model/import/tflite/operator_call.h"
+#include "model/import/tflite/tensor_types.h"
 
 #include <algorithm>
 
@@ -8,7 +9,15 @@ namespace binpoint::tflite {
 namespace {
 
 /// Where the fused LSTM's operands start. Each group has one for each gate, in the order i, f, c, o.
-enum LstmOperand { InputKernels = 1, StateKernels = 5, Peepholes = 9, Biases = 12, Projection = 16, LayerNorms = 20 };
+enum LstmOperand {
+    InputKernels = 1,
+    StateKernels = 5,
+    Peepholes = 9,
+    Biases = 12,
+    Projection = 16,
+    CellState = 19,
+    LayerNorms = 20
+};
 
 Array stacked(const OperatorCall& call, int first, int count)
 {
@@ -32,10 +41,50 @@ Results sequenceLstm(const OperatorCall& call)
         cell.peepholes = stacked(call, Peepholes, 3).values;
     if (options.activation == schema::Activation::RELU)
         cell.activation = {Curve::Kind::LeakyRelu, 0};
-    const RecurrentOptions clipping{.stateLimit = options.cell_clip > 0 ? options.cell_clip : unbounded};
+    const RecurrentOptions running{.stateful = call.conversion.carriesState,
+                                   .stateLimit = options.cell_clip > 0 ? options.cell_clip : unbounded};
 
     const auto batchFirst = [&](NodeId x) { return options.time_major ? swapAxes(builder, x, 0, 1) : x; };
-    return batchFirst(recurrent(builder, batchFirst(call.input()), std::move(cell), clipping).sequence);
+    const RecurrentResult result = recurrent(builder, batchFirst(call.input()), std::move(cell), running);
+    if (call.has(CellState))
+        call.keepScale(builder[result.states[1]].inputs[0], call.inputIndex(CellState));
+    return batchFirst(result.sequence);
+}
+
+/// Each filter projects the input to one number, and weighs its last few. Then `rank` neighbours add up to a unit.
+/// Without its memory it would be no SVDF, so that always lasts from call to call.
+Results svdf(const OperatorCall& call)
+{
+    constexpr int memoryOperand = 4;
+    Builder& builder = call.builder;
+    const auto options = call.options<schema::Svdf>();
+    const Array time = call.array(2);
+    if (time.shape.size() != 2 || options.rank < 1 || time.shape[0] % options.rank != 0 ||
+        builder.rank(call.input()) != 2)
+        refuse("weights of {} do not fit a rank of {}", describe(time.shape), options.rank);
+    const int batch = builder.shape(call.input())[0];
+    const int filters = time.shape[0];
+    const int memory = time.shape[1];
+    const int units = filters / options.rank;
+
+    const RealRange stored =
+        call.has(memoryOperand) ? rangeOf(call.conversion.file.tensor(call.inputIndex(memoryOperand))) : RealRange{};
+    const NodeId features = builder.setPart(
+        builder.clamp(builder.dense(call.input(), {call.array(1)}), stored.low, stored.high), "features");
+    NodeId frames = builder.reshape(features, {batch, 1, filters});
+    std::vector<NodeId> remembered{features};
+    if (memory > 1) {
+        const NodeId state = builder.setPart(builder.add(op::CallState{{batch, memory - 1, filters}}, {}), "memory");
+        frames = builder.concat({state, frames}, 1);
+        builder.setNext(state, builder.slice(frames, 1, 1, memory - 1));
+        remembered.insert(remembered.end(), {state, frames});
+    }
+    for (const NodeId id : call.has(memoryOperand) ? remembered : std::vector<NodeId>())
+        call.keepScale(id, call.inputIndex(memoryOperand));
+    const Weights weights{transposed({{units, options.rank, memory}, time.values}, {0, 2, 1}),
+                          call.has(3) ? call.array(3).values : std::vector<float>()};
+    return call.activated(builder.reshape(builder.conv(frames, weights, Window(1), units), {batch, units}),
+                          options.activation);
 }
 
 /// It runs the subgraph that gives the variables their first values.
@@ -86,6 +135,8 @@ OperatorTable stateOperators()
     using enum schema::Code;
     return {
         {UNIDIRECTIONAL_SEQUENCE_LSTM, sequenceLstm},
+        {SVDF, svdf},
+        {WHILE, whileLoop},
         {CALL_ONCE, initializeVariables},
         {VAR_HANDLE, nameVariable},
         {READ_VARIABLE, readVariable},

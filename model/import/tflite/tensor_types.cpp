@@ -56,13 +56,25 @@ void checkTypes(const TfliteFile& file, const schema::Operator& op)
     for (const int output : listOf(op.outputs())) {
         const schema::Tensor& result = file.tensor(output);
         checkType(result);
-        if (!holdsIntegers(result) || onlyPicks(code) || isAmong(code, {CAST, RELU, RELU6}))
+        if (!holdsIntegers(result) || onlyPicks(code) ||
+            isAmong(code, {CAST, RELU, RELU6, ARG_MAX, ARG_MIN, TOPK_V2, WHILE}))
             continue;
         if (wrapsRound(result) || !isAmong(code, {ADD, ADD_N, SUB, MUL, DIV, NEG, ABS, POW, SQUARE, SQUARED_DIFFERENCE,
                                                   SUM, MEAN, REDUCE_PROD, BATCH_MATMUL}))
             refuse("it would wrap or round its result of the type {}, which is not supported. Cast to float32 first",
                    schema::EnumNameType(result.type()));
     }
+}
+
+std::optional<FileScale> fileScaleOf(const schema::Tensor& tensor)
+{
+    using enum schema::Type;
+    const std::vector<Scaling> scalings = scalingsOf(tensor);
+    if (scalings.size() != 1 || !isAmong(tensor.type(), {INT8, UINT8, INT16}) ||
+        !std::in_range<int>(scalings[0].zeroPoint))
+        return std::nullopt;
+    return FileScale{scalings[0].scale, static_cast<int>(scalings[0].zeroPoint), tensor.type() == INT16 ? 16 : 8,
+                     tensor.type() != UINT8};
 }
 
 RealRange rangeOf(const schema::Tensor& tensor)

@@ -17,6 +17,9 @@ void checkType(const schema::Tensor& tensor);
 /// Checks each of the operator's tensors, and refuses integers that it would wrap or round in a way of its own.
 void checkTypes(const TfliteFile& file, const schema::Operator& op);
 
+/// Nothing unless it has one scale, and integers of 8 or 16 bits.
+std::optional<FileScale> fileScaleOf(const schema::Tensor& tensor);
+
 struct RealRange {
     float low = -unbounded;
     float high = unbounded;

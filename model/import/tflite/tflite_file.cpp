@@ -71,6 +71,13 @@ TfliteFile::TfliteFile(std::string_view bytes) : m_bytes(bytes), m_model(verifie
         refuse("the file has version {} of the TFLite format, and Binpoint reads version 3", m_model->version());
 }
 
+TfliteFile TfliteFile::within(int subgraphIndex) const
+{
+    TfliteFile file = *this;
+    file.m_subgraph = subgraphIndex;
+    return file;
+}
+
 std::string TfliteFile::portName(int tensorIndex, bool isInput) const
 {
     for (const schema::Signature* signature : listOf(m_model->signatures()))

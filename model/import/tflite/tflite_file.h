@@ -44,8 +44,10 @@ public:
     explicit TfliteFile(std::string_view bytes);
 
     const schema::Subgraph& subgraph(int index) const { return entry(m_model->subgraphs(), index); }
-    /// Of the main subgraph.
-    const schema::Tensor& tensor(int index) const { return entry(subgraph(0).tensors(), index); }
+    /// The same file, in which tensor() means that subgraph's.
+    TfliteFile within(int subgraphIndex) const;
+    /// Of the main subgraph, unless within() chose another.
+    const schema::Tensor& tensor(int index) const { return entry(subgraph(m_subgraph).tensors(), index); }
     /// What the model's signature calls an input or output, else the tensor's name.
     std::string portName(int tensorIndex, bool isInput) const;
 
@@ -66,6 +68,7 @@ private:
 
     std::string_view m_bytes;
     const schema::Model* m_model;
+    int m_subgraph = 0;
 };
 
 } // namespace binpoint::tflite

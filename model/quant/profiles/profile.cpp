@@ -1,21 +1,12 @@
 #include "model/quant/profiles/profile.h"
 
 #include "model/base/disjoint_sets.h"
+#include "model/quant/formats.h"
 #include "model/quant/profiles/nnom.h"
 
 #include <algorithm>
 
 namespace binpoint {
-namespace {
-
-QFormat covering(QFormat a, QFormat b)
-{
-    const bool isSigned = a.isSigned || b.isSigned;
-    const int bits = std::max(a.bits, b.bits);
-    return {bits, bits - (isSigned ? 1 : 0) - std::max(a.integerBits(), b.integerBits()), isSigned};
-}
-
-} // namespace
 
 std::unique_ptr<ProfileRules> rulesOf(Profile profile)
 {

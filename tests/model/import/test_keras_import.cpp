@@ -142,7 +142,7 @@ private slots:
     {
         const Path file = faultPath("keras-fixed-batch/batch-of-4.keras");
         VERIFY_REFUSED(caseInputs(file, *importRunnableModel(file).graph), "--input-shape 1x5");
-        const Model model = importRunnableModel(file, {{"", {1, 5}}});
+        const Model model = importRunnableModel(file, {.inputShapes = {{"", {1, 5}}}});
         QVERIFY(relativeError(run({model.graph}, caseInputs(file, *model.graph)), caseOutputs(file)) < 1e-5);
     }
 

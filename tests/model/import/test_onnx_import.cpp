@@ -76,7 +76,7 @@ class TestOnnxImport : public QObject {
 
     Model imported(const onnx::ModelProto& model, const InputShapes& shapes = {}) const
     {
-        return importModel(saved(model.SerializeAsString()), shapes);
+        return importModel(saved(model.SerializeAsString()), {shapes});
     }
 
     QTemporaryDir m_scratch;

@@ -50,9 +50,23 @@ NodeId stretched(Call& call, Curve function, float alpha)
     return builder.product(inner, builder.scalar(alpha));
 }
 
-NodeId clip(Call& call)
+/// Between a QuantizeLinear and its DequantizeLinear, a Clip narrows the integers to fewer bits.
+Value clipQuantized(Call& call)
+{
+    Value value = call.value(0);
+    const auto real = [&](int index, float none) {
+        return call.has(index) ? (call.scalar(index) - value.grid->second.values[0]) * value.grid->first.values[0]
+                               : none;
+    };
+    value.node = call.builder.clamp(value.node, real(1, -unbounded), real(2, unbounded));
+    return value;
+}
+
+Results clip(Call& call)
 {
     Builder& builder = call.builder;
+    if (call.value(0).grid)
+        return clipQuantized(call);
     NodeId x = call.operand(0);
     if ((call.has(1) && !call.isConstant(1)) || (call.has(2) && !call.isConstant(2))) {
         x = call.has(1) ? builder.binary(BinaryKind::Maximum, x, call.operand(1)) : x;

@@ -51,6 +51,13 @@ bool staysWithin(const Builder& builder, NodeId id, float low, float high)
     return node.is<op::Input>() || (node.clamp.low >= low && node.clamp.high[0] <= high);
 }
 
+/// Fewer than 8 bits are stored as 8.
+FileScale fileScaleOf(const Grid& grid, ElementType type)
+{
+    return {grid.first.values[0], toInt(grid.second.values[0]), std::max(type.bits, 8),
+            type.kind == ElementType::Kind::Signed};
+}
+
 Value quantize(Call& call)
 {
     Builder& builder = call.builder;
@@ -75,21 +82,26 @@ Value quantize(Call& call)
     const float high = (type.highest() - grid.second.values[0]) * step;
     // Fixed ranges such as a softmax's stop one step short of their round limit.
     const bool needsClamp = !staysWithin(builder, x, low, high + step * 1.001F);
-    return {
-        .node = needsClamp ? builder.clamp(x, low, high) : x, .type = type, .grid = std::make_shared<const Grid>(grid)};
+    const NodeId limited = needsClamp ? builder.clamp(x, low, high) : x;
+    builder.setFileScale(limited, fileScaleOf(grid, type));
+    return {.node = limited, .type = type, .grid = std::make_shared<const Grid>(grid)};
 }
 
 Value dequantize(Call& call)
 {
     Builder& builder = call.builder;
-    call.conversion.notice("the model is quantized already: its weights are read as the reals that they stand for, and "
-                           "the tensors between its layers are not rounded; the float original would be more accurate");
     const Grid grid{parameter(call, 1), parameter(call, 2)};
     if (const Value& value = call.value(0); value.grid && *value.grid == grid)
         return Value::of(value.node, ElementType{});
     const NodeId x = call.operand(0);
     const NodeId steps = builder.difference(x, builder.constant(grid.second));
-    return Value::of(builder.product(steps, builder.constant(grid.first)), ElementType{});
+    const NodeId reals = builder.product(steps, builder.constant(grid.first));
+    if (grid.first.values.size() == 1 && grid.second.values.size() == 1 && call.type(0).isInteger()) {
+        builder.setFileScale(reals, fileScaleOf(grid, call.type(0)));
+        if (builder[x].is<op::Input>()) // the model takes the integers themselves
+            builder.setFileScale(x, fileScaleOf({{{}, {1}}, {{}, {0}}}, call.type(0)));
+    }
+    return Value::of(reals, ElementType{});
 }
 
 } // namespace
