@@ -55,6 +55,8 @@ Calibration calibrateOnSamples(std::shared_ptr<const Graph> graph, const Dataset
         refuse("the method {} needs at least one sample; {}", methodNames[choices.settings.method],
                advice("give some with --calib", "drop some on the window"));
     graph = fittedToSamples(graph, samples, progress.part(0, 0.05, "Measuring tensors"));
+    if (choices.settings.profile == Profile::Native)
+        graph = withLimitedGates(graph, samples, progress.part(0.05, 0.05));
     // Other runtimes leave preprocessing to their callers.
     if (choices.settings.profile == Profile::Native)
         if (const std::optional<Graph> normalised = withNormalisedInputs(graph, samples, choices.overrides))

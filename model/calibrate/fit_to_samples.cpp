@@ -1,6 +1,7 @@
 #include "model/calibrate/fit_to_samples.h"
 
 #include "model/calibrate/measure.h"
+#include "model/calibrate/possible_ranges.h"
 #include "model/data/subsets.h"
 #include "model/passes/drop_dead_channels.h"
 #include "model/passes/masks.h"
@@ -103,6 +104,25 @@ std::shared_ptr<const Graph> fittedToSamples(std::shared_ptr<const Graph> graph,
     if (hasWithered)
         attempt([&](Graph& changed) { passes::dropDeadChannels(changed, extents); });
     return graph;
+}
+
+std::shared_ptr<const Graph> withLimitedGates(std::shared_ptr<const Graph> graph, const Dataset& samples,
+                                              const Progress& progress)
+{
+    constexpr double worthwhileExcess = 4;
+    const auto isGateSum = [](const Node& node) {
+        return node.inner && node.is<op::Conv, op::Dense, op::Binary>() && !node.clamp.active();
+    };
+    if (std::ranges::none_of(graph->nodes, isGateSum))
+        return graph;
+    const std::vector<Extent> extents = measureExtents(graph, samples, progress);
+    const std::vector<PossibleRange> needed = possibleRanges(*graph);
+    const auto limited = std::make_shared<Graph>(*graph);
+    for (NodeId id = 0; id < graph->size(); ++id)
+        if (const auto [low, high] = needed[id].values; isGateSum((*graph)[id]) && low < 0 && high > 0 &&
+                                                        extents[id].largest > worthwhileExcess * std::max(-low, high))
+            (*limited)[id].clamp = {static_cast<float>(low), {static_cast<float>(high)}};
+    return limited;
 }
 
 } // namespace binpoint

@@ -11,4 +11,8 @@ namespace binpoint {
 std::shared_ptr<const Graph> fittedToSamples(std::shared_ptr<const Graph> graph, const Dataset& samples,
                                              const Progress& progress = {});
 
+/// Clamps each sum within a cell that runs far beyond the knee of its gate, so that its bits go to where they count.
+std::shared_ptr<const Graph> withLimitedGates(std::shared_ptr<const Graph> graph, const Dataset& samples,
+                                              const Progress& progress);
+
 } // namespace binpoint

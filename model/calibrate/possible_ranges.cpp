@@ -98,6 +98,9 @@ public:
         const bool hasFeedback = !m_graph.loops.empty() || m_graph.isStateful();
         for (int round = 0; spreadOnce(round > patientRounds) && hasFeedback; ++round) {
         }
+        // What does bound it then comes round again.
+        for (int round = 0; hasFeedback && round < patientRounds; ++round)
+            spreadOnce(false);
         narrowToNeeds();
         return std::move(m_ranges);
     }
@@ -236,8 +239,8 @@ private:
     /// What a node needs of an operand, given what is needed of itself and the range of its other operand.
     static Interval needOf(const Node& node, Interval own, Interval other)
     {
-        constexpr double sigmoidKnee = 12;
-        constexpr double tanhKnee = 6;
+        constexpr double sigmoidKnee = 15.5;
+        constexpr double tanhKnee = 7.75;
         if (const auto* unary = node.as<op::Unary>())
             return unary->curve == Curve{}                       ? own
                    : unary->curve == Curve{Curve::Kind::Sigmoid} ? Interval{-sigmoidKnee, sigmoidKnee}

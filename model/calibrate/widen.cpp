@@ -60,7 +60,8 @@ public:
     Widener(Calibration& calibration, const Dataset& samples, const Settings& settings)
         : m_calibration(calibration), m_graph(*calibration.graph), m_readers(m_graph.readers()),
           m_stateGroups(stateGroups(m_graph)), m_settings{.profile = settings.profile, .perTensor = settings.perTensor},
-          m_samples(std::make_shared<const Dataset>(thinned(samples, mostSamples, m_graph))),
+          m_samples(std::make_shared<const Dataset>(
+              thinned(samples, m_graph.isStateful() ? samples.count : mostSamples, m_graph))),
           m_comparator(calibration.graph, m_samples, 0), m_parts(outputParts(calibration)), m_costs(m_graph),
           m_narrowWidths(makePlan(calibration, {m_settings})), m_start(stateNow()), m_state(m_start),
           m_narrow(m_start.cost)
@@ -249,7 +250,7 @@ private:
     std::vector<Option> measured(std::vector<Option> options, const Progress& progress) const
     {
         constexpr double effortBudget = 1.5e10;
-        const int enoughSamples = m_graph.isStateful() ? mostSamples : 64;
+        const int enoughSamples = m_graph.isStateful() ? m_samples->count : 64;
         constexpr double ramWeight = 0.1; // a tensor seldom lies at the peak
         ErrorQuery query{.atLogits = true, .splits = false, .nodes = std::vector<bool>(m_graph.size())};
         for (const Option& option : options)

@@ -221,7 +221,9 @@ NodeId Builder::reduce(op::Reduce::Kind kind, NodeId x, std::vector<int> axes, b
             kept.push_back(before[axis]);
         } else if (axis == 0 || !reduced[axis - 1]) {
             const auto first = reduced.begin() + axis;
-            x = add(op::Reduce{kind, {axis, static_cast<int>(std::find(first, reduced.end(), false) - first)}}, {x});
+            const AxisRange run{axis, static_cast<int>(std::find(first, reduced.end(), false) - first)};
+            if (splitAt(before, run).length > 1)
+                x = add(op::Reduce{kind, run}, {x});
         }
     }
     return keepAxes ? x : reshape(x, kept);

@@ -47,7 +47,7 @@ std::vector<std::vector<NodeId>> stateGroups(const Graph& graph)
     return groups;
 }
 
-std::vector<NodeId> feedbackOf(const Graph& graph, NodeId state)
+std::vector<NodeId> feedbackOf(const Graph& graph, NodeId state, const std::function<bool(const Node&)>& passes)
 {
     const auto reached = [&](NodeId start, const auto& neighboursOf) {
         std::vector<bool> seen(graph.size());
@@ -56,7 +56,7 @@ std::vector<NodeId> feedbackOf(const Graph& graph, NodeId state)
             const NodeId id = pending.back();
             pending.pop_back();
             for (const NodeId other : neighboursOf(id))
-                if (!seen[other] && !graph[other].is<op::CallState>()) {
+                if (!seen[other] && !graph[other].is<op::CallState>() && (!passes || passes(graph[other]))) {
                     seen[other] = true;
                     pending.push_back(other);
                 }
@@ -74,6 +74,28 @@ std::vector<NodeId> feedbackOf(const Graph& graph, NodeId state)
         if (id == state || (after[id] && before[id]))
             nodes.push_back(id);
     return nodes;
+}
+
+std::vector<bool> accumulatingNodes(const Graph& graph)
+{
+    const auto adds = [](const Node& node) {
+        const auto* binary = node.as<op::Binary>();
+        return binary && (binary->kind == op::Binary::Kind::Add || binary->kind == op::Binary::Kind::Subtract);
+    };
+    const auto passes = [](const Node& node) {
+        return isPlainCopy(node) ||
+               node.is<op::Binary, op::LoopState, op::Reshape, op::Transpose, op::Slice, op::Concat>();
+    };
+    std::vector<bool> accumulates(graph.size());
+    for (NodeId state = 0; state < graph.size(); ++state) {
+        if (!graph[state].is<op::CallState>() || !passes(graph[graph[state].inputs[0]]))
+            continue;
+        const std::vector<NodeId> nodes = feedbackOf(graph, state, passes);
+        if (std::ranges::any_of(nodes, [&](NodeId id) { return adds(graph[id]); }))
+            for (const NodeId id : nodes)
+                accumulates[id] = true;
+    }
+    return accumulates;
 }
 
 } // namespace binpoint

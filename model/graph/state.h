@@ -2,6 +2,8 @@
 
 #include "model/graph/graph.h"
 
+#include <functional>
+
 namespace binpoint {
 
 /// What a model carries from one call to the next.
@@ -14,6 +16,9 @@ bool isPlainCopy(const Node& node);
 std::vector<std::vector<NodeId>> stateGroups(const Graph& graph);
 
 /// The nodes on a path from a CallState to its next value, in running order, with both ends. None if there is no path.
-std::vector<NodeId> feedbackOf(const Graph& graph, NodeId state);
+std::vector<NodeId> feedbackOf(const Graph& graph, NodeId state, const std::function<bool(const Node&)>& passes = {});
+
+/// By node: whether it holds a sum that runs on from call to call with no curve to bound it, as an LSTM's c does.
+std::vector<bool> accumulatingNodes(const Graph& graph);
 
 } // namespace binpoint

@@ -38,6 +38,7 @@ public:
             checkKeeping();
         collectGivenFormats();
         collectWidenings();
+        collectRunningSums();
         chooseWidths();
         if (m_settings.profile == Profile::Native)
             for (const std::vector<NodeId>& group : stateGroups(m_graph))
@@ -127,9 +128,7 @@ private:
             bits = std::max(bits, m_widths[id]);
         std::optional<QFormat> format;
         for (const NodeId id : group) {
-            const QFormat own = keeps()
-                                    ? m_calibration.kept[id].format
-                                    : chooseFormat(m_calibration.tensors[id], m_settings.method, bits, isSigned(id));
+            const QFormat own = keeps() ? m_calibration.kept[id].format : freeFormat(id, bits);
             format = !format ? own : keeps() ? *format : covering(*format, own);
         }
         const auto standing = [&](NodeId id) {
@@ -176,6 +175,26 @@ private:
         }
     }
 
+    /// Once a running sum is large, 16 bits round its slow changes away, and the state sticks.
+    void collectRunningSums()
+    {
+        constexpr float large = 4;
+        m_isRunningSum = accumulatingNodes(m_graph);
+        for (NodeId id = 0; id < m_graph.size(); ++id) {
+            const Histogram& seen = m_calibration.tensors[id].histogram;
+            m_isRunningSum[id] = m_isRunningSum[id] && std::max(-seen.min, seen.max) > large && m_rules->allowsWide();
+        }
+    }
+
+    QFormat freeFormat(NodeId id, int bits) const
+    {
+        constexpr double roomToGrow = 64; // a device runs for longer than any recording
+        const TensorStatistics& tensor = m_calibration.tensors[id];
+        return m_isRunningSum[id] && bits == 32
+                   ? minMaxFormat(roomToGrow * tensor.histogram.min, roomToGrow * tensor.histogram.max, bits, true)
+                   : chooseFormat(tensor, m_settings.method, bits, isSigned(id));
+    }
+
     int portWidth(NodeId id) const
     {
         if (const auto given = m_given.find(id); given != m_given.end())
@@ -195,9 +214,9 @@ private:
             else if (node.is<op::Input>())
                 m_widths.push_back(portWidth(id));
             else
-                m_widths.push_back(std::max(node.squared ? 32
-                                            : node.inner ? 16
-                                                         : m_settings.activationBits,
+                m_widths.push_back(std::max(node.squared || m_isRunningSum[id] ? 32
+                                            : node.inner                       ? 16
+                                                                               : m_settings.activationBits,
                                             m_widened[id]));
         }
         for (const Node& node : m_graph.nodes)
@@ -267,7 +286,7 @@ private:
         if (const auto whole = probabilityFormat(node, bits, isSigned(id));
             whole && m_rules->spansProbabilities() && std::ranges::count(m_finalNodes, id) > 0)
             return *whole;
-        return chooseFormat(tensor, m_settings.method, bits, isSigned(id));
+        return freeFormat(id, bits);
     }
 
     void matchNextValue(NodeId state)
@@ -403,6 +422,7 @@ private:
     std::map<NodeId, QFormat> m_given; ///< by a pin, the interface or the tuning
     std::vector<int> m_widened;        ///< by node: the bits that `auto` gives it, or 0
     std::vector<int> m_widenedWeights;
+    std::vector<bool> m_isRunningSum;
     std::vector<int> m_widths;
     std::vector<NodeId> m_finalNodes; ///< those that compute the outputs
 };
