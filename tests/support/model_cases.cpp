@@ -2,8 +2,10 @@
 
 #include "model/data/numpy.h"
 #include "model/quant/decibels.h"
+#include "model/sim/run.h"
 #include "tests/support/paths.h"
 
+#include <QJsonDocument>
 #include <QTest>
 
 #include <cmath>
@@ -15,6 +17,21 @@ namespace {
 Path arraysIn(const Path& folder, const std::string& stem)
 {
     return exists(folder / (stem + ".npy")) ? folder / (stem + ".npy") : folder / (stem + ".npz");
+}
+
+ImportOptions optionsOf(const QJsonObject& facts)
+{
+    ImportOptions options;
+    for (const auto& [output, input] : facts["state"].toVariant().toMap().toStdMap())
+        options.states[output.toStdString()] = input.toString().toStdString();
+    for (const auto& [input, value] : facts["constants"].toVariant().toMap().toStdMap())
+        options.constants[input.toStdString()] = {value.toFloat()};
+    for (const auto& [input, shape] : facts["input_shapes"].toVariant().toMap().toStdMap())
+        for (const QString& length : shape.toString().split('x'))
+            options.inputShapes[input.toStdString()].push_back(length.toInt());
+    for (const QString& output : facts["outputs"].toVariant().toStringList())
+        options.outputs.push_back(output.toStdString());
+    return options;
 }
 
 } // namespace
@@ -40,20 +57,39 @@ void addHardCaseRows()
         QTest::newRow(model) << QString::fromStdString((sourcePath("tests/data/faults") / model).string());
 }
 
+void addPublishedRows()
+{
+    QTest::addColumn<QString>("path");
+    for (const char* model :
+         {"okay-nabu/model.tflite", "micro-speech/model.tflite", "tflm-dtln/model.tflite", "silero-vad/model.onnx",
+          "gtcrn/model.onnx", "dtln-1/model.onnx", "go1-policy/model.onnx", "blazeface/model.tflite"})
+        QTest::newRow(model) << QString::fromStdString((corpusPath("published") / model).string());
+}
+
+QJsonObject caseFacts(const Path& modelFile)
+{
+    const Path file = modelFile.parent_path() / "case.json";
+    return exists(file) ? QJsonDocument::fromJson(QByteArray::fromStdString(readFile(file, 1 << 20))).object()
+                        : QJsonObject();
+}
+
 Model importCase(const Path& modelFile)
 {
-    Model model = importModel(modelFile);
+    ImportOptions options = optionsOf(caseFacts(modelFile));
+    // Their expected outputs are those of an interpreter whose variables were never reset.
+    options.findsState = std::set<Path>{"tflm-dtln", "tflite-lstm-state"}.contains(modelFile.parent_path().filename());
+    Model model = importModel(modelFile, options);
     if (model.freeInputs.empty())
         return model;
-    InputShapes shapes;
     for (const auto& [name, array] : readNpz(modelFile.parent_path() / "input.npz"))
-        shapes[name] = {array.shape.begin() + 1, array.shape.end()};
-    return importModel(modelFile, {shapes});
+        options.inputShapes[name] = {array.shape.begin() + 1, array.shape.end()};
+    return importModel(modelFile, options);
 }
 
 Dataset caseInputs(const Path& modelFile, const Graph& graph)
 {
-    return loadDataset({{arraysIn(modelFile.parent_path(), "input")}}, graph);
+    const Path file = arraysIn(modelFile.parent_path(), "input");
+    return loadDataset({{exists(file) ? file : modelFile.parent_path() / "test.npz"}}, graph);
 }
 
 std::vector<Array> caseOutputs(const Path& modelFile)
@@ -69,7 +105,8 @@ std::vector<Array> caseOutputs(const Path& modelFile)
 
 Project quantizedCase(const Path& modelFile, const Choices& choices)
 {
-    const Model model = importRunnableModel(modelFile);
+    const Model model = importCase(modelFile);
+    refuseIfErrors("the case cannot be run", model.problems);
     return calibrated({.choices = choices}, model,
                       loadDataset({{arraysIn(modelFile.parent_path(), "calib")}}, *model.graph));
 }
@@ -105,6 +142,19 @@ double sqnrOf(const std::vector<Array>& outputs, const std::vector<Array>& refer
             noise += std::pow(reference[output].values[i] - outputs.at(output).values.at(i), 2);
         }
     return sqnrDb(signal, noise);
+}
+
+double worstSqnr(const std::vector<Array>& outputs, const std::vector<Array>& reference)
+{
+    double worst = perfectSqnrDb;
+    for (std::size_t output = 0; output < reference.size(); ++output)
+        worst = std::min(worst, sqnrOf({outputs.at(output)}, {reference[output]}));
+    return worst;
+}
+
+std::vector<Array> fixedOutputs(const Project& project, const Dataset& raw)
+{
+    return run(fixedProgram(project), preprocessed(raw, {}, *project.calibration->graph));
 }
 
 } // namespace binpoint::test

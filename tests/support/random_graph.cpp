@@ -1,9 +1,11 @@
 #include "tests/support/random_graph.h"
 
 #include "model/calibrate/calibrate.h"
+#include "model/calibrate/measure.h"
 #include "model/compose/layers.h"
 #include "model/compose/recurrent.h"
 #include "model/passes/passes.h"
+#include "model/quant/formats.h"
 #include "model/quant/lower.h"
 
 #include <algorithm>
@@ -85,6 +87,26 @@ public:
         m_builder.setLayer("last");
         m_builder.output("y", x);
         m_builder.output("small", timesTwoToThe(sibling(x), -m_dice.between(0, 20)));
+        return std::move(m_builder).finish();
+    }
+
+    Graph runStreaming() &&
+    {
+        constexpr std::array layers{&Grower::cached,   &Grower::cached,    &Grower::cached,
+                                    &Grower::smoothed, &Grower::pointwise, &Grower::merge};
+        m_builder.setLayer("first");
+        NodeId x = m_builder.input("x", {1, m_dice.between(1, 3), someChannels()});
+        for (int i = m_dice.between(1, 4); i > 0; --i) {
+            m_builder.setLayer("layer" + std::to_string(i));
+            x = (this->*layers[m_dice.between(0, layers.size() - 1)])(x);
+        }
+        m_builder.output("y", x);
+        m_builder.setLayer("best");
+        const int axis = someAxis(x);
+        if (m_dice.oneIn(2))
+            m_builder.output("best", m_builder.add(op::TopK{axis, m_dice.between(1, m_builder.shape(x)[axis]),
+                                                            !m_dice.oneIn(3), m_dice.oneIn(3), m_dice.oneIn(3)},
+                                                   {x}));
         return std::move(m_builder).finish();
     }
 
@@ -282,6 +304,38 @@ private:
         return m_dice.oneIn(2) ? result.sequence : m_builder.reshape(result.last, {1, 1, units});
     }
 
+    /// Past frames beside the new ones, in either order, and read in any of the ways that streaming models do.
+    NodeId cached(NodeId x)
+    {
+        const int axis = m_dice.oneIn(5) ? 2 : 1;
+        Shape shape = m_builder.shape(x);
+        const int fresh = shape[axis];
+        const int kept = shape[axis] = m_dice.between(1, 7);
+        const NodeId state = m_builder.add(op::CallState{shape}, {});
+        const bool newestFirst = m_dice.oneIn(5);
+        const NodeId frames = m_builder.concat(newestFirst ? std::vector{x, state} : std::vector{state, x}, axis);
+        m_builder.setNext(state, m_builder.slice(frames, axis, newestFirst ? 0 : fresh, kept));
+        if (m_dice.oneIn(8))
+            m_builder.output("frames" + std::to_string(state), frames);
+        if (axis == 2 || m_dice.oneIn(6))
+            return dense(frames);
+        const NodeId y = m_dice.oneIn(2) ? convolve(frames, {{kept + 1}}, channels(x), channels(x))
+                                         : convolve(frames, {{kept + 1}}, someChannels(), 1);
+        if (m_dice.oneIn(4))
+            return m_builder.concat({y, m_builder.slice(frames, 1, m_dice.between(0, kept), fresh)}, -1);
+        return m_dice.oneIn(4) ? m_builder.sum(y, m_builder.dense(m_builder.slice(state, 1, 0, 1),
+                                                                  weights(channels(y), {}, channels(x))))
+                               : y;
+    }
+
+    NodeId smoothed(NodeId x)
+    {
+        const NodeId state = m_builder.add(op::CallState{m_builder.shape(x)}, {});
+        const NodeId next = m_builder.sum(m_builder.product(state, m_builder.scalar(0.9F)), x);
+        m_builder.setNext(state, next);
+        return m_dice.oneIn(2) ? next : m_builder.difference(x, state);
+    }
+
     NodeId timesTwoToThe(NodeId x, int exponent)
     {
         return m_builder.product(x, m_builder.scalar(std::ldexp(1.0F, exponent)));
@@ -380,6 +434,11 @@ Graph randomBadlyScaledGraph(unsigned seed)
     return Grower(seed).runBadlyScaled();
 }
 
+Graph randomStreamingGraph(unsigned seed)
+{
+    return Grower(seed).runStreaming();
+}
+
 Dataset randomSamples(const Graph& graph, int count, unsigned seed)
 {
     Dice dice(~seed);
@@ -439,6 +498,62 @@ Program randomProgram(unsigned seed)
         if (node.weights() && dice.oneIn(6))
             choices.overrides.weights[node.name] = {dice.oneIn(4) ? 16 : 8, dice.between(0, 10)};
     }
+    return lower(calibration, makePlan(calibration, choices), choices.settings);
+}
+
+Program randomStreamingProgram(unsigned seed)
+{
+    const auto graph = std::make_shared<const Graph>(deploy(randomStreamingGraph(seed)));
+    const Choices choices{{.method = Method::MinMax, .activationBits = seed % 4 == 0 ? 16 : 8}};
+    const Calibration calibration = calibrate(graph, randomSamples(*graph, 24, seed), choices);
+    return lower(calibration, makePlan(calibration, choices), choices.settings);
+}
+
+Graph withRandomScales(Graph graph, unsigned seed)
+{
+    Dice dice(seed + 3000);
+    const bool isWide = dice.oneIn(4);
+    for (Node& node : graph.nodes)
+        if (node.weights() && node.loop < 0) {
+            Weights weights = *node.weights();
+            const std::size_t depth = weights.kernel.values.size() / weights.bias.size();
+            for (std::size_t first = 0; first < weights.kernel.values.size(); first += depth) {
+                const std::span channel = std::span(weights.kernel.values).subspan(first, depth);
+                const float step = std::max(std::ranges::max(channel), -std::ranges::min(channel)) / 127;
+                for (float& weight : channel)
+                    weight = step > 0 ? std::round(weight / step) * step : 0;
+            }
+            node.setWeights(std::move(weights));
+        }
+    const std::vector<TensorStatistics> tensors =
+        measureRanges(std::make_shared<const Graph>(graph), randomSamples(graph, 32, seed), {});
+    for (NodeId id = 0; id < graph.size(); ++id) {
+        Node& node = graph[id];
+        const float low = std::min(0.0F, std::ranges::min(tensors[id].channelMin));
+        const float high = std::max(1e-3F, std::ranges::max(tensors[id].channelMax));
+        if (!node.is<op::Input>() && (node.inner || node.is<op::Constant>() || dice.oneIn(10)))
+            continue;
+        const bool isSigned = !dice.oneIn(4);
+        const float step = (high - low) / 254;
+        if (!node.isIndex)
+            node.fileScale =
+                isWide ? FileScale{std::max(-low, high) / 32767, 0, 16}
+                       : FileScale{step, static_cast<int>(std::ceil(-low / step)) - (isSigned ? 128 : 0), 8, isSigned};
+    }
+    return graph;
+}
+
+Program randomKeptProgram(unsigned seed)
+{
+    const auto graph = std::make_shared<const Graph>(
+        withRandomScales(deploy(seed % 4 == 0 ? randomStreamingGraph(seed) : randomGraph(seed)), seed));
+    Choices choices{{Method::Keep}};
+    const Calibration calibration = calibrate(graph, randomSamples(*graph, 32, seed), choices);
+    Dice dice(seed + 4000);
+    for (const NodeId id : graph->layers())
+        if (const Node& node = (*graph)[id]; !node.isIndex && seed % 3 == 0 && dice.oneIn(4))
+            choices.overrides.outputs[node.name] =
+                chooseFormat(calibration.tensors[id], Method::MinMax, dice.oneIn(2) ? 8 : 16, true);
     return lower(calibration, makePlan(calibration, choices), choices.settings);
 }
 

@@ -14,6 +14,12 @@ Graph randomExtremeGraph(unsigned seed);
 /// The like, with channels, offsets and powers that 8 bits cannot hold.
 Graph randomBadlyScaledGraph(unsigned seed);
 
+/// The like, with caches and running sums that last from call to call, and with rankings.
+Graph randomStreamingGraph(unsigned seed);
+
+/// A deployed graph as a quantized file would hold it, with scales that fit 32 randomSamples of that seed.
+Graph withRandomScales(Graph graph, unsigned seed);
+
 /// Values of about unit size for each input, and valid indices for index inputs.
 Dataset randomSamples(const Graph& graph, int count, unsigned seed);
 
@@ -23,5 +29,10 @@ Program randomProgram(unsigned seed);
 
 /// The graph of that seed with about half of its tensors in 32 bits.
 Program randomLongProgram(unsigned seed);
+
+Program randomStreamingProgram(unsigned seed);
+
+/// It keeps random scales. One in three also has layers that are pinned to Q formats.
+Program randomKeptProgram(unsigned seed);
 
 } // namespace binpoint::test

@@ -31,7 +31,7 @@ QString buttonText(const std::string& name)
 {
     constexpr int longest = 22;
     const QString text = toQt(name);
-    return (text.size() > longest ? "…" + text.right(longest) : text).replace('&', "&&");
+    return QString(text.size() > longest ? "…" + text.right(longest) : text).replace('&', "&&");
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 #include "model/calibrate/calibrate.h"
 #include "model/data/numpy.h"
 #include "tests/codegen/c/firmware.h"
+#include "tests/support/export_cases.h"
 #include "tests/support/paths.h"
 #include "tests/support/suites.h"
 #include "tests/support/trained_models.h"
@@ -15,14 +16,6 @@ namespace {
 Path numpyFile(const Path& folder, const std::string& stem)
 {
     return std::filesystem::exists(folder / (stem + ".npy")) ? folder / (stem + ".npy") : folder / (stem + ".npz");
-}
-
-Dataset firstSamples(Dataset samples, int count)
-{
-    count = std::min(count, samples.count);
-    for (std::vector<float>& values : samples.inputs)
-        values.resize(values.size() / samples.count * count);
-    return {count, std::move(samples.inputs)};
 }
 
 /// By output: what the compiled float export gives for the samples, through its public functions alone.

@@ -1,5 +1,7 @@
 #include "tests/codegen/c/firmware.h"
+#include "tests/support/export_cases.h"
 #include "tests/support/model_cases.h"
+#include "tests/support/paths.h"
 #include "tests/support/suites.h"
 
 #include <QRegularExpression>
@@ -169,6 +171,39 @@ private slots:
         }
     }
 
+    void scalesAndCachesEqualTheSimulator_data() { addBuilds(); }
+    void scalesAndCachesEqualTheSimulator()
+    {
+        QFETCH(Build, build);
+        if (!build.canRun())
+            QSKIP("needs its cross compiler and QEMU");
+        for (const unsigned end = m_seed + seedsPerBuild() / 2; m_seed < end; ++m_seed)
+            for (const Program& program : {randomKeptProgram(m_seed), randomStreamingProgram(m_seed)}) {
+                const Dataset calls = randomSamples(*program.graph, 40, m_seed); // enough for each ring to wrap
+                const QString fault = faultOf(program, variedOptions(build.target, m_seed), build.settings(), &calls);
+                QVERIFY2(fault.isEmpty(), qPrintable(QString("seed %1: %2").arg(m_seed).arg(fault)));
+            }
+    }
+
+    void publishedModelsEqualTheSimulator_data() { addPublishedRows(); }
+    void publishedModelsEqualTheSimulator()
+    {
+        SKIP_WITHOUT_CORPUS();
+        QFETCH(QString, path);
+        const Path file = path.toStdString();
+        const Model model = importCase(file);
+        const Dataset calls = firstSamples(caseInputs(file, *model.graph), path.contains("blazeface") ? 1 : 12);
+        const bool keeps = model.graph->isQuantized();
+        const Program program = fixedProgram(
+            calibrated({.choices = {{keeps ? Method::Keep : Method::Mse}}}, model, keeps ? Dataset{} : calls));
+        const Dataset samples = preprocessed(calls, {}, *program.graph);
+        // The random graphs try the rest.
+        for (const Build& build :
+             {Build{Target::CortexM4, false, false, {"-O1"}}, Build{Target::Simd, true, false, {"-O0"}}})
+            if (build.canRun())
+                QCOMPARE(faultOf(program, {.target = build.target}, build.settings(), &samples), "");
+    }
+
     void hardCasesEqualTheSimulator_data() { addHardCaseRows(); }
     void hardCasesEqualTheSimulator()
     {
@@ -228,7 +263,8 @@ private slots:
     void randomFloatGraphsComeClose()
     {
         for (unsigned seed = 100; seed < 100 + 6 * seedsPerBuild(); ++seed) {
-            const Program program{std::make_shared<const Graph>(deploy(randomGraph(seed))), {}, {0.5, {0.25}, {2}}};
+            const Graph graph = seed % 3 == 0 ? randomStreamingGraph(seed) : randomGraph(seed);
+            const Program program{std::make_shared<const Graph>(deploy(graph)), {}, {0.5, {0.25}, {2}}};
             const Build build{seed % 2 == 0 ? Target::Portable : Target::Simd, true, false, {"-O0"}};
             const QString fault = faultOf(program, variedOptions(build.target, seed), build.settings());
             QVERIFY2(fault.isEmpty(), qPrintable(QString("seed %1: %2").arg(seed).arg(fault)));

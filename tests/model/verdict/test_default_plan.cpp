@@ -18,25 +18,12 @@ using namespace binpoint::test;
 
 namespace {
 
-std::vector<Array> fixedOutputs(const Project& project, const Dataset& raw)
-{
-    return run(fixedProgram(project), preprocessed(raw, {}, *project.calibration->graph));
-}
-
 /// As `quantize` gives it.
 Verdict verdictOf(const Project& project, const Dataset& raw)
 {
     const auto samples = std::make_shared<const Dataset>(
         samplesToJudgeBy(*project.calibration, preprocessed(raw, {}, *project.calibration->graph)));
     return verdictOn(project, *samples, outcomeOf(project, samples));
-}
-
-double worstSqnr(const std::vector<Array>& found, const std::vector<Array>& expected)
-{
-    double worst = perfectSqnrDb;
-    for (std::size_t output = 0; output < expected.size(); ++output)
-        worst = std::min(worst, sqnrOf({found.at(output)}, {expected[output]}));
-    return worst;
 }
 
 Array columnsOf(const Array& array, int width, const QJsonArray& range)
