@@ -66,9 +66,11 @@ public:
             return !stemOf(pair.input->name).isEmpty() && stemOf(pair.input->name) == stemOf(pair.output->name);
         });
         // A model that turns a signal into one of the same shape has them first.
-        std::erase_if(m_candidates, [&](const Pair& pair) {
-            return pair.input == graph.inputs.data() && pair.output == graph.outputs.data();
-        });
+        const auto firstPorts = [&](const Pair& pair) {
+            return (pair.input == graph.inputs.data() ? 1 : 0) + (pair.output == graph.outputs.data() ? 1 : 0);
+        };
+        if (std::ranges::count(m_candidates, 2, firstPorts) > 0)
+            std::erase_if(m_candidates, firstPorts);
         takeClear([](const Pair&) { return true; });
     }
 

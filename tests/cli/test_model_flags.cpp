@@ -35,6 +35,19 @@ private slots:
         QVERIFY(!QString::fromStdString(contents("p.h")).contains("set_input_h_in"));
     }
 
+    /// An echo canceller takes two signals, and its mask has the shape of both.
+    void aSecondSignalIsNotTakenForState()
+    {
+        m_here = m_folder;
+        onnx::ModelProto model;
+        QVERIFY(onnx::OnnxParser::Parse(model, R"(<ir_version: 8, opset_import: ["": 17]>
+            m (float[1,4] a, float[1,1] b, float[1,4] c) => (float[1,4] p, float[1,1] q) {
+                s = Add(a, c)  t = Add(s, b)  p = Sigmoid(t)  q = ReduceMean<axes=[1]>(t) })")
+                    .IsOK());
+        writeFile(m_here / "model.onnx", model.SerializeAsString());
+        VERIFY_CONTAINS(cli("inspect model.onnx").messages, "give --state q=b, or");
+    }
+
     void theProjectRemembersItsState()
     {
         enter("explicit-state-cache");
@@ -129,3 +142,4 @@ private slots:
 
 BINPOINT_SUITE(TestModelFlags);
 #include "test_model_flags.moc"
+#include <onnx/defs/parser.h>
