@@ -93,7 +93,8 @@ std::optional<NodeId> Graph::find(std::string_view name) const
         if (!lastFromIt || !isLayoutChange(node) || isLayoutChange(nodes[*lastFromIt]))
             lastFromIt = id;
     }
-    return lastFromIt;
+    const auto output = std::ranges::find(outputs, name, &Port::name);
+    return lastFromIt || output == outputs.end() ? lastFromIt : output->node;
 }
 
 Node constantNode(Array array)

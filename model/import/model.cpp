@@ -103,8 +103,8 @@ Model importModel(const Path& path, const ImportOptions& options, const PassObse
                     {Problem::Severity::Notice,
                      {},
                      "the model is already quantized. The method keep takes its scales, and needs no data. In float, "
-                     "its weights are the "
-                     "reals that they stand for, and its tensors keep their limits but not their steps"});
+                     "its weights are the reals that they stand for, and its tensors keep their limits but not their "
+                     "steps"});
         }
     } catch (const Error& error) {
         model.problems.push_back({.text = error.what()});

@@ -38,7 +38,7 @@ private slots:
         const Path folder = copied("exported/quantized/residual-int8");
         user->drop({folder / "model.tflite"});
         QVERIFY(user->revision().isCalibrated() && !user->revision().isMeasured());
-        for (const char* tab : {"Layers", "Ranges", "Memory", "Graph"})
+        for (const char* tab : {"Layers", "Ranges", "Memory", "Code"})
             user->showTab(tab);
         user->drop({folder / "input.npy"});
         QVERIFY(user->revision().isMeasured());

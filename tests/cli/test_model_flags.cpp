@@ -4,6 +4,8 @@
 #include "tests/support/refusal.h"
 #include "tests/support/suites.h"
 
+#include <onnx/defs/parser.h>
+
 using namespace binpoint;
 using test::Reply;
 
@@ -99,7 +101,7 @@ private slots:
         enter("argmax-head");
         QCOMPARE(cli("quantize model.onnx --calib calib.npy --output p.binpoint").status, 0);
         QCOMPARE(cli("export --output here p.binpoint").status, 0);
-        VERIFY_CONTAINS(QString::fromStdString(contents("here/p.h")), "typedef int32_t p_output_t");
+        VERIFY_CONTAINS(QString::fromStdString(contents("here/p.h")), "typedef p_i32_t p_output_t");
     }
 
     void aQuantizedFileGoesToCWithoutData()

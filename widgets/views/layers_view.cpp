@@ -191,9 +191,10 @@ void LayersView::fill()
         {tr("Shape"), Column::Text, 9, byNode([=](NodeId id) {
              return Cell{.text = toQt(describe(withoutBatch(now.graph()[id].shape))), .rank = now.graph()[id].size()};
          })}};
+    const bool hasScales = calibrated && !m_workspace.revision()->project.calibration->kept.empty();
     if (calibrated)
-        columns.insert(columns.end(), {formatColumn(tr("Output"), 9, Tensor::Output),
-                                       formatColumn(tr("Weights"), 16, Tensor::Weights),
+        columns.insert(columns.end(), {formatColumn(tr("Output"), hasScales ? 16 : 9, Tensor::Output),
+                                       formatColumn(tr("Weights"), hasScales ? 21 : 16, Tensor::Weights),
                                        {"SQNR", Column::Number, 7, figure([=](NodeId id) {
                                             return now.measured(id) ? sqnrCell(now.measured(id)->sqnrDb) : Cell();
                                         }),

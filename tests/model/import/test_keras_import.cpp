@@ -33,7 +33,7 @@ QStringList layersWithErrors(const Model& model)
 {
     QStringList layers;
     for (const Problem& problem : model.problems)
-        if (problem.severity == Problem::Severity::Error)
+        if (problem.severity == Problem::Severity::Error && !problem.text.starts_with("the layers before"))
             layers.append(QString::fromStdString(problem.layer));
     return layers;
 }

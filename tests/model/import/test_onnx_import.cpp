@@ -90,7 +90,7 @@ private slots:
             c, where = MaxPool<kernel_shape = [2, 2]>(b)
             d = Elu<sharpness = 2>(c)
             e = Add(d, where)
-            y = ArgMax(e)
+            y = NonZero(e)
             unused = Acosh(x)
         })"));
         QVERIFY(!model.graph);
@@ -98,7 +98,7 @@ private slots:
         VERIFY_CONTAINS(problemsOf(model), "layer 'b': the operator Det is not supported");
         VERIFY_CONTAINS(problemsOf(model), "layer 'c': MaxPool's indices");
         VERIFY_CONTAINS(problemsOf(model), "layer 'd': Elu with the option 'sharpness'");
-        VERIFY_CONTAINS(problemsOf(model), "pick from its scores");
+        VERIFY_CONTAINS(problemsOf(model), "layer 'y'");
         QCOMPARE(model.savedLayers.size(), 8);
         QCOMPARE(model.savedLayers[1].shape, Shape({1, 1, 4, 4}));
         QVERIFY(model.savedLayers[5].supported && !model.savedLayers[5].shape && !model.savedLayers[2].supported);
@@ -223,7 +223,7 @@ private slots:
             y = DequantizeLinear(integers, step, zero)
         })"));
         QVERIFY(isClose(outputFor(model, {{0.53F, 1}}), {1.06F, 0}));
-        VERIFY_CONTAINS(problemsOf(model), "quantized already");
+        VERIFY_CONTAINS(problemsOf(model), "already quantized");
     }
 
     void hiddenScoresGetNothingWhateverTheirSize()

@@ -80,7 +80,7 @@ private slots:
         const std::vector<Array> expected = caseOutputs(file);
         // With 8-bit weights the interpreter rounds the activations too, and Binpoint's float simulator does not.
         const bool quantized = path.contains("int8");
-        QCOMPARE(hasNotice(model, "already quantized"), quantized);
+        QCOMPARE(hasNotice(model, "already quantized"), quantized && !path.contains("weights"));
         QCOMPARE(outputs.size(), expected.size());
         for (std::size_t i = 0; i < outputs.size(); ++i) {
             QCOMPARE(outputs[i].shape, expected[i].shape);
@@ -150,7 +150,7 @@ private slots:
         for (const SavedLayer& layer : model.savedLayers)
             if (!layer.supported && std::ranges::count(model.problems, layer.name, &Problem::layer) == 1)
                 unsupported.append(QString::fromStdString(layer.op));
-        QCOMPARE(unsupported, (QStringList{"CUMSUM", "WHILE"}));
+        QCOMPARE(unsupported, QStringList{"CUMSUM"});
         QVERIFY(model.savedLayers.back().supported && !model.savedLayers.back().inputs.empty());
     }
 

@@ -16,8 +16,8 @@ using namespace binpoint::test;
 
 namespace {
 
-/// y = sin(the sum of all x so far)
-Model integrator()
+/// The curve of the sum of all x so far.
+Model integrator(Curve::Kind curve)
 {
     Builder builder;
     builder.setLayer("x");
@@ -28,7 +28,7 @@ Model integrator()
     const NodeId sum = builder.sum(state, x);
     builder.setNext(state, sum);
     builder.setLayer("y");
-    builder.output("y", builder.unary(sum, {Curve::Kind::Sin}));
+    builder.output("y", builder.unary(sum, {curve}));
     return {.graph = std::make_shared<const Graph>(deploy(std::move(builder).finish()))};
 }
 
@@ -93,7 +93,7 @@ private slots:
 
     void aRunningSumOutlastsItsCalibration()
     {
-        const Model model = integrator();
+        const Model model = integrator(Curve::Kind::Tanh);
         const Dataset longRun = randomSamples(*model.graph, 4000, 2);
         const Project project = calibrated({.choices = {{.method = Method::MinMax, .activationBits = 16}}}, model,
                                            randomSamples(*model.graph, 100, 1));
@@ -103,7 +103,7 @@ private slots:
 
     void theVerdictNoticesAnErrorThatGrows()
     {
-        const Model model = integrator();
+        const Model model = integrator(Curve::Kind::Sin);
         Dataset samples = randomSamples(*model.graph, 400, 1);
         for (float& value : samples.inputs[0]) // a bias that 8 bits round away
             value = std::round(value * 16) / 16 + 1e-4F;

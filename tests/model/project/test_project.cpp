@@ -122,9 +122,9 @@ private slots:
             replaceIn(m_path, old, replacement);
             return test::refusal([&] { openProject(m_path); });
         };
-        VERIFY_CONTAINS(refusalAfter("\"binpoint\": 2", "\"binpoint\": 3"), "newer Binpoint");
-        VERIFY_CONTAINS(refusalAfter("\"binpoint\": 2", "\"other\": 1"), "not a Binpoint project");
-        VERIFY_CONTAINS(refusalAfter("\"binpoint\": 2,", "<<<<<<< HEAD"), "line 2");
+        VERIFY_CONTAINS(refusalAfter("\"binpoint\": 3", "\"binpoint\": 4"), "newer Binpoint");
+        VERIFY_CONTAINS(refusalAfter("\"binpoint\": 3", "\"other\": 1"), "not a Binpoint project");
+        VERIFY_CONTAINS(refusalAfter("\"binpoint\": 3,", "<<<<<<< HEAD"), "line 2");
         VERIFY_CONTAINS(refusalAfter("\"lowering\": ", "\"lowering\": 9"), "newer Binpoint");
         VERIFY_CONTAINS(refusalAfter("\"kld\"", "\"best\""), "settings.method\" should be one of auto");
     }
