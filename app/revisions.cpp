@@ -1,6 +1,7 @@
 #include "app/revisions.h"
 
 #include "model/data/class_names.h"
+#include "model/front_end/features.h"
 #include "model/project/named_plans.h"
 #include "model/project/project_file.h"
 
@@ -17,7 +18,7 @@ void load(std::shared_ptr<const Dataset>& samples, const DataSource& source, con
 {
     const auto read = source.paths.empty()
                           ? nullptr
-                          : std::make_shared<const Dataset>(loadDataset(source, graph, project.classNames));
+                          : std::make_shared<const Dataset>(loadModelData(source, graph, project.classNames));
     if (read)
         adoptClassNames(project, *read, graph);
     if (!holdSameSamples(read, samples) || read->classNames != samples->classNames)

@@ -5,6 +5,7 @@
 #include "codegen/nnom/files.h"
 #include "codegen/onnx/export_onnx.h"
 #include "codegen/tflite/files.h"
+#include "model/quant/plan.h"
 
 #include <map>
 
@@ -24,8 +25,9 @@ std::vector<OutputFile> cFiles(const Program& program, const ExportOptions& opti
 /// The options that decide how large the code is.
 std::string codeOptions(const ExportOptions& options)
 {
-    return fmt::format("{} {}{}", targetNames[options.target], optimizeNames[options.optimize],
-                       options.externalWeights ? " external" : "");
+    return fmt::format("{} {}{}{}", targetNames[options.target], optimizeNames[options.optimize],
+                       options.externalWeights ? " external" : "",
+                       options.stream ? fmt::format(" stream {}", *options.stream) : "");
 }
 
 const std::map<ExportFormat, Exporter> exporters{
@@ -40,7 +42,15 @@ const std::map<ExportFormat, Exporter> exporters{
 
 Problems exportProblems(const Program& program, const ExportOptions& options)
 {
-    return exporters.at(options.format).problems(program, options);
+    const auto spectrum = std::ranges::find_if(program.graph->nodes, &Node::is<op::Spectrum>);
+    if (options.format != ExportFormat::C && spectrum != program.graph->nodes.end())
+        return {{.layer = spectrum->name,
+                 .text = fmt::format("the {} export has no front end; export C, or {}",
+                                     exportFormatNames[options.format], networkAloneAdvice())}};
+    Problems problems = exporters.at(options.format).problems(program, options);
+    if (options.stream && options.format != ExportFormat::C)
+        problems.push_back(warningAt("", "only the C export streams, so this one takes whole windows"));
+    return problems;
 }
 
 std::vector<OutputFile> exportFiles(const Program& program, const ExportOptions& options)

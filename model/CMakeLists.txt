@@ -5,6 +5,7 @@ find_program(FLATC flatc REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/document.h REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(SOUND REQUIRED IMPORTED_TARGET sndfile soxr)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 add_custom_command(OUTPUT ${generated}/tflite_schema/schema_generated.h
@@ -26,7 +27,8 @@ target_include_directories(binpoint_model PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(binpoint_model PUBLIC BINPOINT_VERSION="${PROJECT_VERSION}" PRIVATE ONNX_ML=1 ONNX_NAMESPACE=onnx)
 target_link_libraries(binpoint_model
     PUBLIC fmt::fmt Qt6::Core
-    PRIVATE Qt6::Gui Eigen3::Eigen Threads::Threads onnx_proto protobuf::libprotobuf HDF5::HDF5 PkgConfig::LIBZIP)
+    PRIVATE Qt6::Gui Eigen3::Eigen Threads::Threads onnx_proto protobuf::libprotobuf HDF5::HDF5 PkgConfig::LIBZIP
+            PkgConfig::SOUND)
 
 # The simulators' inner loops rely on the vectoriser.
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS sim/*.cpp)

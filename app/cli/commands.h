@@ -18,6 +18,9 @@ public:
 struct Subject {
     Path path; ///< a model or a project
     ImportOptions importOptions;
+    Reading reading;
+    Path frontEndFile; ///< may be empty
+    bool saysWhetherAlone = false;
 };
 
 /// The export settings that the command line gave.
@@ -98,6 +101,13 @@ struct VerifyArguments {
     bool json = false;
 };
 
+struct FeaturesArguments {
+    DataSource data;
+    Path against;
+    Path output;
+};
+
+Status execute(const Subject& subject, const FeaturesArguments& arguments);
 Status execute(const Subject& subject, const InspectArguments& arguments);
 Status execute(const Subject& subject, const QuantizeArguments& arguments);
 Status execute(const Subject& subject, const RunArguments& arguments);

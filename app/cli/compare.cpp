@@ -141,7 +141,7 @@ Status execute(const Subject& subject, const CompareArguments& arguments)
     if (!arguments.report.empty())
         guard.check(arguments.report);
     const Calibration& calibration = *project.calibration;
-    Dataset raw = loadSamples(arguments.data, *calibration.graph, project.classNames);
+    Dataset raw = loadSamples(readAsUsual(arguments.data, project), *calibration.graph, project.classNames);
     const auto samples = std::make_shared<const Dataset>(preprocessed(
         arguments.against.empty() ? std::exchange(raw, {}) : Dataset(raw), project.preprocessing, *calibration.graph));
     const Progress progress = terminalProgress();

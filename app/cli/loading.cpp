@@ -2,6 +2,7 @@
 
 #include "app/cli/console.h"
 #include "app/cli/model_flags.h"
+#include "model/front_end/features.h"
 
 namespace binpoint::cli {
 
@@ -32,6 +33,7 @@ OutputGuard Loaded::guard(const DataSource& data) const
 {
     OutputGuard guard = guardOf(opened.project, opened.model ? &*opened.model : nullptr, isProject() ? path : Path());
     keepData(guard, data);
+    guard.keep(OutputGuard::Role::Model, frontEndFile);
     return guard;
 }
 
@@ -39,7 +41,7 @@ Loaded load(const Subject& subject)
 {
     if (isProjectFile(subject.path))
         return loadProject(subject);
-    Loaded loaded{subject.path};
+    Loaded loaded{subject.path, {}, subject.frontEndFile};
     loaded.opened.project.modelPath = subject.path;
     loaded.opened.project.importOptions = subject.importOptions;
     loaded.opened.model = loadModel(subject);
@@ -51,20 +53,21 @@ Loaded loadProject(const Subject& subject)
     if (!isProjectFile(subject.path))
         throw UsageError(
             fmt::format("{} is not a project (NAME.binpoint); make one with `quantize`", pathToText(subject.path)));
-    Loaded loaded{subject.path, openProject(subject.path, terminalProgress())};
+    Loaded loaded{subject.path, openProject(subject.path, terminalProgress()), subject.frontEndFile};
     tell(loaded.opened.notices);
     const ImportOptions& saved = loaded.opened.project.importOptions;
-    ImportOptions given = overlaid(saved, subject.importOptions);
+    ImportOptions given = overlaid(saved, subject);
     given.inputShapes = saved.inputShapes;
     if (given != saved)
-        refuse("{}: the project was made with another --state, --constant or --output; `quantize` changes those",
+        refuse("{}: the project was made with another --state, --constant, --output or front end; `quantize` changes "
+               "those",
                pathToText(subject.path));
     return loaded;
 }
 
 Dataset loadSamples(const DataSource& source, const Graph& graph, const std::vector<std::string>& classNames)
 {
-    Dataset samples = loadDataset(source, graph, classNames);
+    Dataset samples = loadModelData(source, graph, classNames);
     tell(samples.notices);
     return samples;
 }
@@ -72,7 +75,8 @@ Dataset loadSamples(const DataSource& source, const Graph& graph, const std::vec
 Dataset loadSamples(const DataSource& source, const Project& project)
 {
     const Graph& graph = *project.calibration->graph;
-    return preprocessed(loadSamples(source, graph, project.classNames), project.preprocessing, graph);
+    return preprocessed(loadSamples(readAsUsual(source, project), graph, project.classNames), project.preprocessing,
+                        graph);
 }
 
 Material loadMaterial(const Project& project, const ImportOptions& importOptions)
@@ -95,6 +99,12 @@ void save(const Project& project, const Path& path, const Loaded& loaded, const 
     const Problems losses = realPath(path) == realPath(loaded.path) ? Problems() : lossesByReplacing(path, project);
     saveProject(project, path, guard);
     tell(losses);
+}
+
+DataSource readAsUsual(DataSource source, const Project& project)
+{
+    source.usual = project.calibrationData.reading;
+    return source;
 }
 
 } // namespace binpoint::cli

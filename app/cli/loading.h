@@ -13,6 +13,7 @@ Model loadModel(const Subject& subject);
 struct Loaded {
     Path path;
     OpenedProject opened;
+    Path frontEndFile; ///< may be empty
 
     bool isProject() const { return isProjectFile(path); }
     /// Refuses a project that has not been calibrated, or whose plan cannot be used.
@@ -42,5 +43,8 @@ void requireProjectName(const Path& path);
 
 /// Saves the project, and warns of what is lost if that replaces another project than the loaded one.
 void save(const Project& project, const Path& path, const Loaded& loaded, const OutputGuard& guard);
+
+/// With the hop and the columns of the project's calibration, where the flags give none.
+DataSource readAsUsual(DataSource source, const Project& project);
 
 } // namespace binpoint::cli

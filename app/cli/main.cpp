@@ -52,13 +52,13 @@ CLI::Option* addData(CLI::App& command, const std::string& flag, DataSource& sou
         for (const std::string& text : texts)
             source.paths.push_back(pathFromText(text));
     };
-    CLI::Option* option =
-        command
-            .add_option_function<std::vector<std::string>>(
-                flag, take,
-                help + " (.npy, .npz, .csv, .bin, .pb or a folder of pictures); one for each input, or one for all")
-            ->type_name("DATA")
-            ->check(notEmpty);
+    CLI::Option* option = command
+                              .add_option_function<std::vector<std::string>>(
+                                  flag, take,
+                                  help + " (.npy, .npz, .csv, .bin, .pb, .wav, or a folder of pictures, recordings or "
+                                         "logs); one for each input, or one for all")
+                              ->type_name("DATA")
+                              ->check(notEmpty);
     command
         .add_option("--raw-type", source.rawType, "The element type of a .bin file, such as uint8, int16 or float32")
         ->type_name("TYPE");
@@ -138,6 +138,9 @@ void addSetting(CLI::App& command, const SettingRow& row, SettingFlags& flags)
         break;
     case Kind::Folder:
         command.add_option_function<std::string>("-o", take, row.help)->type_name("DIR");
+        break;
+    case Kind::Count:
+        addOption("--", "HOP")->check(CLI::Range(1, INT_MAX).description(""));
         break;
     case Kind::Bytes:
         addOption("--", "BYTES")->check(CLI::Validator(complaintOfBytes, ""));
@@ -266,8 +269,41 @@ void addFlags(CLI::App& command, VerifyArguments& arguments)
     command.add_flag("--json", arguments.json, "Print JSON");
 }
 
+void addFlags(CLI::App& command, FeaturesArguments& arguments)
+{
+    addData(command, "--input", arguments.data, "Sound")->required();
+    addPath(command, "--against", arguments.against,
+            "Compare with the features that you computed for this clip, and say why they differ")
+        ->type_name("FILE.npy")
+        ->check(notEmpty);
+    addPath(command, "-o", arguments.output, "The features, as .npy, .npz or .csv")->type_name("FILE");
+}
+
+void addReading(CLI::App& command, Reading& reading)
+{
+    const auto addColumns = [&](const char* flag, std::vector<std::string>& names, const char* help) {
+        command.add_option(flag, names, help)
+            ->delimiter(',')
+            ->type_name("NAME,..")
+            ->allow_extra_args(false)
+            ->check(notEmpty);
+    };
+    command.add_option("--hop", reading.hop, "Cut logs and recordings into windows this far apart")
+        ->type_name("ROWS")
+        ->check(CLI::Range(1, INT_MAX).description(""));
+    addColumns("--columns", reading.columns, "The columns of a log that are the input, in its order");
+    addColumns("--target-columns", reading.targetColumns, "The columns that the output should equal");
+}
+
 void addModelFlags(CLI::App& command, ModelFlags& flags)
 {
+    addReading(command, flags.reading);
+    addPath(command, "--front-end", flags.frontEnd, "The function that made the model's features from sound")
+        ->type_name("FILE.json")
+        ->check(notEmpty);
+    command.add_flag_function(
+        "--network-alone,!--no-network-alone", [&](std::int64_t count) { flags.networkAlone = count > 0; },
+        "Leave the front end to the firmware, as all exports but C must");
     command.add_option("--input-shape", flags.inputShapes, "Sizes for a model input with free dimensions")
         ->type_name("[NAME=]AxBxC")
         ->allow_extra_args(false);
@@ -314,9 +350,15 @@ void addCommand(CLI::App& app, Status& status, const char* name, const char* sub
     command.callback([parsed, &command, &status] {
         if (parsed->path.empty() && (parsed->path = parsed->model.takeFile()).empty())
             throw CLI::RequiredError("FILE");
-        takeOutputPath(
-            command, parsed->model.outputs, requires { parsed->arguments.output; });
-        status = execute({parsed->path, parsed->model.parsed()}, parsed->arguments);
+        constexpr bool mustWrite = requires
+        {
+            parsed->arguments.output;
+        }
+        &&!std::is_same_v<Arguments, FeaturesArguments>;
+        takeOutputPath(command, parsed->model.outputs, mustWrite);
+        if constexpr (requires { parsed->arguments.data; })
+            parsed->arguments.data.reading = parsed->model.reading;
+        status = execute(parsed->model.subjectAt(parsed->path), parsed->arguments);
     });
 }
 
@@ -343,6 +385,8 @@ Status runCommandLine(std::vector<std::string> arguments)
     addCommand<ExportArguments>(app, status, "export", either, "Write C, or a model for another runtime");
     addCommand<VerifyArguments>(app, status, "verify", either,
                                 "Compile and run the C, and compare every layer with the simulator");
+    addCommand<FeaturesArguments>(app, status, "features", "A front end's description, FILE.json",
+                                  "Compute the front end alone, in float");
     try {
         app.parse(arguments);
         flushResults();

@@ -1,6 +1,7 @@
 #include "app/cli/model_flags.h"
 
 #include "model/data/number_text.h"
+#include "model/front_end/front_end.h"
 
 #include <QString>
 #include <charconv>
@@ -47,7 +48,7 @@ Path ModelFlags::takeFile()
     return {};
 }
 
-ImportOptions ModelFlags::parsed() const
+Subject ModelFlags::subjectAt(const Path& path) const
 {
     ImportOptions options{.inputShapes = parseInputShapes(inputShapes), .outputs = outputs};
     for (const std::string& text : states) {
@@ -64,11 +65,20 @@ ImportOptions ModelFlags::parsed() const
                 fmt::format("--constant {}: write numbers, or true or false, with commas between them", text));
         options.constants[input] = *values;
     }
-    return options;
+    if (!frontEnd.empty())
+        options.frontEnd = readFrontEnd(frontEnd);
+    options.networkAlone = networkAlone.value_or(false);
+    return {path, options, reading, frontEnd, networkAlone.has_value()};
 }
 
-ImportOptions overlaid(ImportOptions saved, const ImportOptions& given)
+ImportOptions overlaid(ImportOptions saved, const Subject& subject)
 {
+    const ImportOptions& given = subject.importOptions;
+    // The project's may have gained its preprocessing since.
+    if (!given.frontEnd.empty())
+        saved.frontEnd = saved.frontEnd.empty() ? given.frontEnd : withScalingOf(given.frontEnd, saved.frontEnd);
+    if (subject.saysWhetherAlone)
+        saved.networkAlone = given.networkAlone;
     if (!given.inputShapes.empty())
         saved.inputShapes = given.inputShapes;
     if (!given.outputs.empty())

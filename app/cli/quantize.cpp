@@ -3,6 +3,8 @@
 #include "app/cli/loading.h"
 #include "app/cli/model_flags.h"
 #include "model/data/class_names.h"
+#include "model/front_end/features.h"
+#include "model/front_end/front_end.h"
 #include "model/project/named_plans.h"
 
 namespace binpoint::cli {
@@ -76,16 +78,21 @@ Choices withPins(Choices choices, const Graph& graph, const Project& project, co
 Request requestOf(const Project& project, bool modelChanged, const Subject& subject, const QuantizeArguments& arguments)
 {
     Request request(project);
-    request.importOptions = overlaid(request.importOptions, subject.importOptions);
+    request.importOptions = overlaid(request.importOptions, subject);
     // Without samples there is only one method.
     if (project.calibrationData.paths.empty() && !project.calibration)
         request.choices.settings.method = Method::Keep;
-    request.preprocessing = withArguments(request.preprocessing, arguments);
+    // It is the features that the model sees.
+    if (std::string& frontEnd = request.importOptions.frontEnd; !frontEnd.empty())
+        frontEnd = withFeatureScaling(frontEnd, arguments.scale, arguments.mean, arguments.deviation);
+    else
+        request.preprocessing = withArguments(request.preprocessing, arguments);
     request.choices.settings = withArguments(request.choices.settings, arguments);
     request.pin = [&project, &arguments](Choices choices, const Graph& graph) {
         return withPins(std::move(choices), graph, project, arguments);
     };
-    request.newMaterial = !project.calibration || modelChanged || !arguments.data.paths.empty();
+    request.newMaterial =
+        !project.calibration || modelChanged || !arguments.data.paths.empty() || subject.reading != Reading{};
     return request;
 }
 
@@ -93,13 +100,18 @@ Request requestOf(const Project& project, bool modelChanged, const Subject& subj
 Project startingProject(Project project, const Subject& subject, const QuantizeArguments& arguments)
 {
     project.task = arguments.task.value_or(project.task);
+    const Reading reading = project.calibrationData.reading;
     if (!arguments.data.paths.empty()) {
         project.calibrationData = arguments.data;
         for (Path& path : project.calibrationData.paths)
             path = absolutePath(path);
     }
+    const Reading& given = subject.reading;
+    project.calibrationData.reading = {given.hop ? given.hop : reading.hop,
+                                       given.columns.empty() ? reading.columns : given.columns,
+                                       given.targetColumns.empty() ? reading.targetColumns : given.targetColumns};
     if (!arguments.classNames.empty()) {
-        const ImportOptions options = overlaid(project.importOptions, subject.importOptions);
+        const ImportOptions options = overlaid(project.importOptions, subject);
         const auto graph = project.calibration && options == project.importOptions
                                ? project.calibration->graph
                                : importRunnableModel(project.modelPath, options).graph;
@@ -160,7 +172,7 @@ Verdict judge(const Project& project, std::shared_ptr<const Dataset> raw)
     }
     try {
         if (!raw)
-            raw = std::make_shared<const Dataset>(loadDataset(project.calibrationData, graph, project.classNames));
+            raw = std::make_shared<const Dataset>(loadModelData(project.calibrationData, graph, project.classNames));
     } catch (const Error& error) {
         return untriedVerdict(error.what());
     }
@@ -179,7 +191,7 @@ Verdict judge(const Project& project, std::shared_ptr<const Dataset> raw)
 Status execute(const Subject& subject, const QuantizeArguments& arguments)
 {
     requireProjectName(arguments.output);
-    Loaded loaded{subject.path};
+    Loaded loaded{subject.path, {}, subject.frontEndFile};
     loaded.opened.project.modelPath = absolutePath(subject.path);
     if (loaded.isProject())
         loaded.opened = openProject(subject.path, terminalProgress());

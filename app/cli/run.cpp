@@ -17,7 +17,8 @@ Status execute(const Subject& subject, const RunArguments& arguments)
     const Program program = loaded.program(arguments.inFloat);
     const Graph& graph = *program.graph;
     const Dataset samples = program.isFloat()
-                                ? preprocessed(loadSamples(arguments.data, graph), program.preprocessing, graph)
+                                ? preprocessed(loadSamples(readAsUsual(arguments.data, loaded.opened.project), graph),
+                                               program.preprocessing, graph)
                                 : loadSamples(arguments.data, loaded.usableProject());
     if (!program.isFloat())
         tell(dataProblems(loaded.usableProject(), samples));

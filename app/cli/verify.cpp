@@ -30,6 +30,8 @@ void showVerificationAsJson(const Verification& verification, const Graph& graph
         json["instructions"] = toJson(verification.instructions);
         json["stack_bytes"] = toJson(verification.stackBytes);
     }
+    if (verification.pushInstructions)
+        json["push_instructions"] = toJson(verification.pushInstructions);
     print(json);
 }
 
@@ -49,6 +51,8 @@ void showVerificationAsText(const Verification& verification, const Graph& graph
     if (verification.instructions && verification.stackBytes)
         print(fmt::format("Stack         {} bytes\nInstructions  {} (emulated; not cycles)", *verification.stackBytes,
                           *verification.instructions));
+    if (verification.pushInstructions)
+        print(fmt::format("In a push     {} at most", *verification.pushInstructions));
 }
 
 void show(const LogVerdict& verdict, const Graph& graph, bool json)
@@ -76,7 +80,9 @@ Status execute(const Subject& subject, const VerifyArguments& arguments)
     const ExportSettings settings = settingsFor(arguments.exported, loaded);
     const ExportOptions& options = settings.options;
     const Program program = loaded.program(settings.asFloat);
-    const Dataset given = arguments.data.paths.empty() ? Dataset{} : loadSamples(arguments.data, *program.graph);
+    const Dataset given = arguments.data.paths.empty()
+                              ? Dataset{}
+                              : loadSamples(readAsUsual(arguments.data, loaded.opened.project), *program.graph);
     const Dataset* samples = given.count > 0 ? &given : nullptr;
     if (!arguments.log.empty()) {
         const LogVerdict verdict = checkLog(program, options, readFile(arguments.log, limits::modelBytes), samples);

@@ -73,6 +73,9 @@ std::int64_t largestCount(const Blueprint& blueprint)
     std::int64_t count = 0;
     for (const Node& node : blueprint.graph().nodes)
         count = std::max<std::int64_t>(count, node.size());
+    if (blueprint.push) // a ring is twice its cache
+        for (const Node& node : blueprint.push->blueprint.graph().nodes)
+            count = std::max<std::int64_t>(count, std::int64_t{node.size()} * (node.is<op::Concat>() ? 2 : 1));
     for (const StoredArray& array : blueprint.arrays)
         count = std::max(count, static_cast<std::int64_t>(array.numbers->size()));
     return count;
@@ -109,6 +112,13 @@ Problems exportProblems(const Program& program, const ExportOptions& options)
     if (options.layout && std::ranges::none_of(graph.inputs, hasChannels) &&
         std::ranges::none_of(graph.outputs, hasChannels))
         note("the layout changes nothing, because no input or output has both channels and a spatial axis");
+    try {
+        if (options.stream)
+            std::ranges::copy(streamed(laidOut(program, options.layout).program, *options.stream).notices,
+                              std::back_inserter(problems));
+    } catch (const Error& error) {
+        problems.push_back({.text = error.what()});
+    }
     return problems;
 }
 
@@ -123,7 +133,9 @@ std::vector<OutputFile> printFiles(const Blueprint& blueprint)
 
     Printer printer(blueprint);
     const Functions functions(blueprint);
-    const PortText ports = printPorts(printer);
+    PortText ports = printPorts(printer);
+    if (const PortText push = printPush(printer, functions); blueprint.push)
+        ports = {ports.declarations + "\n\n" + push.declarations, ports.definitions + "\n\n" + push.definitions};
     const std::int64_t count = largestCount(blueprint);
     Values values{{"file", stem},
                   {"title", commentText(stem)},

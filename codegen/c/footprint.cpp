@@ -15,7 +15,9 @@ constexpr int mathLibraryBytes = 6000; ///< expf and its kin
 
 bool needsMathLibrary(const c::Blueprint& blueprint)
 {
-    const auto isCurve = [](const Node& node) { return node.is<op::Unary, op::Softmax, op::Normalize>(); };
+    const auto isCurve = [](const Node& node) {
+        return node.is<op::Unary, op::Softmax, op::Normalize, op::Spectrum>();
+    };
     return blueprint.program().isFloat() && std::ranges::any_of(blueprint.graph().nodes, isCurve);
 }
 
@@ -74,9 +76,12 @@ Footprint footprint(const Program& program, const ExportOptions& options)
 {
     const c::Blueprint blueprint = c::makeBlueprint(program, options);
     const std::vector<NodeId>& origin = blueprint.laidOut.origin;
-    Footprint result{blueprint.arena.bytes,
-                     allCodeBytes(blueprint) + (options.externalWeights ? 0 : blueprint.arrayBytes),
-                     std::vector<std::int64_t>(program.graph->size()), blueprint.arena.buffers};
+    Footprint result{
+        blueprint.arena.bytes,
+        allCodeBytes(blueprint) +
+            (blueprint.push ? allCodeBytes(blueprint.push->blueprint) - factsOf(options.target).code.runtime : 0) +
+            (options.externalWeights ? 0 : blueprint.arrayBytes),
+        std::vector<std::int64_t>(program.graph->size()), blueprint.arena.buffers};
     for (const c::StoredArray& array : blueprint.arrays)
         result.constantBytes[origin[array.firstReader]] += std::ssize(array.numbers->bytes);
     for (ArenaBuffer& buffer : result.buffers) {

@@ -3,6 +3,7 @@
 #include "codegen/interchange/interpolation.h"
 #include "codegen/interchange/layouts.h"
 #include "codegen/interchange/windows.h"
+#include "model/graph/operation_facts.h"
 #include "model/sim/kernels.h"
 
 #include <algorithm>
@@ -46,7 +47,10 @@ private:
         if (const InputTransform transform = inputTransform(m_program.preprocessing, m_graph, index);
             !transform.isIdentity() && !m_runtime.integersOnly && !m_network.tensors[x].isIndex) {
             const auto byChannel = [&](const char* suffix, const std::vector<float>& values) {
-                return m_network.add({port.name + suffix, transform.shape, {values.begin(), values.end()}});
+                std::vector<double> repeated;
+                while (std::ssize(repeated) < elementCount(transform.shape))
+                    repeated.insert(repeated.end(), values.begin(), values.end());
+                return m_network.add({port.name + suffix, transform.shape, {repeated.begin(), repeated.end()}});
             };
             x = m_network.binary(port.name + "_centred", Binary::Subtract, x, byChannel("_offset", transform.offset));
             x = m_network.binary(port.name + "_scaled", Binary::Multiply, x, byChannel("_gain", transform.gain));
@@ -300,7 +304,10 @@ private:
         return addInterpolation(m_network, m_layouts, m_name, operand(0), interpolate, m_runtime);
     }
 
-    static View add(const op::TopK&) { throw std::logic_error("translationErrors() refuses a TopK"); }
+    static View add(const op::OneOf<op::TopK, op::Spectrum> auto&)
+    {
+        throw std::logic_error("translationErrors() refuses this");
+    }
 
     View add(const op::StepInput&)
     {

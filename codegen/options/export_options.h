@@ -25,6 +25,7 @@ struct ExportOptions {
     bool externalWeights = false;
     Optimize optimize = Optimize::Speed;
     std::optional<Layout> layout; ///< unset: the model's own
+    std::optional<int> stream;    ///< steps of time that one push takes
 
     bool operator==(const ExportOptions&) const = default;
 };

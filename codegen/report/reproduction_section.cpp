@@ -3,6 +3,7 @@
 #include "codegen/settings/setting_table.h"
 #include "model/base/text.h"
 #include "model/data/pictures.h"
+#include "model/project/sources.h"
 
 #include <QCryptographicHash>
 #include <QFile>
@@ -14,8 +15,7 @@ namespace {
 /// Of a file, or of a folder's pictures one after another in the order of their paths.
 std::string contentHash(const Path& path)
 {
-    std::error_code absent;
-    std::vector<Path> files = std::filesystem::is_directory(path, absent) ? picturesIn(path) : std::vector{path};
+    std::vector<Path> files = filesOfData(path);
     std::ranges::sort(files);
     QCryptographicHash hash(QCryptographicHash::Sha256);
     for (const Path& each : files)
@@ -80,6 +80,8 @@ html::Rows settingRows(const ReportSubject& subject, const Program& program)
     const ImportOptions& options = project.importOptions;
     for (const auto& [output, input] : options.states)
         rows.push_back({"State", fmt::format("{} feeds {}", output, input)});
+    if (!options.frontEnd.empty())
+        rows.push_back({options.networkAlone ? "Front end, left out" : "Front end", options.frontEnd});
     if (options.findsState)
         rows.push_back({"State", "found automatically"});
     for (const auto& [input, values] : options.constants)
@@ -104,6 +106,13 @@ std::string commandsText(const ReportSubject& subject)
         compare += " --labels " + word(subject.source.labels);
     if (!subject.source.rawType.empty())
         compare += " --raw-type " + shellWord(subject.source.rawType);
+    const Reading& reading = subject.source.reading;
+    if (reading.hop)
+        compare += fmt::format(" --hop {}", *reading.hop);
+    for (const auto& [flag, names] :
+         {std::pair(" --columns ", reading.columns), {" --target-columns ", reading.targetColumns}})
+        if (!names.empty())
+            compare += flag + shellWord(fmt::to_string(fmt::join(names, ",")));
     if (subject.project.task)
         compare += " --task " + taskNames[*subject.project.task];
 

@@ -2,6 +2,7 @@
 
 #include "model/base/units.h"
 
+#include <QString>
 #include <algorithm>
 
 namespace binpoint {
@@ -97,6 +98,19 @@ SettingField byteCount(auto member)
     return field(Kind::Bytes, member, print, parseBytes);
 }
 
+/// Above 0, or with empty text none.
+SettingField optionalCount(auto member)
+{
+    return field(
+        Kind::Count, member, [](std::optional<int> count) { return count ? std::to_string(*count) : ""; },
+        [](const std::string& text) -> std::optional<std::optional<int>> {
+            const int count = QString::fromStdString(text).toInt();
+            if (!text.empty() && count < 1)
+                return std::nullopt;
+            return text.empty() ? std::optional<int>() : count;
+        });
+}
+
 } // namespace
 
 const std::vector<SettingRow>& settingTable()
@@ -120,6 +134,9 @@ const std::vector<SettingRow>& settingTable()
                                   {Layout::Chw, {layoutNames[Layout::Chw], "CHW"}}}),
          Export | Verify, "The order of the inputs' and outputs' elements, by default the model's own", Segments,
          "Element order", "Element order"},
+        {"stream", optionalCount(&Options::stream), Export | Verify | Tune,
+         "Add a function that takes so many steps of time at once, and reuses earlier work", Line, "Stream",
+         "Steps in a push", Needs::C},
         {"split", onOrOff(&Options::split, "One header", "A .h and a .c file instead of one header"), Export | Verify,
          "Write a .h and a .c file instead of one header", CheckBox, "Files", "Split", Needs::C},
         {"weights",

@@ -5,6 +5,7 @@
 #include "model/graph/describe.h"
 
 #include <QDir>
+#include <utility>
 
 #include <sstream>
 
@@ -70,6 +71,7 @@ std::string Harness::mainSource() const
                      portSuffix(index, graph.outputs));
     return filled(prefix(resourceText("boards/harness.c")), {{"header", m_header},
                                                              {"largestInput", largestInput},
+                                                             {"streams", m_blueprint.push != nullptr},
                                                              {"external", m_blueprint.options.externalWeights},
                                                              {"setInputs", prefix(inputs.finish())},
                                                              {"writeOutputs", prefix(outputs.finish())}}) +
@@ -110,13 +112,17 @@ void Harness::build(bool traced, const Progress& progress) const
             m_machine.link.front() + " could not link the export", waiting(progress));
 }
 
-Path Harness::run(const Dataset& samples, int count, bool traced, const Progress& progress) const
+Path Harness::run(const Dataset& samples, int count, const std::vector<Numbers>& hops, bool traced,
+                  const Progress& progress) const
 {
     const Graph& graph = m_blueprint.graph();
     std::string input = m_weights + Numbers::of(Type::I32, std::vector{count}).bytes;
     for (int sample = 0; sample < count; ++sample)
         for (int index = 0; index < std::ssize(graph.inputs); ++index)
             input += Numbers::of(samples.sample(index, sample)).bytes;
+    input += Numbers::of(Type::I32, std::vector{hops.size()}).bytes;
+    for (const Numbers& hop : hops)
+        input += hop.bytes;
     writeFile(m_folder / "input", std::move(input));
 
     double expectedBytes = 1;
@@ -141,6 +147,8 @@ std::int64_t Harness::flashBytes(const Progress& progress) const
     std::vector<std::string> functions{"reset", "run"};
     if (m_blueprint.options.externalWeights)
         functions.emplace_back("set_weights");
+    if (m_blueprint.push)
+        functions.insert(functions.end(), {"push", "push_values"});
     for (std::size_t index = 0; index < graph.inputs.size(); ++index)
         for (const char* name : {"input", "set_input", "set_input_u8", "set_input_i16"})
             functions.push_back(name + portSuffix(index, graph.inputs));

@@ -18,7 +18,8 @@ public:
 
     void build(bool traced, const Progress& progress) const;
     /// Runs the last build on the first `count` raw samples, and returns the file that the harness wrote.
-    Path run(const Dataset& samples, int count, bool traced, const Progress& progress) const;
+    Path run(const Dataset& samples, int count, const std::vector<Numbers>& hops, bool traced,
+             const Progress& progress) const;
     /// Of the last build: all that its public functions need, but for the self-test.
     std::int64_t flashBytes(const Progress& progress) const;
 

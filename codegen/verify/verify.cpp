@@ -45,6 +45,41 @@ Dataset madeUpSamples(const Program& program)
     return samples;
 }
 
+/// The samples one after another as one signal, for long enough to fill the window and to move it on by as much again.
+std::vector<std::vector<float>> hopsThrough(const Dataset& samples, const c::Blueprint& blueprint)
+{
+    constexpr int fewestMore = 8;
+    constexpr int mostMore = 120;
+    if (!blueprint.push)
+        return {};
+    const c::Stream& stream = blueprint.push->stream;
+    const AxisSplit split = splitAt(blueprint.graph()[blueprint.graph().inputs[0].node].shape, {stream.axis});
+    std::vector<std::vector<float>> hops(stream.hopsToFill + std::clamp(stream.hopsToFill + 2, fewestMore, mostMore));
+    for (int first = 0; std::vector<float> & hop : hops) {
+        for (std::size_t outer = 0; std::cmp_less(outer, split.outer); ++outer)
+            for (int row = first; row < first + stream.hop; ++row)
+                std::ranges::copy(samples.sample(0, row / split.length % samples.count)
+                                      .subspan((outer * split.length + row % split.length) * split.inner, split.inner),
+                                  std::back_inserter(hop));
+        first += stream.hop;
+    }
+    return hops;
+}
+
+std::vector<c::Numbers> asElements(const std::vector<std::vector<float>>& hops, const Program& program)
+{
+    const NodeId input = program.graph->inputs[0].node;
+    std::vector<c::Numbers> elements;
+    for (const std::vector<float>& hop : hops) {
+        std::vector<std::int32_t> integers;
+        for (std::size_t i = 0; i < hop.size() && !program.isFloat(); ++i)
+            integers.push_back(program.format(input).quantize(hop[i]));
+        elements.push_back(program.isFloat() ? c::Numbers::of(hop)
+                                             : c::Numbers::of(c::tensorType(program, input), integers));
+    }
+    return elements;
+}
+
 /// Reads what the harness wrote, and holds it against the simulator.
 class Judge {
 public:
@@ -57,7 +92,8 @@ public:
         m_verification.selfTestPassed = true;
     }
 
-    void judge(const Path& output, int count, bool traced, const Progress& progress)
+    void judge(const Path& output, int count, const std::vector<std::vector<float>>& hops, bool traced,
+               const Progress& progress)
     {
         m_file = std::ifstream(output, std::ios::binary);
         Reference reference(m_blueprint.program());
@@ -65,6 +101,8 @@ public:
             progress.report(static_cast<double>(sample) / count);
             judgeSample(reference, sample, traced);
         }
+        if (m_blueprint.push)
+            judgePushes(hops);
         m_verification.selfTestPassed = readWord() == 0 && m_verification.selfTestPassed;
         if (const std::int64_t damage = readWord(); damage > 0)
             addMismatches(damage, fmt::format("the C wrote outside its arena, to {} of the guard bytes", damage));
@@ -111,6 +149,29 @@ private:
         }
     }
 
+    void judgePushes(const std::vector<std::vector<float>>& hops)
+    {
+        const Graph& graph = m_blueprint.graph();
+        const c::Stream& stream = m_blueprint.push->stream;
+        const Node& input = graph[graph.inputs[0].node];
+        Reference reference(m_blueprint.program());
+        Dataset window{1, {std::vector<float>(input.size())}};
+        m_subject = "push";
+        for (int push = 0; push < std::ssize(hops); ++push) {
+            c::slideIn(window.inputs[0], splitAt(input.shape, {stream.axis}), hops[push]);
+            const bool isNew = readWord() == 1;
+            if (const std::int64_t instructions = readWord(); m_emulated)
+                m_verification.pushInstructions = std::max(m_verification.pushInstructions.value_or(0), instructions);
+            if (isNew != (push + 1 >= stream.hopsToFill))
+                addMismatches(1, fmt::format("push {} returned {:d}", push, isNew));
+            if (isNew)
+                reference.run({reference.elements(window, 0, 0)}, nullptr);
+            for (int output = 0; isNew && output < std::ssize(graph.outputs); ++output)
+                compare(reference, push, graph.outputs[output].node, reference.output(output));
+        }
+        m_subject = "sample";
+    }
+
     /// Returns the C's values.
     Reference::Values compare(const Reference& reference, int sample, NodeId id, const Reference::Values& expected)
     {
@@ -121,7 +182,7 @@ private:
             const int first = wrong.front();
             layerOf(id).mismatches += std::ssize(wrong);
             addMismatches(std::ssize(wrong),
-                          fmt::format("sample {}, {}", sample,
+                          fmt::format("{} {}, {}", m_subject, sample,
                                       reference.describe(id, first, expected[first], actual[first], "the C")));
         }
         return actual;
@@ -153,6 +214,7 @@ private:
     const c::Blueprint& m_blueprint;
     const Dataset& m_samples;
     bool m_emulated;
+    const char* m_subject = "sample";
     std::ifstream m_file;
     Verification m_verification;
     std::map<NodeId, LayerVerdict> m_layers;
@@ -188,10 +250,12 @@ Verification verify(const Program& program, const ExportOptions& options, const 
     const Dataset inputs = preprocessed(raw, program.preprocessing, blueprint.graph());
 
     Judge judge(blueprint, inputs, harness.machine().emulated);
+    const std::vector<std::vector<float>> hops = hopsThrough(inputs, blueprint);
     const auto buildAndJudge = [&](bool traced, int count, const Progress& part) {
         harness.build(traced, part.part(0, 0.3, "Compiling"));
-        const Path output = harness.run(raw, count, traced, part.part(0.3, 0.8, "Running"));
-        judge.judge(output, count, traced, part.part(0.8, 1, "Comparing"));
+        const Path output =
+            harness.run(raw, count, asElements(hops, blueprint.program()), traced, part.part(0.3, 0.8, "Running"));
+        judge.judge(output, count, hops, traced, part.part(0.8, 1, "Comparing"));
     };
     buildAndJudge(true, raw.count, progress.part(0, 0.7));
     if (settings.measure)

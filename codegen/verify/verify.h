@@ -24,6 +24,7 @@ struct Verification {
     std::int64_t arenaBytes = 0;
     std::optional<std::int64_t> instructions; ///< of one run, on an emulated core
     std::optional<std::int64_t> stackBytes;
+    std::optional<std::int64_t> pushInstructions; ///< of the longest push, where it streams on such a core
     std::vector<LayerVerdict> layers;
 
     bool passed() const { return mismatches == 0 && selfTestPassed; }

@@ -71,6 +71,7 @@ Calibration calibrate(const std::shared_ptr<const Graph>& graph, const Dataset& 
                       const Progress& progress)
 {
     const Settings& settings = choices.settings;
+    refuseIfErrors("the model cannot be calibrated", frontEndErrors(*graph, settings.profile));
     if (settings.method == Method::Keep)
         return calibrateByKeeping(graph, samples, progress);
     Calibration calibration = calibrateOnSamples(graph, samples, choices, progress);

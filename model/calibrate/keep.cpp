@@ -119,7 +119,7 @@ private:
         const bool isSigned = values.low < 0;
         if (m_calibration.samples > 0 && !node.is<op::Constant>() && (isLoose || !values.isFinite()))
             return chooseFormat(tensor, Method::MinMax, node.squared ? 32 : 16, isSigned);
-        const int bits = node.squared || (isLoose && !node.inner) ? 32 : 16;
+        const int bits = node.squared || (isLoose && !node.inner && !node.frontEnd) ? 32 : 16;
         return minMaxFormat(values.low, values.high, bits, isSigned || bits == 32);
     }
 

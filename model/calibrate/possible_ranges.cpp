@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace binpoint {
 namespace {
@@ -63,6 +64,28 @@ Interval rangeOfCurve(const Curve& curve, Interval x)
     return result.low <= result.high ? result : Interval{};
 }
 
+/// By Parseval's theorem.
+Interval rangeOfSpectrum(const op::Spectrum& spectrum, Interval x)
+{
+    using Kind = op::Spectrum::Kind;
+    const double sample = std::max(-x.low, x.high) * (spectrum.removesMean ? 2 : 1) * (1 + std::abs(spectrum.emphasis));
+    const double power =
+        spectrum.length * sample * sample *
+        std::inner_product(spectrum.window.begin(), spectrum.window.end(), spectrum.window.begin(), 0.0);
+    if (spectrum.kind == Kind::Complex)
+        return {-std::sqrt(power), std::sqrt(power)};
+    const double weight = spectrum.bands ? std::ranges::max(spectrum.bands->values) : 1;
+    const double level =
+        weight * (spectrum.kind == Kind::Power ? power : std::sqrt(power * (spectrum.bands ? spectrum.bins() : 1)));
+    const Interval raised{std::max(spectrum.offset, spectrum.floor),
+                          std::max<double>(level + spectrum.offset, spectrum.floor)};
+    if (!spectrum.takesLog())
+        return spectrum.takesRoot ? Interval{std::sqrt(raised.low), std::sqrt(raised.high)} : raised;
+    const Interval logs =
+        Interval{std::log(raised.low), std::log(raised.high)} * Interval{spectrum.logGain, spectrum.logGain};
+    return {logs.low + spectrum.logTerm, logs.high + spectrum.logTerm};
+}
+
 Interval rangeOfPair(const Node& node, Interval a, Interval b)
 {
     using enum op::Binary::Kind;
@@ -114,6 +137,7 @@ private:
         };
         return Overloaded{
             [](const op::Input&) { return Interval{}; },
+            [=](const op::Spectrum& spectrum) { return rangeOfSpectrum(spectrum, operand()); },
             [](const op::Constant& constant) {
                 return Interval{std::ranges::min(*constant.values), std::ranges::max(*constant.values)};
             },

@@ -14,6 +14,9 @@ public:
     /// Marks the nodes made since `first`, but for the last, as the inside of a cell or a normalisation.
     void markInner(NodeId first);
     void setInner(NodeId id) { m_graph[id].inner = true; }
+    void setFrontEnd(NodeId id) { m_graph[id].frontEnd = true; }
+    /// Gives it 32 bits.
+    void setSquared(NodeId id) { m_graph[id].squared = true; }
     /// Names what a node is within its layer; users address it as LAYER:part.
     NodeId setPart(NodeId id, std::string part);
     /// Notes how the file quantizes a tensor. The first word on it stands, since converting it again gains nothing.

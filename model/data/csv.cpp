@@ -1,6 +1,7 @@
 #include "model/data/csv.h"
 
 #include "model/data/labels.h"
+#include "model/data/logs.h"
 
 #include <fmt/format.h>
 
@@ -23,12 +24,14 @@ public:
         takeNamedLabels();
         dropCounters();
         takeUnnamedLabels();
-        if (!fits(m_values.size()))
-            refuseShape();
     }
 
     Samples samples() const
     {
+        if (!fits(m_values.size()) && isLongLog())
+            return asLog();
+        if (!fits(m_values.size()))
+            refuseShape();
         Samples samples{.notices = m_notices};
         for (const Column* column : m_texts)
             samples.notices.push_back(fmt::format("{} holds text and is left out", column->title()));
@@ -56,6 +59,29 @@ private:
     {
         const int rows = rowsPerSample(width);
         return rows > 0 && m_table.rowCount() % rows == 0;
+    }
+
+    /// Named channels whose rows end inside a window, lie the other way round, or fill a flat input.
+    bool isLongLog() const
+    {
+        const Shape shape = withoutOnes(m_wanted.shape);
+        const auto width = static_cast<int>(std::ssize(m_values) -
+                                            std::ranges::count_if(m_values, isCounterHeading, &Column::heading));
+        if (!m_table.hasHeader || width < 1 || m_wanted.size() % width != 0 ||
+            m_table.rowCount() < m_wanted.size() / width)
+            return false;
+        return shape.size() == 1
+                   ? m_table.rowCount() % (m_wanted.size() / width) == 0 && m_table.rowCount() != m_wanted.size()
+                   : shape.size() == 2 && std::ranges::count(shape, width) > 0;
+    }
+
+    Samples asLog() const
+    {
+        Samples samples = windowsOfLog(m_table, m_wanted);
+        const std::size_t rows = m_wanted.size() / samples.columns.size();
+        samples.notices.push_back(fmt::format("it is cut into windows of {} rows, and {} row(s) are left over", rows,
+                                              m_table.rowCount() % rows));
+        return samples;
     }
 
     void takeLabels(const Column* column)
@@ -171,7 +197,8 @@ private:
 Samples parseCsvSamples(std::string_view bytes, const WantedSamples& wanted)
 {
     const CsvTable table = parseTable(bytes);
-    return ColumnChoice(table, wanted).samples();
+    const bool isCut = wanted.reading != Reading{} || (table.hasHeader && wanted.usual != Reading{});
+    return isCut ? windowsOfLog(table, wanted) : ColumnChoice(table, wanted).samples();
 }
 
 } // namespace binpoint

@@ -23,13 +23,21 @@ int targetSize(const Graph& graph)
                                                                                                         : output.size();
 }
 
-std::vector<WantedSamples> wantedSamples(const Graph& graph)
+/// `front` has the inputs, and `graph` the outputs.
+std::vector<WantedSamples> wantedSamples(const DataSource& source, const Graph& front, const Graph& graph)
 {
     std::vector<WantedSamples> wanted;
-    for (const Port& port : graph.inputs) {
-        const Shape shape = withoutBatch(graph[port.node].shape);
-        wanted.push_back(
-            {port.name, shape.empty() ? Shape{1} : shape, port.channelAxis == 1, classCount(graph), targetSize(graph)});
+    for (const Port& port : front.inputs) {
+        const Shape shape = withoutBatch(front[port.node].shape);
+        WantedSamples& each =
+            wanted.emplace_back(WantedSamples{port.name, shape.empty() ? Shape{1} : shape, port.channelAxis == 1,
+                                              classCount(graph), targetSize(graph), source.reading, source.usual});
+        const Node* spectrum = spectrumBehind(front, port.node);
+        each.takesSpectrum = spectrum != nullptr;
+        each.sampleRate = spectrum ? spectrum->as<op::Spectrum>()->sampleRate : 0;
+        if (graph.isStateful())
+            each.callHop = source.usual.hop.value_or(
+                spectrum ? std::min(each.size(), spectrum->shape[1] * spectrum->as<op::Spectrum>()->hop) : each.size());
     }
     return wanted;
 }
@@ -144,9 +152,11 @@ bool setLabels(Dataset& dataset, Labels labels, const Path& path, const Graph& g
 constexpr const char* uselessLabels = "neither whole class numbers from 0, one-hot rows, masks nor values for the "
                                       "model's first output, for each sample";
 
-std::vector<Samples> readInputs(const DataSource& source, const Graph& graph)
+std::vector<Samples> readInputs(const DataSource& source, const std::vector<WantedSamples>& wanted)
 {
-    const std::vector<WantedSamples> wanted = wantedSamples(graph);
+    if (wanted.size() == 1 && source.paths.size() > 1)
+        if (std::optional<Samples> recorded = readRecordings(source.paths, wanted[0]))
+            return {std::move(*recorded)};
     if (wanted.empty() || (source.paths.size() != 1 && source.paths.size() != wanted.size()))
         refuse("{} data file(s) were given for a model with {} input(s); give one file, or one for each input",
                source.paths.size(), wanted.size());
@@ -160,27 +170,30 @@ std::vector<Samples> readInputs(const DataSource& source, const Graph& graph)
 
 } // namespace
 
-Dataset loadDataset(const DataSource& source, const Graph& graph, const std::vector<std::string>& classNames)
+Dataset loadDataset(const DataSource& source, const Graph& graph, const std::vector<std::string>& classNames,
+                    const Graph* frontEnd)
 {
-    std::vector<Samples> inputs = readInputs(source, graph);
+    const Graph& front = frontEnd ? *frontEnd : graph;
+    std::vector<Samples> inputs = readInputs(source, wantedSamples(source, front, graph));
     Dataset dataset{.classNames = classNames};
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         const Path& path = source.paths[source.paths.size() == 1 ? 0 : i];
-        const Port& port = graph.inputs[i];
+        const Port& port = front.inputs[i];
         Samples& samples = inputs[i];
-        const int count = static_cast<int>(samples.values.size() / graph[port.node].size());
+        const int count = static_cast<int>(samples.values.size() / front[port.node].size());
         if (i > 0 && count != dataset.count)
             refuse("{}: input '{}' has {} samples, but input '{}' has {}; give each the same number", pathToText(path),
                    port.name, count, graph.inputs[0].name, dataset.count);
-        checkValues(samples.values, graph, port, path);
+        checkValues(samples.values, front, port, path);
+        dataset.isSequence = samples.isSequence;
         dataset.count = count;
         dataset.inputs.push_back(std::move(samples.values));
         std::ranges::move(samples.columns, std::back_inserter(dataset.columns));
         for (const std::string& notice : samples.notices)
             dataset.notices.push_back({Problem::Severity::Notice, {}, pathToText(path) + ": " + notice});
         const bool isLabelled = !samples.labels.classes.empty() || !samples.labels.numbers.empty();
-        if (isLabelled && source.labels.empty() && dataset.labels.empty() && dataset.targets.empty() &&
-            !setLabels(dataset, std::move(samples.labels), path, graph))
+        if (isLabelled && !graph.outputs.empty() && source.labels.empty() && dataset.labels.empty() &&
+            dataset.targets.empty() && !setLabels(dataset, std::move(samples.labels), path, graph))
             dataset.notices.push_back(
                 {Problem::Severity::Notice,
                  {},

@@ -18,6 +18,7 @@ struct Dataset {
     std::vector<std::string> columns; ///< the headings of the values, where the data is a table with a header
     /// What the first output should be, where the data says: `count` times its values, or a class for each place.
     std::vector<float> targets;
+    bool isSequence = false; ///< the samples are successive windows of one recording
 
     std::span<const float> sample(int input, int index) const
     {
@@ -26,11 +27,22 @@ struct Dataset {
     }
 };
 
+/// How recordings and logs become samples.
+struct Reading {
+    std::optional<int> hop;           ///< rows, or samples of sound, from one window to the next
+    std::vector<std::string> columns; ///< the input's channels, by their headings
+    std::vector<std::string> targetColumns;
+
+    bool operator==(const Reading&) const = default;
+};
+
 /// Where samples come from.
 struct DataSource {
     std::vector<Path> paths; ///< one that holds every input, or one per input in the model's order
     Path labels;             ///< may be empty
     std::string rawType;     ///< the element type of a raw .bin file, as NumPy names it
+    Reading reading;
+    Reading usual; ///< the project's own, which serves where `reading` is silent and the data has use for it
 
     bool operator==(const DataSource&) const = default;
 };
@@ -38,6 +50,8 @@ struct DataSource {
 /// Raw samples, before preprocessing. Refuses data that does not fit the graph's inputs or is not finite, naming the
 /// file and the sample. Arrays in an .npz go by input name, else `x` is the input; `y` holds the labels or
 /// targets. Labels that are names go by the given class names, if there are any, and else by their sorted order.
-Dataset loadDataset(const DataSource& source, const Graph& graph, const std::vector<std::string>& classNames = {});
+/// With a front end, the samples are those of its input.
+Dataset loadDataset(const DataSource& source, const Graph& graph, const std::vector<std::string>& classNames = {},
+                    const Graph* frontEnd = nullptr);
 
 } // namespace binpoint

@@ -76,7 +76,7 @@ QStringList picturesBelow(const QDir& folder)
     for (const Path& picture : picturesIn(folder.filesystemPath()))
         names.push_back(folder.relativeFilePath(QFileInfo(picture).absoluteFilePath()));
     if (names.empty())
-        refuse("the folder holds no PNG, JPEG or BMP pictures");
+        refuse("the folder holds no PNG, JPEG or BMP pictures, WAV files or CSV logs");
     names.sort();
     return names;
 }

@@ -75,12 +75,17 @@ InputTransform inputTransform(const Preprocessing& preprocessing, const Graph& g
 
     const Shape shape = node.shape.empty() ? Shape{1} : node.shape;
     const int axis = resolveAxis(port.channelAxis, static_cast<int>(shape.size()));
-    checkLength(mean, "mean", port.name, shape[axis]);
-    checkLength(deviation, "standard deviation", port.name, shape[axis]);
-
     const std::size_t count = std::max(mean.size(), deviation.size());
-    InputTransform transform{
-        {}, {}, count > 1 ? stridesOf(shape)[axis] : 1, count > 1 ? alongAxis(shape, axis) : Shape{}};
+    // A flat input may be rows of a log, one after another.
+    const bool repeats = count > 1 && withoutOnes(shape).size() == 1 && node.size() % count == 0;
+    checkLength(mean, "mean", port.name, repeats ? static_cast<int>(count) : shape[axis]);
+    checkLength(deviation, "standard deviation", port.name, repeats ? static_cast<int>(count) : shape[axis]);
+    InputTransform transform{{},
+                             {},
+                             count > 1 && !repeats ? stridesOf(shape)[axis] : 1,
+                             repeats     ? shape
+                             : count > 1 ? alongAxis(shape, axis)
+                                         : Shape{}};
     for (std::size_t channel = 0; channel < count; ++channel) {
         transform.offset.push_back(static_cast<float>(ofChannel(mean, channel) / scale));
         transform.gain.push_back(static_cast<float>(scale / ofChannel(deviation, channel)));

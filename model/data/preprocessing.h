@@ -23,7 +23,7 @@ struct InputTransform {
     std::vector<float> offset{0};
     std::vector<float> gain{1};
     int channelStride = 1;
-    Shape shape; ///< of both lists, as they broadcast against the input
+    Shape shape; ///< of both lists, as they broadcast against the input once they are repeated to fill it
 
     bool isIdentity() const { return offset == std::vector<float>{0} && gain == std::vector<float>{1}; }
 };

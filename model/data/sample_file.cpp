@@ -5,9 +5,11 @@
 #include "model/base/limits.h"
 #include "model/data/csv.h"
 #include "model/data/labels.h"
+#include "model/data/logs.h"
 #include "model/data/number_type.h"
 #include "model/data/onnx_tensor.h"
 #include "model/data/pictures.h"
+#include "model/data/sounds.h"
 
 #include <QFileInfo>
 #include <fmt/ranges.h>
@@ -118,6 +120,11 @@ Labels parseLabels(const Path& path, std::string_view bytes, int sampleCount, in
 std::vector<Samples> readSampleFile(const Path& path, const std::vector<WantedSamples>& wanted,
                                     const std::string& rawType)
 {
+    if (std::optional<Samples> recorded = wanted.size() == 1 ? readRecordings({path}, wanted[0]) : std::nullopt) {
+        std::vector<Samples> samples;
+        samples.push_back(std::move(*recorded));
+        return samples;
+    }
     requireReadable(path);
     const bool holdsPictures = QFileInfo(path).isDir() || isPicture(path);
     const std::string bytes = holdsPictures ? std::string() : readFile(path, limits::dataBytes);
@@ -133,6 +140,24 @@ std::vector<Samples> readSampleFile(const Path& path, const std::vector<WantedSa
                                         : parseSamples(format, bytes, wanted[0], rawType));
         return samples;
     });
+}
+
+std::optional<Samples> readRecordings(const std::vector<Path>& paths, const WantedSamples& wanted)
+{
+    std::ranges::for_each(paths, requireReadable);
+    const auto isFolder = [](const Path& path) { return QFileInfo(path).isDir(); };
+    // A table beside pictures only describes them.
+    const auto holdsLogs = [&](const Path& path) {
+        return isFolder(path) ? picturesIn(path).empty() && !listFiles({path}, isLog).empty()
+                              : paths.size() > 1 && isLog(path);
+    };
+    const auto reader = std::ranges::all_of(paths, holdsSound)  ? readSounds
+                        : std::ranges::all_of(paths, holdsLogs) ? readLogs
+                                                                : nullptr;
+    if (!reader)
+        return std::nullopt;
+    return paths.size() > 1 ? reader(paths, wanted)
+                            : concerning(pathToText(paths[0]), [&] { return reader(paths, wanted); });
 }
 
 Labels readLabelFile(const Path& path, int sampleCount, int targetSize)

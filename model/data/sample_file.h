@@ -10,6 +10,9 @@ namespace binpoint {
 std::vector<Samples> readSampleFile(const Path& path, const std::vector<WantedSamples>& wanted,
                                     const std::string& rawType);
 
+/// Sound, a folder of logs, or several logs, all for one input. Nothing if the paths hold anything else.
+std::optional<Samples> readRecordings(const std::vector<Path>& paths, const WantedSamples& wanted);
+
 /// Reads labels or targets from NumPy, ONNX or text. The number of samples tells a row of labels from a one-hot row.
 Labels readLabelFile(const Path& path, int sampleCount, int targetSize);
 

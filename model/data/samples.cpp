@@ -1,7 +1,9 @@
 #include "model/data/samples.h"
 
 #include "model/base/audience.h"
+#include "model/base/limits.h"
 
+#include <QDirIterator>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -55,6 +57,58 @@ std::vector<float> fittedValues(Array array, const WantedSamples& wanted)
             return std::move(array.values);
     refuse("the array is {}, but input '{}' takes samples of {}; {}", describe(array.shape), wanted.input,
            describe(wanted.shape), howToFit(array.shape, sample, wanted.shape));
+}
+
+std::vector<ListedFile> listFiles(const std::vector<Path>& paths, const std::function<bool(const Path&)>& isWanted)
+{
+    std::vector<ListedFile> listed;
+    for (const Path& path : paths) {
+        const QDir folder(path);
+        if (!QFileInfo(path).isDir()) {
+            listed.push_back({path, paths.size() == 1 ? "" : pathToText(path.filename())});
+            continue;
+        }
+        QStringList names;
+        for (QDirIterator files(folder.path(), QDir::Files,
+                                QDirIterator::Subdirectories | QDirIterator::FollowSymlinks);
+             files.hasNext();) {
+            if (const QFileInfo file = files.nextFileInfo(); isWanted(file.filesystemFilePath()))
+                names.push_back(folder.relativeFilePath(file.absoluteFilePath()));
+            if (names.size() > limits::folderFiles)
+                refuse("the folder holds more than the limit of {} files; use fewer", limits::folderFiles);
+        }
+        names.sort();
+        for (const QString& name : names)
+            listed.push_back({path / pathFromText(name.toStdString()), name.toStdString(),
+                              name.contains('/') ? name.section('/', 0, 0).toStdString() : ""});
+    }
+    return listed;
+}
+
+std::vector<std::string> subfolderClasses(const std::vector<ListedFile>& files, std::vector<std::string>& notices)
+{
+    std::vector<std::string> classes;
+    for (const ListedFile& file : files)
+        if (!file.subfolder.empty())
+            classes.push_back(file.subfolder);
+    if (!classes.empty() && classes.size() < files.size())
+        notices.emplace_back("some files lie outside the subfolders, so the subfolders are not taken as classes");
+    return classes.size() == files.size() ? classes : std::vector<std::string>();
+}
+
+std::string fewNames(const std::vector<std::string>& names)
+{
+    constexpr std::size_t mostNamed = 3;
+    const std::string first =
+        fmt::to_string(fmt::join(std::span(names).first(std::min(names.size(), mostNamed)), ", "));
+    return names.size() > mostNamed ? fmt::format("{} and {} more", first, names.size() - mostNamed) : first;
+}
+
+void requireRoomFor(std::int64_t values)
+{
+    if (values > limits::dataBytes / std::int64_t{sizeof(float)})
+        refuse("its samples are past the limit of {} MB as float32; use fewer, or a longer hop",
+               limits::dataBytes >> 20);
 }
 
 } // namespace binpoint

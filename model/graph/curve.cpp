@@ -89,6 +89,8 @@ double Curve::operator()(double x) const
         return std::sin(x);
     case Kind::Cos:
         return std::cos(x);
+    case Kind::Floor:
+        return std::floor(x);
     }
     return x;
 }

@@ -29,12 +29,13 @@ struct Curve {
         Power, ///< x to the power alpha
         Sin,
         Cos,
+        Floor,
     };
 
     Kind kind = Kind::Identity;
     float alpha = 0;
     float beta = 0;
-    /// Only equalization sets these: the curve is then resultScale * (f(operandScale * x) + lift).
+    /// Only equalization and front ends set these: the curve is then resultScale * (f(operandScale * x) + lift).
     float operandScale = 1;
     float resultScale = 1;
     float lift = 0; ///< 0, or the curve's dip(), which makes it never negative
@@ -47,9 +48,9 @@ struct Curve {
     bool operator==(const Curve&) const = default;
 };
 
-inline constexpr EnumNames<Curve::Kind, 22> curveNames{
+inline constexpr EnumNames<Curve::Kind, 23> curveNames{
     {"Identity", "Abs",      "Sigmoid",  "Tanh",  "HardSigmoid", "HardSwish", "LeakyReLU", "ELU",
      "SELU",     "Softplus", "Softsign", "Swish", "Mish",        "GELU",      "GELUTanh",  "Erf",
-     "Exp",      "Log",      "Sqrt",     "Power", "Sin",         "Cos"}};
+     "Exp",      "Log",      "Sqrt",     "Power", "Sin",         "Cos",       "Floor"}};
 
 } // namespace binpoint

@@ -3,6 +3,7 @@
 #include "model/base/overloaded.h"
 #include "model/graph/operation_facts.h"
 
+#include <bit>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -55,31 +56,58 @@ Attributes windowAttributes(const Window& window)
     return result;
 }
 
+Attributes spectrumAttributes(const op::Spectrum& spectrum)
+{
+    constexpr EnumNames<op::Spectrum::Kind, 3> kinds{{"complex", "power", "magnitude"}};
+    constexpr EnumNames<op::Spectrum::Border, 3> borders{{"zeros", "reflected", "mirrored"}};
+    Attributes result{{"frame", std::to_string(spectrum.window.size())},
+                      {"hop", std::to_string(spectrum.hop)},
+                      {"transform", fmt::format("{}, {}", spectrum.length, kinds[spectrum.kind])}};
+    const auto addIf = [&](bool holds, const char* name, const auto& value) {
+        if (holds)
+            result.emplace_back(name, fmt::to_string(value));
+    };
+    addIf(spectrum.sampleRate > 0, "sample rate", spectrum.sampleRate);
+    addIf(spectrum.padBefore > 0 || spectrum.padAfter > 0, "padding",
+          fmt::format("{} and {}, {}", spectrum.padBefore, spectrum.padAfter, borders[spectrum.border]));
+    addIf(spectrum.emphasis != 0, "pre-emphasis", spectrum.emphasis);
+    addIf(spectrum.offset != 0, "offset", spectrum.offset);
+    addIf(spectrum.floor != 0, "floor", spectrum.floor);
+    addIf(spectrum.takesRoot || spectrum.takesLog(), "then",
+          spectrum.takesRoot ? "root" : fmt::format("{:.5g} ln(x) + {:.5g}", spectrum.logGain, spectrum.logTerm));
+    return result;
+}
+
 } // namespace
 
 std::string operationName(const Node& node)
 {
-    return std::visit(Overloaded{[](const op::Conv& conv) -> std::string {
-                                     if (isTransposed(conv.window))
-                                         return "TransposedConv";
-                                     return conv.groups > 1 && conv.weights->kernel.shape.back() == 1 ? "DepthwiseConv"
-                                                                                                      : "Conv";
-                                 },
-                                 [](const op::Pool& pool) -> std::string {
-                                     return pool.kind == op::Pool::Kind::Max ? "MaxPool" : "AveragePool";
-                                 },
-                                 [](const op::TopK& top) -> std::string {
-                                     if (top.count == 1 && top.givesIndices)
-                                         return top.smallest ? "ArgMin" : "ArgMax";
-                                     return top.givesIndices ? "TopKIndices" : "TopK";
-                                 },
-                                 [](const op::Reduce& reduce) { return reduceNames[reduce.kind]; },
-                                 [](const op::Binary& binary) { return binaryNames[binary.kind]; },
-                                 [&](const op::Unary& unary) {
-                                     return node.clamp.active() ? clampName(node.clamp) : curveNames[unary.curve.kind];
-                                 },
-                                 [&](const auto&) { return std::string(factsOf(node).name); }},
-                      node.operation);
+    return std::visit(
+        Overloaded{[](const op::Conv& conv) -> std::string {
+                       if (isTransposed(conv.window))
+                           return "TransposedConv";
+                       return conv.groups > 1 && conv.weights->kernel.shape.back() == 1 ? "DepthwiseConv" : "Conv";
+                   },
+                   [](const op::Pool& pool) -> std::string {
+                       return pool.kind == op::Pool::Kind::Max ? "MaxPool" : "AveragePool";
+                   },
+                   [](const op::TopK& top) -> std::string {
+                       if (top.count == 1 && top.givesIndices)
+                           return top.smallest ? "ArgMin" : "ArgMax";
+                       return top.givesIndices ? "TopKIndices" : "TopK";
+                   },
+                   [](const op::Spectrum& spectrum) -> std::string {
+                       if (spectrum.kind == op::Spectrum::Kind::Complex)
+                           return "FFT";
+                       return std::string(spectrum.takesLog() ? "Log" : "") + (spectrum.bands ? "Bands" : "Spectrum");
+                   },
+                   [](const op::Reduce& reduce) { return reduceNames[reduce.kind]; },
+                   [](const op::Binary& binary) { return binaryNames[binary.kind]; },
+                   [&](const op::Unary& unary) {
+                       return node.clamp.active() ? clampName(node.clamp) : curveNames[unary.curve.kind];
+                   },
+                   [&](const auto&) { return std::string(factsOf(node).name); }},
+        node.operation);
 }
 
 std::string summary(const Node& node)
@@ -87,6 +115,8 @@ std::string summary(const Node& node)
     std::string text = operationName(node);
     if (const Window* window = windowOf(node))
         text += " " + describe(perAxis(*window, &WindowAxis::size));
+    if (const auto* spectrum = node.as<op::Spectrum>())
+        text += fmt::format(" {}", spectrum->length);
     if (node.clamp.active() && !node.is<op::Unary>())
         text += " + " + clampName(node.clamp);
     return text;
@@ -129,6 +159,7 @@ Attributes attributes(const Node& node)
                               add("after", list(pad.after));
                               add("value", pad.value);
                           },
+                          [&](const op::Spectrum& spectrum) { result = spectrumAttributes(spectrum); },
                           [&](const op::Concat& concat) { add("axis", concat.axis); },
                           [&](const op::Gather& gather) { add("axis", gather.axis); },
                           [&](const op::Interpolate& interpolate) { add("axis", interpolate.axis); },
@@ -152,6 +183,9 @@ std::int64_t macs(const Graph& graph, NodeId id)
         perCall = std::ssize(weights->kernel.values) * (node.size() / node.shape.back());
     else if (node.is<op::MatMul>())
         perCall = std::int64_t{node.size()} * graph[node.inputs[0]].shape.back();
+    else if (const auto* spectrum = node.as<op::Spectrum>()) // as an FFT takes them
+        perCall = std::int64_t{node.shape[0]} * node.shape[1] * spectrum->length *
+                  (2 + std::bit_width(static_cast<unsigned>(spectrum->length)));
     if (const auto* conv = node.as<op::Conv>())
         perCall /= elementCount(perAxis(conv->window, &WindowAxis::spread));
     return perCall * graph.repeats(id);

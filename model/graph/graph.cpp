@@ -97,6 +97,20 @@ std::optional<NodeId> Graph::find(std::string_view name) const
     return lastFromIt || output == outputs.end() ? lastFromIt : output->node;
 }
 
+const Node* spectrumBehind(const Graph& graph, NodeId input)
+{
+    std::vector<bool> reached(graph.size());
+    reached[input] = true;
+    for (NodeId id = input + 1; id < graph.size(); ++id) {
+        const Node& node = graph[id];
+        reached[id] = (node.frontEnd || isLayoutChange(node)) &&
+                      std::ranges::any_of(node.inputs, [&](NodeId operand) { return reached[operand]; });
+        if (reached[id] && node.is<op::Spectrum>())
+            return &node;
+    }
+    return nullptr;
+}
+
 Node constantNode(Array array)
 {
     auto values = std::make_shared<const std::vector<float>>(std::move(array.values));

@@ -38,12 +38,13 @@ struct FileScale {
 struct Node {
     Operation operation;
     std::vector<NodeId> inputs;
-    Shape shape;          ///< for one call, so with a leading batch axis of 1 where the model has one
-    Clamp clamp;          ///< active only on Conv, Dense, Binary, and the Unary Identity
-    bool isIndex = false; ///< holds whole numbers, for a Gather or from a TopK, and is never quantized
-    bool inner = false;   ///< lies inside a recurrent cell or a normalisation, so it gets 16 bits
-    int loop = -1;        ///< its entry in Graph::loops, if it runs once per step
-    bool squared = false; ///< holds squares on their way to a root, a logarithm or a division, so it gets 32 bits
+    Shape shape;           ///< for one call, so with a leading batch axis of 1 where the model has one
+    Clamp clamp;           ///< active only on Conv, Dense, Binary, and the Unary Identity
+    bool isIndex = false;  ///< holds whole numbers, for a Gather or from a TopK, and is never quantized
+    bool inner = false;    ///< lies inside a recurrent cell or a normalisation, so it gets 16 bits
+    int loop = -1;         ///< its entry in Graph::loops, if it runs once per step
+    bool squared = false;  ///< holds squares on their way to a root, a logarithm or a division, so it gets 32 bits
+    bool frontEnd = false; ///< turns sound into features, so it and its weights get 16 bits at least
 
     std::string name;                   ///< unique in a deployed graph
     std::vector<std::string> sources;   ///< the saved layers that it came from, in order
@@ -89,6 +90,8 @@ struct Normalisation {
     bool operator==(const Normalisation&) const = default;
 };
 
+struct Graph;
+
 /// A model input or output, in the model's own layout.
 struct Port {
     std::string name;
@@ -97,6 +100,8 @@ struct Port {
     /// An input's own normalisation, where calibration took that out of the graph. It ends the preprocessing.
     std::optional<Normalisation> normalisation;
     std::optional<FileScale> fileScale; ///< of an output that the file converts once more after its node
+    /// What makes this input from sound, where the network is taken alone. Only the reading of data runs it.
+    std::shared_ptr<const Graph> frontEnd;
 };
 
 /// Nodes in running order, with static shapes. In a deployed graph the inputs come first and the constants next.
@@ -128,6 +133,9 @@ struct Graph {
 };
 
 Node constantNode(Array array);
+
+/// The first Spectrum that the input reaches through its front end alone; null if there is none.
+const Node* spectrumBehind(const Graph& graph, NodeId input);
 
 /// x * x, or x to the power of 2.
 bool isSquare(const Node& node);

@@ -2,6 +2,7 @@
 
 #include "model/graph/curve.h"
 #include "model/graph/shape.h"
+#include "model/graph/spectrum.h"
 #include "model/graph/window.h"
 
 #include <memory>
@@ -156,9 +157,9 @@ struct CallState {
 
 } // namespace op
 
-using Operation =
-    std::variant<op::Input, op::Constant, op::Conv, op::Dense, op::MatMul, op::Pool, op::Reduce, op::Binary, op::Unary,
-                 op::Softmax, op::Normalize, op::Reshape, op::Transpose, op::Slice, op::Broadcast, op::Pad, op::Concat,
-                 op::Gather, op::Interpolate, op::StepInput, op::StepOutput, op::LoopState, op::CallState, op::TopK>;
+using Operation = std::variant<op::Input, op::Constant, op::Conv, op::Dense, op::MatMul, op::Pool, op::Reduce,
+                               op::Binary, op::Unary, op::Softmax, op::Normalize, op::Reshape, op::Transpose, op::Slice,
+                               op::Broadcast, op::Pad, op::Concat, op::Gather, op::Interpolate, op::StepInput,
+                               op::StepOutput, op::LoopState, op::CallState, op::TopK, op::Spectrum>;
 
 } // namespace binpoint

@@ -82,6 +82,11 @@ Rows gatheredRows(const Node& node, const Shape&, int operand, int axis)
     return sameRowUnless(operand == 1 || axis >= node.as<op::Gather>()->axis);
 }
 
+Rows framedRows(const Node& node, const Shape&, int, int axis)
+{
+    return axis == 1 ? Rows(node.as<op::Spectrum>()->reach()) : sameRowUnless(axis > 1);
+}
+
 struct FactTable {
     using Facts = OperationFacts;
     static constexpr Effect Gives = Effect::Gives;
@@ -127,6 +132,7 @@ struct FactTable {
     Facts operator()(const op::Gather&) const      { return {"Gather",      2, Moves,     yes, yes, no,  gatheredRows}; }
     Facts operator()(const op::Interpolate&) const { return {"Interpolate", 1, Computes,  no,  yes, no,  rowsOffItsAxis<op::Interpolate>}; }
     Facts operator()(const op::TopK& o) const      { return {"TopK",        1, o.givesIndices ? Computes : Moves, !o.givesIndices, yes, no, rowsOffItsAxis<op::TopK>}; }
+    Facts operator()(const op::Spectrum& o) const  { return {"Spectrum",    1, Computes,  no,  o.kind != op::Spectrum::Kind::Complex && !o.takesLog(), no, framedRows}; }
     Facts operator()(const op::StepInput&) const   { return {"StepInput",   1, Recurs,    yes, yes, no,  anyRows}; }
     Facts operator()(const op::StepOutput&) const  { return {"StepOutput",  1, Recurs,    no,  yes, no,  anyRows}; }
     Facts operator()(const op::LoopState&) const   { return {"LoopState",   2, Recurs,    no,  yes, no,  anyRows}; }

@@ -5,6 +5,7 @@
 #include "model/graph/operation_facts.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace binpoint {
@@ -192,6 +193,43 @@ public:
             refuse("{} elements cannot be picked from {}", top.count, shape[top.axis]);
         shape[top.axis] = top.count;
         return shape;
+    }
+
+    Shape operator()(const op::Spectrum& spectrum) const
+    {
+        using Kind = op::Spectrum::Kind;
+        require(rank() == 2, "a spectrum is taken of rows of samples");
+        if (spectrum.length < 2 || spectrum.length > limits::transformLength)
+            refuse("a Fourier transform takes 2 to {} samples, not {}", limits::transformLength, spectrum.length);
+        const std::int64_t size = std::ssize(spectrum.window);
+        require(size >= 1 && size <= spectrum.length && spectrum.hop >= 1 && spectrum.hop <= limits::tensorElements,
+                "a frame needs a hop, and a window that is no longer than the transform");
+        const std::int64_t samples = operand()[1];
+        const std::int64_t padded = samples + checkedLength(spectrum.padBefore) + checkedLength(spectrum.padAfter);
+        if (padded < size || (spectrum.border != op::Spectrum::Border::Zeros &&
+                              std::max(spectrum.padBefore, spectrum.padAfter) >= samples))
+            refuse("{} samples are too few for frames of {}", samples, size);
+        const auto isSize = [](float value) { return value >= 0 && value < unbounded; };
+        require(std::ranges::all_of(spectrum.window, [&](float value) { return isSize(std::abs(value)); }) &&
+                    std::abs(spectrum.emphasis) <= 1 && isSize(spectrum.roundingNoise) && isSize(spectrum.offset) &&
+                    isSize(spectrum.floor) && std::isfinite(spectrum.logGain + spectrum.logTerm) &&
+                    spectrum.sampleRate >= 0,
+                "a setting of the spectrum is out of range");
+        const int frames = boundedExtent((padded - size) / spectrum.hop + 1);
+        require(spectrum.kind != Kind::Complex || (spectrum.isLinear() && !spectrum.bands),
+                "a complex spectrum has no later stages");
+        require(!(spectrum.takesRoot && spectrum.takesLog()) &&
+                    (!spectrum.emphasisSpansFrames ||
+                     (spectrum.emphasis != 0 && spectrum.border == op::Spectrum::Border::Zeros)),
+                "the stages of the spectrum do not go together");
+        if (spectrum.kind == Kind::Complex)
+            return {operand()[0], frames, spectrum.bins(), 2};
+        const Array* bands = spectrum.bands.get();
+        require(!bands || (bands->shape.size() == 2 && bands->shape[1] == spectrum.bins() &&
+                           elementCount(bands->shape) == std::ssize(bands->values) &&
+                           std::ranges::all_of(bands->values, isSize)),
+                "the bands do not fit the spectrum");
+        return {operand()[0], frames, bands ? bands->shape[0] : spectrum.bins()};
     }
 
     Shape operator()(const op::StepInput&) const

@@ -22,6 +22,9 @@ struct ImportOptions {
     StatePairs states;
     /// Also tie the pairs that look like state, and carry a TFLite LSTM's variable tensors from call to call.
     bool findsState = false;
+    std::string frontEnd; ///< the description of what makes the first input from sound; may be empty
+    /// Leave the front end, that one or the model's own, to the firmware. Recordings still serve as data.
+    bool networkAlone = false;
 
     bool operator==(const ImportOptions&) const = default;
 };

@@ -4,6 +4,7 @@
 #include "model/base/limits.h"
 #include "model/base/units.h"
 #include "model/data/numpy.h"
+#include "model/import/front_ends.h"
 #include "model/import/importer.h"
 #include "model/import/keras/hdf5.h"
 #include "model/import/pass_history.h"
@@ -88,15 +89,16 @@ Model importModel(const Path& path, const ImportOptions& options, const PassObse
     model.hash = hashOf(bytes, model.files);
     model.files.insert(model.files.begin(), path);
     std::erase_if(model.properties, [](const auto& property) { return property.second.empty(); });
-    PassHistory history(model.savedLayers);
-    const auto record = [&](std::string_view stage, const Graph& staged) {
-        history.observe(stage, staged);
-        if (observe)
-            observe(stage, staged);
-    };
     try {
         if (!hasErrors(model.problems)) {
             settlePorts(graph, model, options);
+            settleFrontEnd(graph, model, options);
+            PassHistory history(model.savedLayers);
+            const auto record = [&](std::string_view stage, const Graph& staged) {
+                history.observe(stage, staged);
+                if (observe)
+                    observe(stage, staged);
+            };
             model.graph = std::make_shared<const Graph>(deploy(std::move(graph), record));
             if (model.graph->isQuantized())
                 model.problems.push_back(

@@ -15,6 +15,9 @@ void simplifyArithmetic(Graph& graph);
 /// written.
 void splitStates(Graph& graph);
 
+/// Gives a Spectrum the framing before it, and the squares, bands and logarithm after it.
+void fuseSpectra(Graph& graph);
+
 /// Makes one node of a Swish, HardSwish, GELU or Mish that is spelled out.
 void recogniseCurves(Graph& graph);
 

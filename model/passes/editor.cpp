@@ -91,4 +91,22 @@ std::optional<std::vector<float>> byChannel(const Node& constant, int channels)
     return std::nullopt;
 }
 
+void replaceByChain(Graph& graph, NodeId id, std::vector<Node> chain)
+{
+    const int count = static_cast<int>(chain.size());
+    const auto renumber = [&](NodeId& other) { other += other >= id ? count : 0; };
+    for (Node& node : graph.nodes)
+        std::ranges::for_each(node.inputs, renumber);
+    for (std::vector<Port>* ports : {&graph.inputs, &graph.outputs})
+        std::ranges::for_each(*ports, renumber, &Port::node);
+    for (int i = 1; i < count; ++i)
+        chain[i].inputs = {id + i - 1};
+    Node& node = graph[id];
+    node.operation = op::Reshape{node.shape};
+    node.inputs = {id + count - 1};
+    node.clamp = {};
+    node.frontEnd = chain.back().frontEnd;
+    graph.nodes.insert(graph.nodes.begin() + id, chain.begin(), chain.end());
+}
+
 } // namespace binpoint

@@ -36,4 +36,8 @@ private:
 /// A constant's value for each channel of the tensor that it is broadcast to, unless it varies along another axis.
 std::optional<std::vector<float>> byChannel(const Node& constant, int channels);
 
+/// Makes a node a reshape of the last of these, which are put before it. The first keeps its operands, and each other
+/// reads the one before it.
+void replaceByChain(Graph& graph, NodeId id, std::vector<Node> chain);
+
 } // namespace binpoint

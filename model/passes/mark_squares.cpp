@@ -59,12 +59,15 @@ std::vector<bool> pathsToMagnifiers(const Graph& graph, std::vector<bool> reache
 void markSquares(Graph& graph)
 {
     std::vector<bool> squares(graph.size());
-    std::transform(graph.nodes.begin(), graph.nodes.end(), squares.begin(), isSquare);
+    std::transform(graph.nodes.begin(), graph.nodes.end(), squares.begin(), [](const Node& node) {
+        const auto* spectrum = node.as<op::Spectrum>();
+        return isSquare(node) || (spectrum && spectrum->kind != op::Spectrum::Kind::Complex && !spectrum->takesLog());
+    });
     const std::vector<bool> energies = pathsToMagnifiers(graph, squares);
     std::vector<bool> roots(graph.size());
     for (NodeId id = 0; id < graph.size(); ++id) {
         Node& node = graph[id];
-        node.squared = energies[id];
+        node.squared = node.squared || energies[id];
         const auto* unary = node.as<op::Unary>();
         roots[id] =
             unary && unary->curve.kind != Curve::Kind::Log && magnifiedOperand(node) && energies[node.inputs[0]];

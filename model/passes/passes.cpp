@@ -58,6 +58,7 @@ Graph deploy(Graph graph, const PassObserver& observe)
     apply("simplify arithmetic", simplifyArithmetic);
     refuseUnsoundValues(graph);
     const Graph imported = graph;
+    apply("fuse spectra", fuseSpectra);
     apply("split states", splitStates);
 
     // Before folding takes the spelled-out forms apart.

@@ -55,6 +55,10 @@ std::uint32_t planHash(const Program& program)
         std::visit(Overloaded{[&](const IntegerWeights& weights) { hash(weights.kernel, weights.bias); },
                               [&](const Table& table) { hash(table.first, table.spacing, table.entries); },
                               [&](const Literals& literals) { hash(literals.values); },
+                              [&](const SpectrumRule& rule) {
+                                  hash(rule.window, rule.bandWeights, rule.emphasis, rule.offset.mantissa,
+                                       rule.floor.mantissa, rule.multiplier, rule.addend, rule.shift);
+                              },
                               // The rest follows from the shapes and formats.
                               [](const auto&) {}},
                    arithmetic.rule);

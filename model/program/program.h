@@ -5,6 +5,7 @@
 #include "model/program/profile.h"
 #include "model/program/qformat.h"
 #include "model/program/rescale.h"
+#include "model/program/spectrum_rule.h"
 #include "model/program/table.h"
 
 #include <map>
@@ -74,6 +75,12 @@ struct Interpolation {
     bool operator==(const Interpolation&) const = default;
 };
 
+/// The curve Floor: v = x >> bits.
+struct WholePart {
+    int bits = 0;
+    bool operator==(const WholePart&) const = default;
+};
+
 /// Constant: its elements. Pad: the one value to pad with, already in the output format.
 struct Literals {
     std::vector<std::int32_t> values;
@@ -81,8 +88,8 @@ struct Literals {
     bool operator==(const Literals&) const = default;
 };
 
-using Rule =
-    std::variant<std::monostate, IntegerWeights, Alignment, Average, Table, Normalizer, Interpolation, Literals>;
+using Rule = std::variant<std::monostate, IntegerWeights, Alignment, Average, Table, Normalizer, Interpolation,
+                          Literals, WholePart, SpectrumRule>;
 
 // The rules from here on are other runtimes'. Each gives the result itself, with no rescale after it.
 

@@ -40,7 +40,7 @@ public:
 
     void operator()(const op::Unary& unary) const
     {
-        if (unary.curve.kind != Curve::Kind::Identity)
+        if (unary.curve.kind != Curve::Kind::Identity && !std::holds_alternative<WholePart>(m_arithmetic.rule))
             checkTable(m_arithmetic.format);
         requireOneRescale();
     }
@@ -64,6 +64,17 @@ public:
         if (interpolation.lower.size() != interpolate.positions.size() ||
             interpolation.weights.size() != interpolate.positions.size())
             refuse("it lacks a weight for some position");
+        requireOneRescale();
+    }
+
+    void operator()(const op::Spectrum& spectrum) const
+    {
+        const SpectrumRule& found = rule<SpectrumRule>();
+        if (found.window.size() != spectrum.window.size() ||
+            std::ssize(found.turns) / 2 != complexCount(spectrum.length))
+            refuse("its tables do not fit its transform");
+        requireWithin(found.window, {16});
+        requireWithin(found.bandWeights, {16, 0, false});
         requireOneRescale();
     }
 

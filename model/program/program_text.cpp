@@ -64,6 +64,12 @@ struct RuleText {
         return fmt::format("places {}, weights {}", listText(rule.lower), listText(rule.weights));
     }
     std::string operator()(const Literals& literals) const { return "values " + listText(literals.values); }
+    std::string operator()(const WholePart& rule) const { return fmt::format("drops {} bits", rule.bits); }
+    std::string operator()(const SpectrumRule& rule) const
+    {
+        return fmt::format("frames of {} bits, radices {}, multiplier {}, addend {}, shift {}", rule.frameBits,
+                           listText(rule.radices), rule.multiplier, rule.addend, rule.shift);
+    }
     std::string operator()(const TruncatedAverage&) const { return "a truncated average"; }
     std::string operator()(const BaseTwoShares&) const { return "shares in base 2"; }
     std::string operator()(const GatedBlend& rule) const

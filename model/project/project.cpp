@@ -62,6 +62,9 @@ Problems rangeProblems(const Calibration& calibration, const Dataset& samples)
 Project calibrated(Project project, const Model& model, const Dataset& samples, const Progress& progress)
 {
     const Graph& graph = *model.graph;
+    if (!project.importOptions.frontEnd.empty() && project.preprocessing != Preprocessing{})
+        refuse("the project's preprocessing was made for features, and would now act on the sound; start from the "
+               "model, and give it with the front end");
     if (project.calibration && project.preprocessing != project.calibratedUnder.preprocessing) {
         forgetInterface(project.choices, graph.inputs);
         forgetInterface(project.choices, graph.outputs);

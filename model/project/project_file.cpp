@@ -5,6 +5,7 @@
 #include "model/base/limits.h"
 #include "model/base/text.h"
 #include "model/calibrate/calibrate.h"
+#include "model/front_end/features.h"
 #include "model/project/project_json.h"
 #include "model/side_file/side_file.h"
 
@@ -126,7 +127,7 @@ void rebuildCalibration(OpenedProject& opened, const std::string& cause, const P
         const Dataset samples =
             project.calibrationData.paths.empty()
                 ? Dataset{}
-                : preprocessed(loadDataset(project.calibrationData, *model->graph, project.classNames),
+                : preprocessed(loadModelData(project.calibrationData, *model->graph, project.classNames),
                                setup.preprocessing, *model->graph);
         project.calibration = std::make_shared<const Calibration>(
             calibrate(model->graph, samples, {setup.settings, setup.overrides}, progress));
@@ -264,7 +265,7 @@ Problems lossesByReplacing(const Path& path, const Project& project)
         return options != ImportOptions{};
     };
     if (saysMore(old.importOptions) && !saysMore(project.importOptions))
-        lost.emplace_back("the model's state, constants and cuts");
+        lost.emplace_back("the model's state, constants, cuts and front end");
     if (old.task && !project.task)
         lost.emplace_back("the task");
     if (!old.testData.paths.empty() && project.testData.paths.empty())

@@ -164,6 +164,10 @@ void fields(Json& json, DataSource& source)
     json("paths", source.paths);
     json("labels", source.labels);
     json("raw_type", source.rawType);
+    json("hop", source.reading.hop);
+    json("columns", source.reading.columns);
+    json("target_columns", source.reading.targetColumns);
+    json.require(source.reading.hop.value_or(1) > 0, "data whose hop is above 0");
 }
 
 void fields(Json& json, Preprocessing& preprocessing)
@@ -279,6 +283,8 @@ void fields(Json& json, ProjectRecord& record)
     json("cut_at", project.importOptions.outputs);
     json("state", project.importOptions.states);
     json("find_state", project.importOptions.findsState);
+    json("front_end", project.importOptions.frontEnd);
+    json("network_alone", project.importOptions.networkAlone);
     json("calibration_data", project.calibrationData);
     json("calibration_sha256", record.sideFileHash);
     json("calibrated_under", project.calibratedUnder);

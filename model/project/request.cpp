@@ -30,6 +30,8 @@ Project revised(Project project, const Request& request, const std::function<Mat
         return request.pin && graph ? request.pin(request.choices, *graph) : request.choices;
     };
     const bool measure = needsCalibration(project, request);
+    const bool takesOtherInput = request.importOptions.frontEnd.empty() != project.importOptions.frontEnd.empty() ||
+                                 request.importOptions.networkAlone != project.importOptions.networkAlone;
     project.importOptions = request.importOptions;
     project.preprocessing = request.preprocessing;
     if (!measure) {
@@ -39,6 +41,8 @@ Project revised(Project project, const Request& request, const std::function<Mat
     const auto [model, samples] = material();
     // A plan from the old calibration would settle the interface.
     project = withChoicesUnplanned(std::move(project), choicesFor(model->graph));
+    if (takesOtherInput)
+        project.choices.interface.erase(model->graph->inputs[0].name);
     return calibrated(std::move(project), *model, *samples, progress);
 }
 

@@ -1,6 +1,8 @@
 #include "model/project/sources.h"
 
+#include "model/data/logs.h"
 #include "model/data/pictures.h"
+#include "model/data/sounds.h"
 
 namespace binpoint {
 
@@ -8,8 +10,7 @@ void keepData(OutputGuard& guard, const DataSource& data)
 {
     guard.keep(OutputGuard::Role::Labels, data.labels);
     for (const Path& path : data.paths) {
-        std::error_code absent;
-        for (const Path& file : std::filesystem::is_directory(path, absent) ? picturesIn(path) : std::vector{path})
+        for (const Path& file : filesOfData(path))
             guard.keep(OutputGuard::Role::Data, file);
     }
 }
@@ -21,6 +22,15 @@ void keepSources(OutputGuard& guard, const Project& project, const Model* model)
     guard.keep(OutputGuard::Role::Labels, project.classNamesFile);
     keepData(guard, project.calibrationData);
     keepData(guard, project.testData);
+}
+
+std::vector<Path> filesOfData(const Path& path)
+{
+    std::vector<Path> files;
+    for (ListedFile& file :
+         listFiles({path}, [](const Path& each) { return isPicture(each) || isSound(each) || isLog(each); }))
+        files.push_back(std::move(file.path));
+    return files;
 }
 
 } // namespace binpoint

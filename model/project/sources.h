@@ -11,4 +11,7 @@ void keepData(OutputGuard& guard, const DataSource& data);
 /// The model may be null.
 void keepSources(OutputGuard& guard, const Project& project, const Model* model);
 
+/// The file itself, or the pictures, recordings and logs below a folder.
+std::vector<Path> filesOfData(const Path& path);
+
 } // namespace binpoint

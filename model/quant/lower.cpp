@@ -4,6 +4,7 @@
 #include "model/program/rounding.h"
 #include "model/quant/drift.h"
 #include "model/quant/integer_weights.h"
+#include "model/quant/lower_spectrum.h"
 #include "model/quant/profiles/nnom.h"
 #include "model/quant/tables.h"
 #include "model/sim/indexing.h"
@@ -113,6 +114,12 @@ public:
             lowerMove();
             return;
         }
+        if (unary.curve == Curve{Curve::Kind::Floor} && operand().isPlain()) {
+            const int bits = std::clamp(operand().fraction, 0, 31);
+            m_arithmetic.rule = WholePart{bits};
+            addRescale(std::max(operand().step(), 1.0), std::ldexp(largest(), -bits));
+            return;
+        }
         m_arithmetic.rule = curveTable(unary.curve, operand(), m_arithmetic.format, spacings());
         addNoRescale();
     }
@@ -149,6 +156,13 @@ public:
         m_arithmetic.rule = std::move(interpolation);
         addRescale(std::ldexp(operand().step(), -Interpolation::weightBits),
                    std::ldexp(largest(), Interpolation::weightBits));
+    }
+
+    void operator()(const op::Spectrum& spectrum)
+    {
+        m_arithmetic.rule = spectrumRule(spectrum, operand(), m_arithmetic.format);
+        m_arithmetic.rescales.each = {{.zeroPoint = m_arithmetic.format.zeroPoint}};
+        m_arithmetic.accumulatorBits = 64;
     }
 
     void operator()(const op::TopK& top)

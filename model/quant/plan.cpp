@@ -34,6 +34,7 @@ public:
             std::max({m_settings.activationBits, m_settings.weightBits, m_settings.ioBits.value_or(8)}) > 8)
             note(Severity::Error, "",
                  fmt::format("the {} profile has 8 bits only; use the native profile for 16", profileName()));
+        std::ranges::copy(frontEndErrors(m_graph, m_settings.profile), std::back_inserter(m_plan.problems));
         if (keeps())
             checkKeeping();
         collectGivenFormats();
@@ -141,11 +142,24 @@ private:
                 m_given[id] = *format;
     }
 
+    /// Sound stays the microphone's own integers, however quiet the samples were.
+    bool isSound(NodeId input) const
+    {
+        constexpr float faintest = 0x1p-6F;
+        const Node* spectrum = spectrumBehind(m_graph, input);
+        const Histogram& seen = m_calibration.tensors[input].histogram;
+        const float peak = std::max(-seen.min, seen.max);
+        return spectrum && peak <= 1 && (peak >= faintest || spectrum->as<op::Spectrum>()->sampleRate > 0);
+    }
+
     void collectGivenFormats()
     {
         for (const auto& [layer, format] : m_choices.tuning.outputs)
             if (const std::optional<NodeId> id = m_graph.find(layer); id && expressible(format))
                 m_given[*id] = format;
+        for (const Port& port : m_graph.inputs)
+            if (isSound(port.node))
+                m_given[port.node] = QFormat{16, 15};
         for (const auto* ports : {&m_graph.inputs, &m_graph.outputs})
             for (const Port& port : *ports)
                 if (const auto kept = m_choices.interface.find(port.name);
@@ -215,7 +229,7 @@ private:
                 m_widths.push_back(portWidth(id));
             else
                 m_widths.push_back(std::max(node.squared || m_isRunningSum[id] ? 32
-                                            : node.inner                       ? 16
+                                            : node.inner || node.frontEnd      ? 16
                                                                                : m_settings.activationBits,
                                             m_widened[id]));
         }
@@ -257,7 +271,7 @@ private:
             return true;
         if (m_widened[id] > m_plan.nodes[operand].format.bits && !m_graph.isOutput(id))
             return true; // more bits would hold no more
-        const bool leavesCell = m_graph[operand].inner && !node.inner && m_widened[id] == 0;
+        const bool leavesCell = m_graph[operand].inner && !node.inner && !node.frontEnd && m_widened[id] == 0;
         const bool takesPortWidth = m_graph.isOutput(id) && !m_plan.nodes[computingNode(m_graph, id)].pinned;
         return !leavesCell && !takesPortWidth && !node.is<op::Pool, op::Reduce, op::Gather>();
     }
@@ -344,9 +358,9 @@ private:
         if (const auto pin = pins.find(id); pin != pins.end())
             return pinWeights(id, pin->second);
         const auto tuned = m_choices.tuning.weightBits.find(node.name);
-        const int bits =
-            allowed(tuned == m_choices.tuning.weightBits.end() ? std::max(m_settings.weightBits, m_widenedWeights[id])
-                                                               : tuned->second);
+        const int bits = allowed(tuned == m_choices.tuning.weightBits.end()
+                                     ? std::max(node.frontEnd ? 16 : m_settings.weightBits, m_widenedWeights[id])
+                                     : tuned->second);
         const bool refined = bits == 8 && m_settings.method == Method::Auto && !m_calibration.refinements.empty() &&
                              !m_calibration.refinements[id].fractions.empty();
         const bool isKept = keeps() && tuned == m_choices.tuning.weightBits.end();
@@ -390,7 +404,7 @@ private:
         for (const auto* ports : {&m_graph.inputs, &m_graph.outputs})
             for (const Port& port : *ports)
                 if (m_choices.interface.contains(port.name) && !m_plan.nodes[port.node].pinned &&
-                    !m_graph[port.node].isIndex && !keeps())
+                    !m_graph[port.node].isIndex && !keeps() && !isSound(port.node))
                     checkKeptFormat(port.node);
     }
 
@@ -485,6 +499,21 @@ WeightFormat plainFormats(WeightFormat weights)
 QFormat widestFormat(const WeightFormat& weights)
 {
     return {weights.bits, weights.fractions.empty() ? 0 : std::ranges::min(plainFormats(weights).fractions), true};
+}
+
+Problems frontEndErrors(const Graph& graph, Profile profile)
+{
+    const auto spectrum = std::ranges::find_if(graph.nodes, &Node::is<op::Spectrum>);
+    if (profile == Profile::Native || spectrum == graph.nodes.end())
+        return {};
+    return {{.layer = spectrum->name,
+             .text = fmt::format("the {} profile has no front end; {}", profileNames[profile], networkAloneAdvice())}};
+}
+
+std::string networkAloneAdvice()
+{
+    return "take the network alone " + advice("with --network-alone", "with File > Leave out the front end") +
+           ", and compute its features in the firmware";
 }
 
 } // namespace binpoint

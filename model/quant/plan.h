@@ -48,4 +48,9 @@ WeightFormat plainFormats(WeightFormat weights);
 /// The Q format that stands for all of a layer's channels: the one with the widest range.
 QFormat widestFormat(const WeightFormat& weights);
 
+/// An error if the graph has a front end and the profile has none.
+Problems frontEndErrors(const Graph& graph, Profile profile);
+/// How to do without it.
+std::string networkAloneAdvice();
+
 } // namespace binpoint

@@ -70,6 +70,10 @@ void requireSound(const Calibration& calibration)
     for (const auto& [id, ofWeights, bits] : calibration.widenings)
         require(id >= 0 && id < graph.size() && (bits == 16 || (bits == 32 && !ofWeights)));
     for (const Port& port : graph.inputs)
+        if (const Graph* own = port.frontEnd.get())
+            require(!graphFault(*own) && own->inputs.size() == 1 && own->outputs.size() == 1 &&
+                    (*own)[own->outputs[0].node].size() == graph[port.node].size());
+    for (const Port& port : graph.inputs)
         if (port.normalisation)
             for (const Array* array : {&port.normalisation->offset, &port.normalisation->gain})
                 require(array->shape == graph[port.node].shape && std::ssize(array->values) == graph[port.node].size());

@@ -74,6 +74,7 @@ private:
         pair(ours.inner, table.inner);
         pair(ours.loop, table.loop);
         pair(ours.squared, table.squared);
+        pair(ours.frontEnd, table.front_end);
         pair(ours.name, table.name);
         pair(ours.sources, table.sources);
         pair(ours.part, table.part);
@@ -92,6 +93,7 @@ private:
         pair(ours.axis, table.axis);
     }
     void mapOperation(op::Dense& ours, stored::NodeT& table) { pair(ours.weights, table.weights); }
+    void mapOperation(op::Spectrum& ours, stored::NodeT& table) { pair(ours, table.spectrum); }
     void mapOperation(op::Unary& ours, stored::NodeT& table) { pair(ours.curve, table.curve); }
     void mapOperation(op::Softmax& ours, stored::NodeT& table) { mapAxes(ours.axes, table); }
     void mapOperation(op::Transpose& ours, stored::NodeT& table) { pair(ours.order, table.order); }
@@ -172,6 +174,28 @@ private:
         pair(ours.count, table.axis_count);
     }
 
+    void map(op::Spectrum& ours, stored::SpectrumT& table)
+    {
+        pair(ours.hop, table.hop);
+        pair(ours.padBefore, table.pad_before);
+        pair(ours.padAfter, table.pad_after);
+        pair(ours.removesMean, table.removes_mean);
+        pair(ours.emphasis, table.emphasis);
+        pair(ours.emphasisSpansFrames, table.emphasis_spans_frames);
+        pair(ours.window, table.window);
+        pair(ours.length, table.length);
+        pair(ours.roundingNoise, table.rounding_noise);
+        pair(ours.bands, table.bands);
+        pair(ours.offset, table.offset);
+        pair(ours.floor, table.floor);
+        pair(ours.takesRoot, table.takes_root);
+        pair(ours.logGain, table.log_gain);
+        pair(ours.logTerm, table.log_term);
+        pair(ours.sampleRate, table.sample_rate);
+        pairByName(ours.border, table.border, EnumNames<op::Spectrum::Border, 3>{{"Zeros", "Reflect", "Symmetric"}});
+        pairByName(ours.kind, table.kind, EnumNames<op::Spectrum::Kind, 3>{{"Complex", "Power", "Magnitude"}});
+    }
+
     void map(Array& ours, stored::ArrayT& table)
     {
         pair(ours.shape, table.shape);
@@ -229,6 +253,7 @@ private:
         pair(ours.name, table.name);
         pair(ours.node, table.node);
         pair(ours.channelAxis, table.channel_axis);
+        pair(ours.frontEnd, table.front_end);
         if (m_reading && table.normalisation)
             ours.normalisation.emplace();
         if (ours.normalisation)

@@ -3,6 +3,7 @@
 #include "model/sim/fixed_products.h"
 #include "model/sim/indexing.h"
 #include "model/sim/runtime_rules.h"
+#include "model/sim/spectrum_kernels.h"
 
 #include <bit>
 
@@ -64,6 +65,8 @@ public:
 
     Kernel operator()(const op::Conv&) const { return fixedProductKernel(m_program, m_id); }
     Kernel operator()(const op::Dense&) const { return fixedProductKernel(m_program, m_id); }
+
+    Kernel operator()(const op::Spectrum&) const { return fixedSpectrumKernel(m_program, m_id); }
 
     Kernel operator()(const op::MatMul&) const
     {
@@ -156,6 +159,10 @@ public:
         if (const auto* table = std::get_if<Table>(&m_arithmetic.rule))
             return [table = *table](Operands in, Result out) {
                 std::transform(in[0], in[0] + out.size(), out.begin(), std::cref(table));
+            };
+        if (const auto* whole = std::get_if<WholePart>(&m_arithmetic.rule))
+            return [bits = whole->bits, finish = finish()](Operands in, Result out) {
+                std::transform(in[0], in[0] + out.size(), out.begin(), [&](Wide x) { return finish(x >> bits); });
             };
         return [finish = finishMove()](Operands in, Result out) {
             std::transform(in[0], in[0] + out.size(), out.begin(), finish);
@@ -333,7 +340,8 @@ Kernel withCentredOperands(Kernel kernel, const Program& program, NodeId id)
     std::vector<std::pair<std::int32_t, int>> zerosAndSizes;
     for (const NodeId input : node.inputs)
         zerosAndSizes.emplace_back(program.format(input).zeroPoint, (*program.graph)[input].size());
-    if (!node.is<op::Conv, op::Dense, op::MatMul, op::Pool, op::Reduce, op::Binary, op::Normalize, op::Interpolate>() ||
+    if (!node.is<op::Conv, op::Dense, op::MatMul, op::Pool, op::Reduce, op::Binary, op::Normalize, op::Interpolate,
+                 op::Spectrum>() ||
         std::ranges::all_of(zerosAndSizes, [](const auto& operand) { return operand.first == 0; }))
         return kernel;
     return [kernel = std::move(kernel), zerosAndSizes](Operands in, Result out) {

@@ -1,6 +1,7 @@
 #include "model/graph/operation_facts.h"
 #include "model/sim/indexing.h"
 #include "model/sim/matrix.h"
+#include "model/sim/spectrum_kernels.h"
 
 #include <cmath>
 
@@ -85,6 +86,8 @@ public:
 
     Kernel operator()(const op::Conv& conv) const { return productKernel({m_graph, m_id}, conv.weights); }
     Kernel operator()(const op::Dense& dense) const { return productKernel({m_graph, m_id}, dense.weights); }
+
+    Kernel operator()(const op::Spectrum&) const { return floatSpectrumKernel(m_graph, m_id); }
 
     Kernel operator()(const op::MatMul&) const
     {

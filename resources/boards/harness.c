@@ -2,7 +2,8 @@
  *
  * Input: the weights if they are external, the number of samples, and then their raw values as floats.
  * Output, for each sample: with a trace, each layer's elements and instructions; the outputs; and the run's
- * instructions and stack. At the end: the self-test's result, and how many guard bytes have changed. */
+ * instructions and stack. If it streams, the input goes on with a number of hops and their elements, and the output
+ * with each push's result, instructions and new outputs. At the end: the self-test's result, and how many guard bytes have changed. */
 #include "board.h"
 #include "$header"
 
@@ -63,6 +64,33 @@ static void runSample(void)
     writeWord(stackBytes);
 }
 
+//@if streams
+static model_input_t hop[MODEL_HOP_SIZE];
+static int isNew;
+
+static void push(void)
+{
+    isNew = model_push(&memory.arena, hop);
+}
+
+static void pushAll(void)
+{
+    uint32_t hops;
+    boardRead(&hops, sizeof hops);
+    while (hops-- > 0) {
+        uint32_t instructions;
+        uint32_t stackBytes;
+        boardRead(hop, sizeof hop);
+        boardMeasure(push, &instructions, &stackBytes);
+        writeWord((uint32_t)isNew);
+        writeWord(instructions);
+        if (isNew) {
+            $writeOutputs
+        }
+    }
+}
+//@end
+
 void harness(void)
 {
     uint32_t samples;
@@ -81,6 +109,10 @@ void harness(void)
     for (tracing = 1; samples > 0; --samples)
         runSample();
     tracing = 0;
+//@if streams
+    model_reset(&memory.arena);
+    pushAll();
+//@end
     writeWord((uint32_t)model_self_test(&memory.arena));
 
     ASAN_UNPOISON_MEMORY_REGION(&memory, sizeof memory);

@@ -274,6 +274,10 @@ typedef $type model_input${n}_t;
 void model_set_input$n(model_arena_t *arena, const float *values);
 void model_set_input_u8$n(model_arena_t *arena, const uint8_t *values);
 void model_set_input_i16$n(model_arena_t *arena, const int16_t *values);
+//@if from_camera
+/* Two bytes for each pixel, row by row, as red, green and blue from 0 to 255. Most cameras send the high byte first. */
+void model_set_input_rgb565$n(model_arena_t *arena, const void *pixels, int high_byte_first);
+//@end
 //@if normalised
 /* No one format holds the raw values, so the model's own normalisation has become part of that preprocessing.
  * Elements written here must be normalised already, as set_input does it. */
@@ -305,6 +309,15 @@ void model_set_input_i16$n(model_arena_t *arena, const int16_t *values)
     model_input${n}_t *input = model_input$n(arena);
     $from_i16
 }
+//@if from_camera
+
+void model_set_input_rgb565$n(model_arena_t *arena, const void *pixels, int high_byte_first)
+{
+    const uint8_t *bytes = (const uint8_t *)pixels;
+    model_input${n}_t *input = model_input$n(arena);
+    $from_camera
+}
+//@end
 
 //@ declare_first_input
 /* Names without a number mean input 0. */
@@ -316,6 +329,9 @@ typedef model_input_0_t model_input_t;
 void model_set_input(model_arena_t *arena, const float *values);
 void model_set_input_u8(model_arena_t *arena, const uint8_t *values);
 void model_set_input_i16(model_arena_t *arena, const int16_t *values);
+//@if camera
+#define model_set_input_rgb565 model_set_input_rgb565_0
+//@end
 model_input_t *model_input(model_arena_t *arena);
 
 //@ define_first_input
@@ -323,6 +339,56 @@ model_input_t *model_input(model_arena_t *arena) { return model_input_0(arena); 
 void model_set_input(model_arena_t *arena, const float *values) { model_set_input_0(arena, values); }
 void model_set_input_u8(model_arena_t *arena, const uint8_t *values) { model_set_input_u8_0(arena, values); }
 void model_set_input_i16(model_arena_t *arena, const int16_t *values) { model_set_input_i16_0(arena, values); }
+
+//@ declare_push
+/* Streaming. A push takes the input's next $steps step(s) of time, and reuses what earlier ones computed. It returns 1
+ * once a whole window has arrived since the reset. The outputs are then those of a run on the latest window. */
+#define MODEL_HOP_SIZE $size
+#define MODEL_HOPS_TO_FILL $hops
+/* This takes preprocessed elements, and the next one raw values. */
+int model_push(model_arena_t *arena, const model_input_t *hop);
+int model_push_values(model_arena_t *arena, const float *values);
+
+//@ define_push
+static model_input_t *model_hop(model_arena_t *arena)
+{
+    return $pointer;
+}
+
+static int model_advance(model_arena_t *arena)
+{
+    model_i32_t *const hops = $counter;
+//@if streamed
+
+    $streamed
+
+//@end
+    if (*hops < MODEL_HOPS_TO_FILL - 1) {
+        ++*hops;
+        return 0;
+    }
+//@if whole
+
+    $whole
+
+//@end
+    $outputs
+    return 1;
+}
+
+int model_push(model_arena_t *arena, const model_input_t *hop)
+{
+    for (int i = 0; i < MODEL_HOP_SIZE; ++i)
+        model_hop(arena)[i] = hop[i];
+    return model_advance(arena);
+}
+
+int model_push_values(model_arena_t *arena, const float *values)
+{
+    model_input_t *input = model_hop(arena);
+    $fromFloat
+    return model_advance(arena);
+}
 
 //@ declare_classes
 #define MODEL_CLASS_COUNT $count
@@ -410,6 +476,18 @@ int model_self_test(model_arena_t *arena)
         $outputs
     }
     model_reset(arena);
+//@if pushNoise
+    seed = 1;
+    for (int hop = 0; hop < MODEL_HOPS_TO_FILL; ++hop) {
+        for (int i = 0; i < MODEL_HOP_SIZE; ++i) {
+            seed = seed * 1664525u + 1013904223u;
+            model_hop(arena)[i] = (model_input_t)(($pushNoise) / $divisor)$pushScale;
+        }
+        checksum += (uint32_t)model_advance(arena);
+    }
+    $outputs
+    model_reset(arena);
+//@end
     $arrays
 //@if float
     return !(checksum == $checksum && sum >= $least && sum <= $greatest);

@@ -1,6 +1,6 @@
 /* Small functions that any kernel may name. A header gets those that it uses. */
 
-//@ INFINITY NAN cosf erfcf erff expf expm1f fabsf log1pf logf powf sinf sqrtf tanhf
+//@ INFINITY NAN cosf erfcf erff expf expm1f fabsf floorf ilogbf ldexpf log1pf logf powf sinf sqrtf tanhf
 #include <math.h>
 
 //@ INT_MAX
@@ -71,7 +71,7 @@ static int32_t model_shift_long(int64_t value, int shift)
 }
 
 //@ model_high
-/* The product without its lowest 16 bits. The multiplier is from 0 to 32767. */
+/* The product without its lowest 16 bits. The multiplier is from -32767 to 32767. */
 MODEL_INLINE int32_t model_high(int32_t value, int32_t multiplier)
 {
     return (value >> 16) * multiplier + (((value & 0xFFFF) * multiplier) >> 16);
@@ -199,6 +199,23 @@ static int32_t model_preprocess(int32_t raw, const int64_t *constants)
     if (exponent >= 0)
         return model_narrow(product * ((int64_t)1 << (exponent < 32 ? exponent : 32)));
     return exponent < -32 ? 0 : (int32_t)((product + ((int64_t)1 << (-exponent - 1))) >> -exponent);
+}
+
+//@ model_colour_565
+/* Red, green or blue. Its top bits fill the byte, so that white is 255. */
+MODEL_INLINE uint8_t model_colour_565(const uint8_t *pixel, int high_byte_first, int colour)
+{
+    const unsigned word = (unsigned)pixel[!high_byte_first] << 8 | pixel[!!high_byte_first];
+    const unsigned top = colour == 0 ? word >> 8 & 0xF8u : colour == 1 ? word >> 3 & 0xFCu : word << 3 & 0xF8u;
+    return (uint8_t)(top | top >> (colour == 1 ? 6 : 5));
+}
+
+//@ model_grey_565
+/* By ITU-R 601. */
+static uint8_t model_grey_565(const uint8_t *pixel, int high_byte_first)
+{
+    const uint32_t red = model_colour_565(pixel, high_byte_first, 0), green = model_colour_565(pixel, high_byte_first, 1);
+    return (uint8_t)((299 * red + 587 * green + 114 * (uint32_t)model_colour_565(pixel, high_byte_first, 2) + 500) / 1000);
 }
 
 //@ model_byte_sum

@@ -232,7 +232,7 @@ private:
 
     NodeId curve(NodeId x)
     {
-        const auto kind = static_cast<Curve::Kind>(m_dice.between(1, curveNames.names.size() - 1));
+        const auto kind = static_cast<Curve::Kind>(m_dice.between(1, static_cast<int>(Curve::Kind::Cos)));
         if (kind >= Curve::Kind::Exp && kind <= Curve::Kind::Power)
             x = m_builder.clamp(x, 0.25F, 3);
         return m_builder.unary(x, {kind, 0.3F, 0.5F});

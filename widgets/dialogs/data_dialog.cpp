@@ -1,6 +1,7 @@
 #include "widgets/dialogs/data_dialog.h"
 
 #include "model/data/class_names.h"
+#include "model/front_end/features.h"
 #include "widgets/look/text.h"
 #include "widgets/parts/path_field.h"
 #include "widgets/samples/sample_picture.h"
@@ -35,7 +36,7 @@ std::pair<Dataset, QString> examine(const DataChoice& choice, const Graph& graph
     for (const DataSource* source : {&choice.calibration, &choice.test}) {
         if (source->paths.empty())
             continue;
-        Dataset samples = preprocessed(loadDataset(*source, graph, names), choice.preprocessing, graph);
+        Dataset samples = preprocessed(loadModelData(*source, graph, names), choice.preprocessing, graph);
         const auto [low, high] = std::ranges::minmax(samples.inputs.front());
         lines << QObject::tr("%1: %2 samples%3, seen by the model as %4 to %5.")
                      .arg(source == &choice.test ? QObject::tr("Test") : QObject::tr("Calibration"))

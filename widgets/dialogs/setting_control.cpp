@@ -6,6 +6,7 @@
 
 #include <QCheckBox>
 #include <QLineEdit>
+#include <QRegularExpressionValidator>
 
 namespace binpoint::ui {
 namespace {
@@ -19,6 +20,10 @@ SettingControl lineControl(const SettingRow& row, const std::string& text, const
         return {&row, field, [field] { return pathToText(field->path()); }};
     }
     auto* line = named(new QLineEdit(toQt(text)), toQt(row.name));
+    if (row.field.kind == SettingField::Kind::Count) {
+        line->setValidator(new QRegularExpressionValidator(QRegularExpression("[1-9][0-9]{0,7}"), line));
+        line->setPlaceholderText(QObject::tr("%1, or empty for none").arg(toQt(row.name)));
+    }
     QObject::connect(line, &QLineEdit::textChanged, line, changed);
     return {&row, line, [line] { return line->text().trimmed().toStdString(); }};
 }

@@ -31,10 +31,15 @@ void forEachParameter(const Blueprint& blueprint, NodeId id, Take take)
 
 } // namespace
 
-Functions::Functions(const Blueprint& blueprint) : m_functionOf(blueprint.graph().size(), -1)
+Functions::Functions(const Blueprint& blueprint)
 {
-    std::map<std::string, int> byText;
-    std::map<std::string, int> named;
+    add(blueprint);
+    if (blueprint.push)
+        add(blueprint.push->blueprint);
+}
+
+void Functions::add(const Blueprint& blueprint)
+{
     for (const NodeId id : blueprint.schedule.order()) {
         const Kernel& kernel = blueprint.schedule.kernels[id];
         if (kernel.isIdle())
@@ -47,13 +52,13 @@ Functions::Functions(const Blueprint& blueprint) : m_functionOf(blueprint.graph(
         Function function{{}, {}, std::move(text.body)};
         forEachParameter(blueprint, id,
                          [&](const std::string& parameter, const auto&) { function.parameters.push_back(parameter); });
-        const auto [entry, isNew] =
-            byText.try_emplace(joined(function.parameters, ",") + function.body, static_cast<int>(m_functions.size()));
+        const auto [entry, isNew] = m_byText.try_emplace(joined(function.parameters, ",") + function.body,
+                                                         static_cast<int>(m_functions.size()));
         if (isNew) {
-            function.name = fmt::format("{}_{}", kernel.name, ++named[kernel.name]);
+            function.name = fmt::format("{}_{}", kernel.name, ++m_named[kernel.name]);
             m_functions.push_back(std::move(function));
         }
-        m_functionOf[id] = entry->second;
+        m_functionOf[{&blueprint, id}] = entry->second;
     }
 }
 
@@ -77,7 +82,8 @@ std::string Functions::callFor(Printer& printer, NodeId id, int depth) const
     std::vector<std::string> arguments;
     forEachParameter(printer.blueprint, id,
                      [&](const std::string&, const auto& argument) { arguments.push_back(argument(printer)); });
-    return call(printer.prefix.lower() + "_" + m_functions[m_functionOf[id]].name, arguments, depth);
+    return call(printer.prefix.lower() + "_" + m_functions[m_functionOf.at({&printer.blueprint, id})].name, arguments,
+                depth);
 }
 
 } // namespace binpoint::c

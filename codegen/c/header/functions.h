@@ -9,7 +9,6 @@ class Functions {
 public:
     explicit Functions(const Blueprint& blueprint);
 
-    bool empty() const { return m_functions.empty(); }
     /// Their definitions, after what those need.
     std::string print(Printer& printer) const;
     /// The call that computes a node whose kernel is not idle, inside so many blocks.
@@ -22,11 +21,18 @@ private:
         std::string body;
     };
 
+    void add(const Blueprint& blueprint);
+
     std::vector<std::string> m_support;
+    std::map<std::string, int> m_byText;
+    std::map<std::string, int> m_named;
     std::vector<Function> m_functions;
-    std::vector<int> m_functionOf; ///< by node
+    std::map<std::pair<const Blueprint*, NodeId>, int> m_functionOf;
 };
 
 std::string printRun(Printer& printer, const Functions& functions);
+
+/// The declarations and definitions that streaming adds; empty without it.
+PortText printPush(Printer& printer, const Functions& functions);
 
 } // namespace binpoint::c

@@ -2,6 +2,7 @@
 #include "codegen/c/header/raw_input.h"
 #include "codegen/c/kernels/result.h"
 
+#include <QString>
 #include <algorithm>
 #include <cmath>
 
@@ -17,8 +18,8 @@ public:
     {
     }
 
-    /// For raw values of the given type.
-    std::string body(Type raw)
+    /// For raw values of the given type. `value` is the one for element i.
+    std::string body(Type raw, const std::string& value = "values[i]")
     {
         m_tables = {};
         const std::string element = raw == Type::Float || m_program.isFloat() ? fromFloat(raw) : fromInteger(raw);
@@ -28,7 +29,7 @@ public:
             code.line("const int c = {} % {};",
                       m_transform.channelStride == 1 ? "i" : fmt::format("i / {}", m_transform.channelStride),
                       m_transform.gain.size());
-        code.line("input[i] = {};", element);
+        code.line("input[i] = {};", QString::fromStdString(element).replace("values[i]", value.c_str()).toStdString());
         return code.finish();
     }
 
@@ -98,6 +99,24 @@ private:
     Code m_tables;
 };
 
+/// For an input that is a picture, in colour or grey: element i as a byte from `pixels`.
+std::optional<std::string> fromCamera(const Graph& graph, const Port& port)
+{
+    constexpr int leastSide = 4;
+    const Node& node = graph[port.node];
+    const bool isFirst = port.channelAxis == 1;
+    if (node.rank() != 4 || node.shape[0] != 1 || node.isIndex ||
+        std::min(node.shape[2], node.shape[isFirst ? 3 : 1]) < leastSide)
+        return std::nullopt;
+    const int channels = node.shape[isFirst ? 1 : 3];
+    if (channels == 1)
+        return "model_grey_565(bytes + 2 * i, high_byte_first)";
+    if (channels != 3)
+        return std::nullopt;
+    return isFirst ? fmt::format("model_colour_565(bytes + 2 * (i % {0}), high_byte_first, i / {0})", node.size() / 3)
+                   : "model_colour_565(bytes + 2 * (i / 3), high_byte_first, i % 3)";
+}
+
 Values portValues(Printer& printer, const std::vector<Port>& ports, std::size_t index)
 {
     const Program& program = printer.blueprint.program();
@@ -140,10 +159,12 @@ PortText printPorts(Printer& printer)
         InputSetter setter(printer.blueprint.program(), static_cast<int>(index));
         for (const Type raw : {Type::Float, Type::U8, Type::I16})
             values["from_" + typeTag(raw)] = printer.code(setter.body(raw));
+        const std::optional<std::string> pixel = fromCamera(graph, graph.inputs[index]);
+        values["from_camera"] = pixel ? printer.code(setter.body(Type::U8, *pixel)) : "";
         print("input", values);
     }
     if (graph.inputs.size() > 1)
-        print("first_input", {});
+        print("first_input", {{"camera", fromCamera(graph, graph.inputs[0]).has_value()}});
     for (std::size_t index = 0; index < graph.outputs.size(); ++index) {
         Values values = portValues(printer, graph.outputs, index);
         values["constant"] = !mentions(values["pointer"].text, "arena");
@@ -157,6 +178,11 @@ PortText printPorts(Printer& printer)
         print("classes", {{"count", classes.size()}, {"names", joined(literals, ",\n")}});
     }
     return {joined(declarations, "\n\n"), joined(definitions, "\n\n")};
+}
+
+std::string inputSetter(const Program& program, int input, Type raw)
+{
+    return InputSetter(program, input).body(raw);
 }
 
 } // namespace binpoint::c

@@ -22,35 +22,37 @@ std::string shortName(const std::string& name)
 std::vector<std::string> helperFilesFor(Target target)
 {
     std::vector<std::string> files = kernelSetFor(target).helperFiles;
-    files.emplace_back("helpers.c");
+    files.insert(files.end(), {"spectrum.c", "helpers.c"});
     return files;
 }
 
 } // namespace
 
 Printer::Printer(const Blueprint& plan)
-    : blueprint(plan), prefix(plan.options.name), m_helpers(helperFilesFor(plan.options.target))
+    : blueprint(plan), prefix(plan.options.name),
+      m_shared(std::make_shared<Shared>(Shared{Helpers(helperFilesFor(plan.options.target))}))
 {
     std::map<std::string, int> uses{{"set_weights", 1}};
     for (const StoredArray& array : blueprint.arrays) {
         const std::string name = shortName(blueprint.graph()[array.firstReader].name) + "_" + array.role;
         const int use = ++uses[name];
-        m_arrayNames.push_back(fmt::format("{}_{}{}", prefix.lower(), name, use > 1 ? std::to_string(use) : ""));
+        m_shared->arrayNames.push_back(
+            fmt::format("{}_{}{}", prefix.lower(), name, use > 1 ? std::to_string(use) : ""));
     }
 }
 
 std::string Printer::code(std::string_view text)
 {
-    m_helpers.addFor(text);
+    m_shared->helpers.addFor(text);
     return prefix(text);
 }
 
 std::set<Type> Printer::arenaTypes() const
 {
-    std::set<Type> types = m_arenaTypes;
+    std::set<Type> types = m_shared->arenaTypes;
     types.insert(Type::U8);
     for (const Type type : {Type::I32, Type::I64})
-        if (m_helpers.hasSeen(arenaTypeName(type)))
+        if (m_shared->helpers.hasSeen(arenaTypeName(type)))
             types.insert(type);
     return types;
 }
@@ -61,20 +63,20 @@ std::string Printer::part(const std::string& name, const Values& values)
     Values flags = values;
     for (auto& [key, value] : flags)
         value = value.isSet();
-    m_helpers.addFor(filled(text, flags));
+    m_shared->helpers.addFor(filled(text, flags));
     return filled(prefix(text), values);
 }
 
 std::string Printer::arenaPointer(std::int64_t offset, Type type)
 {
-    m_arenaTypes.insert(type);
+    m_shared->arenaTypes.insert(type);
     return advanced("arena->" + typeTag(type), std::to_string(offset / typeBytes(type)));
 }
 
 std::string Printer::arrayPointer(int index) const
 {
     if (!blueprint.options.externalWeights)
-        return m_arrayNames[index];
+        return m_shared->arrayNames[index];
     const StoredArray& array = blueprint.arrays[index];
     return advanced(fmt::format("(const {} *)arena->weights", typeName(array.numbers->type)),
                     std::to_string(array.offset / typeBytes(array.numbers->type)));
@@ -90,7 +92,7 @@ std::string Printer::tensorPointer(NodeId id)
 
 std::string Printer::cursor(NodeId id)
 {
-    m_arenaTypes.insert(Type::I32);
+    m_shared->arenaTypes.insert(Type::I32);
     return fmt::format("arena->i32[{}]", blueprint.arena.cursors[id] / typeBytes(Type::I32));
 }
 

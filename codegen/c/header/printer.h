@@ -11,6 +11,11 @@ namespace binpoint::c {
 class Printer {
 public:
     explicit Printer(const Blueprint& plan);
+    /// For the push of the other's export, with which it shares its names and helpers.
+    Printer(const Printer& whole, const Blueprint& push)
+        : blueprint(push), prefix(whole.prefix), m_shared(whole.m_shared)
+    {
+    }
 
     const Blueprint& blueprint;
     const Prefix prefix;
@@ -19,9 +24,9 @@ public:
     std::string code(std::string_view text);
     /// A section of header.c. Its values must have the export's names already, and may hold the user's text.
     std::string part(const std::string& name, const Values& values = {});
-    std::string helpers() const { return prefix(m_helpers.text()); }
+    std::string helpers() const { return prefix(m_shared->helpers.text()); }
 
-    const std::string& arrayName(int index) const { return m_arrayNames[index]; }
+    const std::string& arrayName(int index) const { return m_shared->arrayNames[index]; }
     // Pointers, in a function that has `arena`.
     std::string arenaPointer(std::int64_t offset, Type type);
     std::string arrayPointer(int index) const;
@@ -35,9 +40,13 @@ public:
     std::string describeTensor(NodeId id) const;
 
 private:
-    Helpers m_helpers;
-    std::vector<std::string> m_arrayNames;
-    std::set<Type> m_arenaTypes;
+    struct Shared {
+        Helpers helpers;
+        std::vector<std::string> arrayNames;
+        std::set<Type> arenaTypes;
+    };
+
+    std::shared_ptr<Shared> m_shared;
 };
 
 /// The numbers between the braces of an array's definition, in lines.
@@ -52,5 +61,8 @@ struct PortText {
 };
 
 PortText printPorts(Printer& printer);
+
+/// The statements that fill `input` from raw `values`.
+std::string inputSetter(const Program& program, int input, Type raw);
 
 } // namespace binpoint::c

@@ -32,7 +32,7 @@ std::string layerTable(const Printer& printer)
     return joined(rows, "\n");
 }
 
-void printLayer(Code& code, Printer& printer, const Functions& functions, NodeId id, int number)
+void printLayer(Code& code, Printer& printer, const Functions& functions, NodeId id, std::optional<int> number)
 {
     const Graph& graph = printer.blueprint.graph();
     const Node& node = graph[id];
@@ -41,14 +41,17 @@ void printLayer(Code& code, Printer& printer, const Functions& functions, NodeId
               isIdle && !node.is<op::Input>() ? ", already in place" : "");
     if (!isIdle)
         code.line("{};", functions.callFor(printer, id, code.depth()));
+    if (!number)
+        return;
     if (node.is<op::StepOutput>())
         code.open("if (step == {})", graph.repeats(id) - 1);
-    code.line("{}_DONE({}, {});", printer.prefix.upper(), number, node.loop >= 0 ? "step" : "0");
+    code.line("{}_DONE({}, {});", printer.prefix.upper(), *number, node.loop >= 0 ? "step" : "0");
     if (node.is<op::StepOutput>())
         code.close();
 }
 
-std::string runBody(Printer& printer, const Functions& functions)
+/// The nodes from `first` up to `end`. Only a whole run is traced.
+std::string runBody(Printer& printer, const Functions& functions, NodeId first, NodeId end, bool isTraced)
 {
     const Graph& graph = printer.blueprint.graph();
     std::vector<int> numbers(graph.size());
@@ -59,13 +62,14 @@ std::string runBody(Printer& printer, const Functions& functions)
     bool started = false;
     for (const Stage& stage : printer.blueprint.schedule.stages) {
         for (const NodeId id : stage.nodes) {
-            if (graph[id].is<op::Constant>())
+            if (graph[id].is<op::Constant>() || id < first || id >= end ||
+                (!isTraced && printer.blueprint.schedule.kernels[id].isIdle() && graph[id].loop < 0))
                 continue;
             if (std::exchange(started, true))
                 code.add("");
             if (stage.steps && code.depth() == 0)
                 code.open("for (int step = 0; step < {}; ++step)", *stage.steps);
-            printLayer(code, printer, functions, id, numbers[id]);
+            printLayer(code, printer, functions, id, isTraced ? std::optional(numbers[id]) : std::nullopt);
         }
         code.closeTo(0);
     }
@@ -87,6 +91,12 @@ std::string resetBody(Printer& printer)
             code.line("for (int i = 0; i < {}; ++i)\n    ({})[i] = {};", node.size(), printer.tensorPointer(next),
                       program.isFloat() ? 0 : program.format(next).zeroPoint);
     }
+    if (const Push* push = printer.blueprint.push.get()) {
+        Printer own(printer, push->blueprint);
+        code.line("*({}) = 0;", own.arenaPointer(push->counter, Type::I32));
+        if (const std::string rest = resetBody(own); !rest.empty())
+            code.add(rest);
+    }
     return code.finish();
 }
 
@@ -94,11 +104,36 @@ std::string resetBody(Printer& printer)
 
 std::string printRun(Printer& printer, const Functions& functions)
 {
-    return printer.part("run", {{"layerTable", layerTable(printer)},
-                                {"rings", hasRings(printer.blueprint)},
-                                {"reset", resetBody(printer)},
-                                {"run", runBody(printer, functions)},
-                                {"computes", !functions.empty()}});
+    return printer.part("run",
+                        {{"layerTable", layerTable(printer)},
+                         {"rings", hasRings(printer.blueprint)},
+                         {"reset", resetBody(printer)},
+                         {"run", runBody(printer, functions, 0, printer.blueprint.graph().size(), true)},
+                         {"computes", !std::ranges::all_of(printer.blueprint.schedule.kernels, &Kernel::isIdle)}});
+}
+
+PortText printPush(Printer& printer, const Functions& functions)
+{
+    const Push* push = printer.blueprint.push.get();
+    if (!push)
+        return {};
+    Printer own(printer, push->blueprint);
+    const Graph& graph = push->blueprint.graph();
+    Code outputs;
+    for (std::size_t index = 0; index < graph.outputs.size(); ++index)
+        if (const NodeId id = graph.outputs[index].node; !graph[id].is<op::Constant>())
+            outputs.line("for (int i = 0; i < {}; ++i)\n    ({})[i] = ({})[i];", graph[id].size(),
+                         printer.tensorPointer(printer.blueprint.graph().outputs[index].node), own.tensorPointer(id));
+    const Values values{{"size", graph[graph.inputs[0].node].size()},
+                        {"steps", push->stream.hop},
+                        {"hops", push->stream.hopsToFill},
+                        {"pointer", own.tensorPointer(graph.inputs[0].node)},
+                        {"counter", own.arenaPointer(push->counter, Type::I32)},
+                        {"fromFloat", own.code(inputSetter(push->stream.program, 0, Type::Float))},
+                        {"streamed", runBody(own, functions, 0, push->stream.firstWhole, false)},
+                        {"whole", runBody(own, functions, push->stream.firstWhole, graph.size(), false)},
+                        {"outputs", outputs.finish()}};
+    return {own.part("declare_push", values), own.part("define_push", values)};
 }
 
 } // namespace binpoint::c

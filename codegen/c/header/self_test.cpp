@@ -32,11 +32,36 @@ Noise noiseFor(const Program& program, NodeId input)
     return format.isLong() ? Noise{8, -(1 << 23)} : Noise{32 - format.bits, format.lowest()};
 }
 
+std::vector<float> noiseValues(const Program& program, NodeId input, int count, int divisor, std::uint32_t& seed)
+{
+    const Noise noise = noiseFor(program, input);
+    std::vector<float> values(count);
+    for (float& value : values) {
+        seed = seed * 1664525 + 1013904223;
+        const std::int32_t whole = (static_cast<std::int32_t>(seed >> noise.shift) + noise.lowest) / divisor;
+        value = static_cast<float>(program.isFloat() ? 1.0 * whole / noise.floatDivisor
+                                                     : program.format(input).real(whole));
+    }
+    return values;
+}
+
+/// The window that the pushes fill.
+Dataset pushedNoise(const Program& program, const Stream& stream)
+{
+    const NodeId id = program.graph->inputs[0].node;
+    const Node& input = (*program.graph)[id];
+    const AxisSplit split = splitAt(input.shape, {stream.axis});
+    std::vector<float> window(input.size());
+    std::uint32_t seed = 1;
+    for (int hop = 0; hop < stream.hopsToFill; ++hop)
+        slideIn(window, split, noiseValues(program, id, split.outer * stream.hop * split.inner, quietDivisor, seed));
+    return {1, {window}};
+}
+
 /// Runs the passes, and shows `take` each output element with its index.
 template <class T, class Take>
-void simulate(const Program& program, Simulator<T> simulator, Take take)
+void simulate(const Program& program, const Dataset& noise, Simulator<T> simulator, Take take)
 {
-    const Dataset noise = selfTestSamples(program);
     for (int pass = 0; pass < noise.count; ++pass) {
         if constexpr (std::is_same_v<T, float>)
             setInputs(simulator, noise, pass);
@@ -55,17 +80,22 @@ Values expectedSums(const Blueprint& blueprint)
     std::uint32_t checksum = 0;
     double sum = 0;
     double size = 0;
-    if (program.isFloat()) {
-        simulate(program, floatSimulator(program.graph), [&](float value, std::size_t i) {
+    const auto add = [&](const Dataset& noise) {
+        if (!program.isFloat())
+            return simulate(program, noise, fixedSimulator(program), [&](std::int32_t value, std::size_t) {
+                checksum = checksum * 31 + static_cast<std::uint32_t>(value);
+            });
+        simulate(program, noise, floatSimulator(program.graph), [&](float value, std::size_t i) {
             if (value > -1e30F && value < 1e30F) {
                 sum += value * static_cast<double>(i % 7 + 1);
                 size += std::abs(value) * static_cast<double>(i % 7 + 1);
             }
         });
-    } else {
-        simulate(program, fixedSimulator(program), [&](std::int32_t value, std::size_t) {
-            checksum = checksum * 31 + static_cast<std::uint32_t>(value);
-        });
+    };
+    add(selfTestSamples(program));
+    if (blueprint.push) {
+        ++checksum; // the last push alone returns 1
+        add(pushedNoise(program, blueprint.push->stream));
     }
     if (!blueprint.options.externalWeights)
         for (const StoredArray& array : blueprint.arrays)
@@ -88,14 +118,8 @@ Dataset selfTestSamples(const Program& program)
     for (const int divisor : {1, quietDivisor}) {
         for (std::size_t input = 0; input < graph.inputs.size(); ++input) {
             const NodeId node = graph.inputs[input].node;
-            const Noise noise = noiseFor(program, node);
-
-            for (int i = 0; i < graph[node].size(); ++i) {
-                seed = seed * 1664525 + 1013904223;
-                const std::int32_t whole = (static_cast<std::int32_t>(seed >> noise.shift) + noise.lowest) / divisor;
-                samples.inputs[input].push_back(static_cast<float>(
-                    program.isFloat() ? 1.0 * whole / noise.floatDivisor : program.format(node).real(whole)));
-            }
+            std::ranges::copy(noiseValues(program, node, graph[node].size(), divisor, seed),
+                              std::back_inserter(samples.inputs[input]));
         }
     }
     return samples;
@@ -107,15 +131,15 @@ std::string printSelfTest(Printer& printer)
     const Graph& graph = blueprint.graph();
     const bool isFloat = blueprint.program().isFloat();
 
-    std::vector<std::string> inputs;
-    for (std::size_t index = 0; index < graph.inputs.size(); ++index) {
+    const auto noiseOf = [&](std::size_t index) -> Values {
         const Noise noise = noiseFor(blueprint.program(), graph.inputs[index].node);
-        inputs.push_back(printer.part(
-            "test_input",
-            {{"n", portSuffix(index, graph.inputs)},
-             {"noise", linear({{fmt::format("(int32_t)(seed >> {})", noise.shift)}}, noise.lowest)},
-             {"scale", noise.floatDivisor > 1 ? " / " + floatLiteral(static_cast<float>(noise.floatDivisor)) : ""}}));
-    }
+        return {{"n", portSuffix(index, graph.inputs)},
+                {"noise", linear({{fmt::format("(int32_t)(seed >> {})", noise.shift)}}, noise.lowest)},
+                {"scale", noise.floatDivisor > 1 ? " / " + floatLiteral(static_cast<float>(noise.floatDivisor)) : ""}};
+    };
+    std::vector<std::string> inputs;
+    for (std::size_t index = 0; index < graph.inputs.size(); ++index)
+        inputs.push_back(printer.part("test_input", noiseOf(index)));
     std::vector<std::string> outputs;
     for (std::size_t index = 0; index < graph.outputs.size(); ++index)
         outputs.push_back(printer.part("test_output", {{"n", portSuffix(index, graph.outputs)}, {"float", isFloat}}));
@@ -128,6 +152,8 @@ std::string printSelfTest(Printer& printer)
     values.insert({{"float", isFloat},
                    {"external", blueprint.options.externalWeights},
                    {"divisor", quietDivisor},
+                   {"pushNoise", blueprint.push ? noiseOf(0)["noise"] : Value()},
+                   {"pushScale", noiseOf(0)["scale"]},
                    {"inputs", joined(inputs, "\n")},
                    {"outputs", joined(outputs, "\n")},
                    {"arrays", joined(arrays, "\n")}});

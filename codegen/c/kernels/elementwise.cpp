@@ -98,6 +98,7 @@ std::string floatCurve(const Curve& curve)
         "powf(x, {0})",
         "sinf(x)",
         "cosf(x)",
+        "floorf(x)",
     }};
     if (curve == Curve{Curve::Kind::Power, 2})
         return "x * x";
@@ -157,6 +158,10 @@ KernelText writeUnary(const Layer& layer)
         code.line("out[{}] = {};", i,
                   limitsAreTheTypes(layer) ? fmt::format("({}){}", typeName(layer.type()), value)
                                            : limited(layer, value));
+    } else if (const auto* whole = layer.isFloat() ? nullptr : std::get_if<WholePart>(&layer.arithmetic().rule)) {
+        const Type exact = exactType(layer);
+        code.line("out[{}] = {};", i,
+                  result(layer, fmt::format("({})((int32_t){} >> {})", typeName(exact), element, whole->bits), exact));
     } else if (curve.kind == Curve::Kind::Identity) {
         code.line("out[{}] = {};", i, moved(layer, element));
     } else if (curve.isScaled()) {

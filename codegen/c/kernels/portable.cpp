@@ -23,6 +23,7 @@ Kernel portableKernel(const Layer& layer)
                         [&](const op::Pad&) { return padKernel(layer); },
                         [&](const op::Concat&) { return concatKernel(layer); },
                         [&](const op::TopK& top) { return topKernel(layer, top); },
+                        [&](const op::Spectrum&) { return spectrumKernel(layer); },
                         [&](const op::Gather&) { return gatherKernel(layer); },
                         [&](const op::OneOf<op::StepInput, op::StepOutput> auto&) { return stepKernel(layer); },
                         [&](const op::OneOf<op::LoopState, op::CallState> auto&) { return stateKernel(layer); },

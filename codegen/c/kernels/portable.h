@@ -44,4 +44,6 @@ void addReciprocals(Kernel& kernel, const Layer& layer);
 /// What a fixed-point average multiplies its sum by. Without a count, it goes by the variable `count`.
 std::string reciprocal(const Layer& layer, std::optional<int> count);
 
+Kernel spectrumKernel(const Layer& layer);
+
 } // namespace binpoint::c

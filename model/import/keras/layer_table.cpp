@@ -26,7 +26,7 @@ const RuleIndex& layerRules()
 {
     static const RuleIndex index =
         indexed({activationLayers(), attentionLayers(), convolutionLayers(), coreLayers(), mergingLayers(),
-                 normalizationLayers(), recurrentLayers(), reshapingLayers()});
+                 normalizationLayers(), recurrentLayers(), reshapingLayers(), spectrogramLayers()});
     return index;
 }
 

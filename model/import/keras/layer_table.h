@@ -34,6 +34,7 @@ LayerRules mergingLayers();
 LayerRules normalizationLayers();
 LayerRules recurrentLayers();
 LayerRules reshapingLayers();
+LayerRules spectrogramLayers();
 /// These go by Layer::function.
 LayerRules arithmeticOperations();
 LayerRules shapeOperations();

@@ -18,7 +18,7 @@ const Table& table()
         for (const auto family :
              {activationOperators, arithmeticOperators, constantOperators, indexingOperators, machineLearningOperators,
               matrixOperators, normalizationOperators, rankingOperators, quantizationOperators, recurrentOperators,
-              resizeOperators, shapeOperators, windowOperators})
+              resizeOperators, shapeOperators, signalOperators, windowOperators})
             for (const Operator& row : family())
                 all.emplace(row.name, row);
         return all;
@@ -32,8 +32,8 @@ std::string adviceOn(const std::string& op)
         return "it is a last step that the firmware can take";
     if (lists("NonZero Unique Compress", op))
         return "the size of its result depends on the data, and every shape has to be fixed";
-    if (lists("DFT STFT MelWeightMatrix", op))
-        return "export the model without its front end, and give it the features";
+    if (op == "MelWeightMatrix")
+        return "export the model with the matrix as a constant";
     if (op.starts_with("Random") || lists("Bernoulli Multinomial", op))
         return "export the model for inference, without random numbers";
     if (op.find("QLinear") != std::string::npos || op.ends_with("Integer") || op.ends_with("QGemm") ||

@@ -30,6 +30,7 @@ Operators rankingOperators();
 Operators recurrentOperators();
 Operators resizeOperators();
 Operators shapeOperators();
+Operators signalOperators();
 Operators windowOperators();
 
 /// Whether the word is among those that stand, with spaces between, in the list.

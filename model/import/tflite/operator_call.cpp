@@ -102,7 +102,9 @@ NodeId OperatorCall::activated(NodeId x, schema::Activation activation) const
 Results OperatorCall::convertWith(Results (*convert)(const OperatorCall&)) const
 {
     checkTypes(conversion.file, m_operator);
-    Results results = convert(*this);
+    const bool movesComplex = outputCount() == 1 && outputTensor().type() == schema::Type::COMPLEX64 &&
+                              conversion.file.code(m_operator) != schema::Code::RFFT2D;
+    Results results = movesComplex ? onBothParts(convert) : convert(*this);
     refuseUnreadOptions(conversion.file, m_operator, m_optionsRead);
     if (results.size() == 1 && !m_saturated)
         results.front() = activated(results.front(), schema::Activation::NONE);
@@ -115,7 +117,8 @@ const OperatorTable& operators()
 {
     static const OperatorTable table = [] {
         OperatorTable all;
-        for (const auto family : {arithmeticOperators, layerOperators, movementOperators, stateOperators})
+        for (const auto family :
+             {arithmeticOperators, complexOperators, layerOperators, movementOperators, stateOperators})
             all.merge(family());
         return all;
     }();

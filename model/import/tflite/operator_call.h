@@ -22,6 +22,7 @@ struct Conversion {
     std::map<int, NodeId> nodes;        ///< by tensor
     std::map<int, std::string> handles; ///< by tensor: the variable that it names
     std::map<std::string, Variable> variables;
+    std::map<int, NodeId> imaginaryParts; ///< by complex tensor
 };
 
 /// What an operator gives back.
@@ -73,6 +74,9 @@ public:
     Builder& builder;
 
 private:
+    /// For an operator that only moves the elements of one complex tensor.
+    Results onBothParts(Results (*convert)(const OperatorCall&)) const;
+
     const schema::Operator& m_operator;
     std::vector<int> m_inputs;
     mutable schema::Options m_optionsRead = schema::Options::NONE;
@@ -82,11 +86,12 @@ private:
 using OperatorTable = std::map<schema::Code, Results (*)(const OperatorCall&)>;
 
 OperatorTable arithmeticOperators();
+OperatorTable complexOperators();
 OperatorTable layerOperators();
 OperatorTable movementOperators();
 OperatorTable stateOperators();
 
-/// Those of all four.
+/// Those of all five.
 const OperatorTable& operators();
 
 /// A WHILE whose number of rounds is fixed, as a loop.

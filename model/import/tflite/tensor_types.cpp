@@ -50,12 +50,15 @@ void checkTypes(const TfliteFile& file, const schema::Operator& op)
 {
     using enum schema::Code;
     const schema::Code code = file.code(op);
+    const bool takesComplex =
+        isAmong(code, {COMPLEX_ABS, REAL, IMAG, RESHAPE, SQUEEZE, EXPAND_DIMS, TRANSPOSE, SLICE, STRIDED_SLICE});
     for (const int input : listOf(op.inputs()))
-        if (input >= 0)
+        if (input >= 0 && !(takesComplex && file.tensor(input).type() == schema::Type::COMPLEX64))
             checkType(file.tensor(input));
     for (const int output : listOf(op.outputs())) {
         const schema::Tensor& result = file.tensor(output);
-        checkType(result);
+        if (result.type() != schema::Type::COMPLEX64 || !(takesComplex || code == RFFT2D))
+            checkType(result);
         if (!holdsIntegers(result) || onlyPicks(code) ||
             isAmong(code, {CAST, RELU, RELU6, ARG_MAX, ARG_MIN, TOPK_V2, WHILE}))
             continue;
