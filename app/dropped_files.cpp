@@ -1,6 +1,9 @@
 #include "app/dropped_files.h"
 
 #include "model/data/class_names.h"
+#include "model/data/sounds.h"
+#include "model/front_end/front_end.h"
+#include "model/project/sources.h"
 #include "widgets/look/text.h"
 
 #include <QFileInfo>
@@ -42,13 +45,27 @@ bool holdsClassNames(const Path& path, const Revision& revision)
     }
 }
 
+bool describesFrontEnd(const Path& path)
+{
+    return nameMatches(path, R"(\.json$)");
+}
+
+/// Fine enough to draw scores along a recording. A model with state has a hop of its own.
+std::optional<int> playingHop(const Graph& graph)
+{
+    constexpr int hopsInWindow = 20;
+    const Graph& front = graph.inputs[0].frontEnd ? *graph.inputs[0].frontEnd : graph;
+    return graph.isStateful() ? std::nullopt
+                              : std::optional(std::max(1, front[front.inputs[0].node].size() / hopsInWindow));
+}
+
 } // namespace
 
 bool isDataPath(const Path& path)
 {
     if (QFileInfo(pathText(path)).isDir())
         return !QFileInfo::exists(pathText(path / "saved_model.pb"));
-    return nameMatches(path, R"(\.(npy|npz|csv|tsv|txt|names|bin|pb|png|jpe?g)$)") &&
+    return nameMatches(path, R"(\.(npy|npz|csv|tsv|txt|names|bin|pb|png|jpe?g|wave?|flac|json)$)") &&
            path.filename() != "saved_model.pb";
 }
 
@@ -59,6 +76,10 @@ DataChoice withDroppedData(const Revision& revision, std::vector<Path> paths)
             std::ranges::find_if(paths, [&](const Path& path) { return holdsClassNames(path, revision); });
         found != paths.end()) {
         data.classNames = *found;
+        paths.erase(found);
+    }
+    if (const auto found = std::ranges::find_if(paths, describesFrontEnd); found != paths.end()) {
+        data.frontEnd = readFrontEnd(*found);
         paths.erase(found);
     }
     Path labels;
@@ -77,6 +98,8 @@ DataChoice withDroppedData(const Revision& revision, std::vector<Path> paths)
         data.test = {{paths[testFirst ? 0 : 1]}, {}, rawType};
     } else if (!paths.empty() && revision.calibrationSamples && !nameMatches(paths[0], "calib|train")) {
         data.test = {paths, {}, rawType};
+        if (paths.size() == 1 && isSound(paths[0]) && revision.graph())
+            data.test.reading.hop = playingHop(*revision.graph());
     } else if (!paths.empty()) {
         if (data.test.paths.empty() && !data.calibration.paths.empty() && soundsLikeTest(data.calibration.paths[0]))
             data.test = data.calibration;
@@ -85,6 +108,12 @@ DataChoice withDroppedData(const Revision& revision, std::vector<Path> paths)
     if (!labels.empty())
         (data.test.paths.empty() ? data.calibration : data.test).labels = labels;
     return data;
+}
+
+bool raisesQuestions(const Revision& revision, const std::vector<Path>& paths)
+{
+    return revision.graph() && !revision.calibrationSamples &&
+           (std::ranges::any_of(paths, holdsRecordings) || std::ranges::any_of(paths, describesFrontEnd));
 }
 
 } // namespace binpoint::ui

@@ -32,6 +32,12 @@ QString costText(const Assessment& before, const Assessment& after)
     return text + '.';
 }
 
+bool lacksFrontEnd(const Revision& revision)
+{
+    return revision.graph() && ExportSettings::of(revision.project).options.format != ExportFormat::C &&
+           std::ranges::any_of(revision.graph()->nodes, &Node::is<op::Spectrum>);
+}
+
 constexpr const char* exportsKey = "exports";
 
 struct Written {
@@ -79,7 +85,9 @@ Exporter::Exporter(Workspace& workspace, Document& document, Banner& banner, QSe
 void Exporter::exportNow()
 {
     m_document.whenFree([this] {
-        if (const std::optional<Profile> profile = missingProfile(m_document.revision()))
+        if (lacksFrontEnd(m_document.revision()))
+            offerNetworkAlone();
+        else if (const std::optional<Profile> profile = missingProfile(m_document.revision()))
             offerSwitch(*profile);
         else if (m_document.revision().graph())
             write(false);
@@ -133,6 +141,18 @@ void Exporter::announce(const std::shared_ptr<const Revision>& revision, const s
     m_banner.announce(isPoor ? Banner::Kind::Warning : Banner::Kind::Success, text,
                       {{tr("Show the folder"), [folder] { QDesktopServices::openUrl(folder); }},
                        {tr("Export options…"), [this] { showOptions(); }}});
+}
+
+void Exporter::offerNetworkAlone()
+{
+    const auto accept = [this] {
+        m_document.reload([](ImportOptions& options) { options.networkAlone = true; });
+        exportNow();
+    };
+    m_banner.announce(
+        Banner::Kind::Warning,
+        tr("Only the C export has a front end. With the network alone, the firmware must compute its features."),
+        {{tr("Export the network alone"), accept}, {tr("Export options…"), [this] { showOptions(); }}});
 }
 
 void Exporter::offerSwitch(Profile profile)

@@ -26,6 +26,7 @@ private:
     void write(bool mayReplace);
     void askToReplace(const std::vector<Path>& strangers);
     void announce(const std::shared_ptr<const Revision>& revision, const std::vector<Path>& paths);
+    void offerNetworkAlone();
     void offerSwitch(Profile profile);
     Path suggestion(const char* ending) const;
 

@@ -46,7 +46,7 @@ void FileCommands::open(const std::vector<Path>& paths)
         (isDataPath(path) ? data : models).push_back(absolutePath(path));
     const auto addData = [this, data] {
         if (!data.empty())
-            m_document.changeData([data](const Revision& revision) { return withDroppedData(revision, data); });
+            m_document.whenFree([this, data] { m_workspace.attempt([&] { takeDropped(data); }); });
     };
 
     m_passing.hide();
@@ -61,6 +61,15 @@ void FileCommands::open(const std::vector<Path>& paths)
         m_passing.announce(
             Banner::Kind::Notice,
             tr("%1 looks like data. Open the model first, then drop its data.").arg(pathText(data.front().filename())));
+}
+
+void FileCommands::takeDropped(const std::vector<Path>& data)
+{
+    const DataChoice choice = withDroppedData(m_document.revision(), data);
+    if (raisesQuestions(m_document.revision(), data))
+        showDataDialog(choice);
+    else
+        m_document.changeData([choice](const Revision&) { return choice; });
 }
 
 void FileCommands::chooseAndOpen()

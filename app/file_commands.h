@@ -35,6 +35,7 @@ signals:
     void recentChanged();
 
 private:
+    void takeDropped(const std::vector<Path>& data);
     void showDataDialog(const DataChoice& start);
     void greet(bool modelChanged);
     void offerReload();

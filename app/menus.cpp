@@ -73,8 +73,13 @@ void MainWindow::addFileMenu(QToolBar& bar)
         });
     });
     carry->setCheckable(true);
-    connect(menu, &QMenu::aboutToShow, this, [this, carry] {
+    QAction* alone = command(menu, tr("Leave out the &front end"), {}, Needs::Model, [this] {
+        m_document.reload([](ImportOptions& options) { options.networkAlone = !options.networkAlone; });
+    });
+    alone->setCheckable(true);
+    connect(menu, &QMenu::aboutToShow, this, [this, carry, alone] {
         const ImportOptions& options = m_document.revision().project.importOptions;
+        alone->setChecked(options.networkAlone);
         carry->setChecked(options.findsState || !options.states.empty());
     });
     QAction* properties = command(menu, tr("&Model properties"), tr("Ctrl+I"), Needs::Model,

@@ -14,8 +14,9 @@ bool holdSameSamples(const std::shared_ptr<const Dataset>& a, const std::shared_
 }
 
 /// Samples that are as they were keep their identity, so that figures on them stay comparable.
-void load(std::shared_ptr<const Dataset>& samples, const DataSource& source, const Graph& graph, Project& project)
+void load(std::shared_ptr<const Dataset>& samples, DataSource source, const Graph& graph, Project& project)
 {
+    source.usual = project.calibrationData.reading;
     const auto read = source.paths.empty()
                           ? nullptr
                           : std::make_shared<const Dataset>(loadModelData(source, graph, project.classNames));
@@ -105,10 +106,15 @@ Opened openRevision(const Path& path, const Progress& progress)
 
 Revision withData(Revision revision, const DataChoice& data, const Progress& progress)
 {
-    const auto graph = revision.graph();
-    if (!graph)
+    if (!revision.graph())
         refuse("data is of no use until the model can run: Problems says what stops it");
     Project& project = revision.project;
+    ImportOptions options = project.importOptions;
+    options.frontEnd = data.frontEnd;
+    const bool isOtherModel = options != project.importOptions;
+    if (isOtherModel)
+        revision.model = std::make_shared<const Model>(importRunnableModel(project.modelPath, options));
+    const auto graph = revision.graph();
     const auto before = revision.calibrationSamples;
     if (!data.classNames.empty())
         project.classNames = readClassNames(data.classNames, *graph);
@@ -118,10 +124,11 @@ Revision withData(Revision revision, const DataChoice& data, const Progress& pro
     loadBoth(revision, *graph);
     revision.notices.clear();
     Request request(project);
+    request.importOptions = options;
     request.preprocessing = data.preprocessing;
     const bool hasOnlyNames = !revision.isCalibrated() && data.calibration.paths.empty() && data.test.paths.empty();
-    request.newMaterial =
-        !hasOnlyNames && (!revision.isCalibrated() || !holdSameSamples(before, revision.calibrationSamples));
+    request.newMaterial = !hasOnlyNames && (isOtherModel || !revision.isCalibrated() ||
+                                            !holdSameSamples(before, revision.calibrationSamples));
     revise(revision, request, progress);
     prepareInputs(revision);
     return revision;
@@ -149,9 +156,9 @@ Revision withPlan(const Revision& before, const NamedPlan& plan, const Progress&
 Revision reloaded(Revision revision, const ImportOptions& importOptions, const Progress& progress)
 {
     Project& project = revision.project;
-    project.importOptions = importOptions;
     revision.notices.clear();
     if (!revision.isCalibrated()) {
+        project.importOptions = importOptions;
         revision.model = std::make_shared<const Model>(importModel(project.modelPath, importOptions));
         if (revision.graph() && revision.graph()->isQuantized())
             tolerating(revision, [&] { keepScales(revision, progress); });
@@ -160,6 +167,7 @@ Revision reloaded(Revision revision, const ImportOptions& importOptions, const P
     revision.model = std::make_shared<const Model>(importRunnableModel(project.modelPath, importOptions));
     loadBoth(revision, *revision.model->graph);
     Request request(project);
+    request.importOptions = importOptions;
     request.newMaterial = true;
     revise(revision, request, progress);
     prepareInputs(revision);

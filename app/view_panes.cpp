@@ -49,6 +49,7 @@ ViewPanes::ViewPanes(Workspace& workspace)
         if (tab >= 0)
             showTab(tabNames()[tab]);
     });
+    connect(&workspace, &Workspace::changed, this, [this, &workspace] { followRecording(*workspace.revision()); });
     connect(&workspace, &Workspace::changed, this, [this, &workspace](Workspace::Changes changes) {
         if (changes & Workspace::NewFigures)
             countProblems(workspace);
@@ -61,6 +62,15 @@ QStringList ViewPanes::tabNames() const
     for (int tab = 0; tab < m_tabs->count(); ++tab)
         names << m_tabs->widget(tab)->accessibleName();
     return names;
+}
+
+void ViewPanes::followRecording(const Revision& revision)
+{
+    const auto& samples = revision.testSamples;
+    const bool isNew = samples != m_testSamples.lock();
+    m_testSamples = samples;
+    if (isNew && samples && samples->isSequence)
+        showTab(tr("Task"));
 }
 
 void ViewPanes::showTab(const QString& name)

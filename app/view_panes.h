@@ -33,12 +33,15 @@ public:
 
 private:
     void countProblems(const Workspace& workspace);
+    /// A long recording is brought to be played through the model.
+    void followRecording(const Revision& revision);
 
     GraphView* m_graph;
     PlansView* m_plans;
     QTabWidget* m_tabs;
     QSplitter* m_across;
     QSplitter* m_down;
+    std::weak_ptr<const Dataset> m_testSamples;
 };
 
 } // namespace binpoint::ui

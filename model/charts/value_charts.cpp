@@ -4,6 +4,7 @@
 
 #include <numbers>
 #include <numeric>
+#include <set>
 
 namespace binpoint {
 namespace {
@@ -39,6 +40,37 @@ Chart fitted(const QString& name, const QString& explanation, const QString& xTi
 bool hasTargets(const Evidence& evidence, const ChartSubject& subject)
 {
     return subject.output == 0 && evidence.hasValueTargets();
+}
+
+/// A pair of lines for each class that leads at some time. None where those are too many to tell apart.
+std::vector<Series> leadingScores(const Evidence& evidence, int output)
+{
+    constexpr std::size_t mostClasses = 12;
+    std::set<std::ptrdiff_t> leaders;
+    for (int window = 0; window < evidence.comparison.samples; ++window) {
+        const Reals scores = SampleResult(evidence, window, output).inFloat;
+        leaders.insert(std::ranges::max_element(scores) - scores.begin());
+    }
+    std::vector<Series> lines;
+    for (const Ink ink : {Ink::Float, Ink::Fixed})
+        for (const std::ptrdiff_t leader : leaders.size() <= mostClasses ? leaders : std::set<std::ptrdiff_t>()) {
+            std::vector<double> scores;
+            for (int window = 0; window < evidence.comparison.samples; ++window) {
+                const SampleResult result(evidence, window, output);
+                scores.push_back((ink == Ink::Float ? result.inFloat : result.inFixed)[leader]);
+            }
+            const QString name = leader != *leaders.begin() ? "" : ink == Ink::Float ? "Float" : "Fixed";
+            lines.push_back({name, ink, Series::Style::Line, thinnedLine(scores)});
+        }
+    return lines;
+}
+
+void countInSeconds(Chart& chart, double secondsApart)
+{
+    for (Series& series : chart.series)
+        for (QPointF& point : series.points)
+            point.rx() *= secondsApart;
+    chart.x = {0, chart.x.to * secondsApart, "Start of the window (s)"};
 }
 
 } // namespace
@@ -147,8 +179,17 @@ std::vector<Chart> timeCharts(const Evidence& evidence, const ChartSubject& subj
                "Output" + unit, values),
         fitted("Error over time", "Fixed point less float. An error that grows with time comes from the state.", {},
                "Error" + unit, {{{}, Ink::Bad, Series::Style::Line, thinnedLine(errors)}})};
-    for (Chart& chart : charts)
-        chart.x = Axis::counting(evidence.comparison.samples, "Call");
+    const Dataset& samples = evidence.samples;
+    if (samples.isSequence && !unit.isEmpty() && !samples.classNames.empty() && truth.empty())
+        if (std::vector<Series> scores = leadingScores(evidence, subject.output); !scores.empty())
+            charts[0] = fitted("Scores over time",
+                               "The score of each class that leads at some time. Choose an element to see one alone.",
+                               {}, "Score", std::move(scores));
+    for (Chart& chart : charts) {
+        chart.x = Axis::counting(evidence.comparison.samples, samples.isSequence ? "Window" : "Call");
+        if (samples.secondsApart > 0)
+            countInSeconds(chart, samples.secondsApart);
+    }
     return charts;
 }
 

@@ -186,6 +186,7 @@ Dataset loadDataset(const DataSource& source, const Graph& graph, const std::vec
                    port.name, count, graph.inputs[0].name, dataset.count);
         checkValues(samples.values, front, port, path);
         dataset.isSequence = samples.isSequence;
+        dataset.secondsApart = samples.isSequence ? samples.secondsApart : 0;
         dataset.count = count;
         dataset.inputs.push_back(std::move(samples.values));
         std::ranges::move(samples.columns, std::back_inserter(dataset.columns));

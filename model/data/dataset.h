@@ -19,6 +19,7 @@ struct Dataset {
     /// What the first output should be, where the data says: `count` times its values, or a class for each place.
     std::vector<float> targets;
     bool isSequence = false; ///< the samples are successive windows of one recording
+    double secondsApart = 0; ///< from one of those to the next, if it is sound
 
     std::span<const float> sample(int input, int index) const
     {

@@ -39,6 +39,7 @@ struct Samples {
     std::vector<std::string> notices;
     std::vector<std::string> columns; ///< the headings of the values, if any
     bool isSequence = false;
+    double secondsApart = 0;
 };
 
 /// The array's values, if it is one sample or has samples on axis 0. Axes of length 1 do not matter, and a sample may

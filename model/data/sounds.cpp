@@ -97,6 +97,7 @@ public:
             m_samples.notices.push_back(fmt::format(
                 "the model does not say its rate, so the sound stays at {} Hz{}", m_rate,
                 m_wanted.takesSpectrum ? "" : "; if it takes features rather than samples, give its front end"));
+        m_samples.secondsApart = 1.0 * m_hop.value_or(0) / m_rate;
         return std::move(m_samples);
     }
 
@@ -159,7 +160,7 @@ Samples readSounds(const std::vector<Path>& paths, const WantedSamples& wanted)
 {
     if (withoutOnes(wanted.shape).size() != 1)
         refuse("input '{}' takes {}, which is not sound itself; name the front end that the model was trained with {}",
-               wanted.input, describe(wanted.shape), advice("with --front-end", "under File > Data"));
+               wanted.input, describe(wanted.shape), advice("in --front-end", "as the Data dialog's Front end"));
     const std::vector<ListedFile> files = listFiles(paths, isSound);
     std::vector<std::string> notices;
     const std::vector<std::string> classes = subfolderClasses(files, notices);

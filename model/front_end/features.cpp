@@ -169,4 +169,17 @@ FeatureCheck checkFeatures(const std::string& description, const Path& clipFile,
     return check;
 }
 
+std::shared_ptr<const Graph> untilFeatures(const Graph& graph)
+{
+    std::optional<NodeId> last;
+    for (const NodeId id : graph.layers())
+        if (graph[id].frontEnd && graph[id].loop < 0 && !graph[id].is<op::CallState>())
+            last = id;
+    if (!last)
+        return nullptr;
+    Graph front = graph;
+    front.outputs = {{.name = "features", .node = *last, .channelAxis = graph[*last].rank() - 1}};
+    return std::make_shared<const Graph>(std::move(front));
+}
+
 } // namespace binpoint

@@ -11,6 +11,9 @@ Dataset loadModelData(const DataSource& source, const Graph& graph, const std::v
 /// The front end alone, ready to run.
 std::shared_ptr<const Graph> frontEndGraph(const std::string& description);
 
+/// What the graph's own front end makes of the samples, in float, as its only output. Null if it has none.
+std::shared_ptr<const Graph> untilFeatures(const Graph& graph);
+
 struct FeatureCheck {
     bool agrees = false;
     std::optional<double> sqnrDb; ///< unless the shapes differ

@@ -33,4 +33,12 @@ std::vector<Path> filesOfData(const Path& path)
     return files;
 }
 
+bool holdsRecordings(const Path& path)
+{
+    const std::vector<Path> files = filesOfData(path);
+    return std::ranges::any_of(files,
+                               [&](const Path& file) { return isSound(file) || (isLog(file) && file != path); }) &&
+           std::ranges::none_of(files, isPicture);
+}
+
 } // namespace binpoint

@@ -14,4 +14,7 @@ void keepSources(OutputGuard& guard, const Project& project, const Model* model)
 /// The file itself, or the pictures, recordings and logs below a folder.
 std::vector<Path> filesOfData(const Path& path);
 
+/// Whether it is sound, or a folder of sound or of logs.
+bool holdsRecordings(const Path& path);
+
 } // namespace binpoint

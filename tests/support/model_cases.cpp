@@ -154,7 +154,7 @@ double worstSqnr(const std::vector<Array>& outputs, const std::vector<Array>& re
 
 std::vector<Array> fixedOutputs(const Project& project, const Dataset& raw)
 {
-    return run(fixedProgram(project), preprocessed(raw, {}, *project.calibration->graph));
+    return run(fixedProgram(project), preprocessed(raw, project.preprocessing, *project.calibration->graph));
 }
 
 } // namespace binpoint::test

@@ -4,6 +4,7 @@
 #include "model/calibrate/measure.h"
 #include "model/compose/layers.h"
 #include "model/compose/recurrent.h"
+#include "model/compose/spectra.h"
 #include "model/passes/passes.h"
 #include "model/quant/formats.h"
 #include "model/quant/lower.h"
@@ -110,6 +111,24 @@ public:
         return std::move(m_builder).finish();
     }
 
+    Graph runOverTime(bool fromSound) &&
+    {
+        constexpr std::array layers{&Grower::conv,      &Grower::conv,  &Grower::depthwise, &Grower::pointwise,
+                                    &Grower::pool,      &Grower::merge, &Grower::curve,     &Grower::dense,
+                                    &Grower::alongAxis, &Grower::join};
+        m_builder.setLayer("first");
+        Shape shape{1, m_dice.between(12, 40), someChannels()};
+        if (m_dice.oneIn(3))
+            shape.push_back(m_dice.between(1, 4));
+        NodeId x = fromSound ? spectrum() : m_builder.input("x", shape);
+        for (int i = m_dice.between(fromSound ? 0 : 1, fromSound ? 2 : 5); i > 0; --i) {
+            m_builder.setLayer("layer" + std::to_string(i));
+            x = (this->*layers[m_dice.between(0, layers.size() - 1)])(x);
+        }
+        m_builder.output("y", x);
+        return std::move(m_builder).finish();
+    }
+
 private:
     NodeId chainOf(const std::array<NodeId (Grower::*)(NodeId), 5>& layers, int most)
     {
@@ -118,6 +137,35 @@ private:
             m_builder.setLayer("layer" + std::to_string(i));
             x = (this->*layers[m_dice.between(0, static_cast<int>(layers.size()) - 1)])(x);
         }
+        return x;
+    }
+
+    NodeId spectrum()
+    {
+        op::Spectrum spectrum{.hop = 4 * m_dice.between(1, 3)};
+        spectrum.length = m_dice.oneIn(2) ? 8 << m_dice.between(0, 4) : m_dice.between(6, 100);
+        const int frame = m_dice.between(spectrum.length / 2 + 1, spectrum.length);
+        spectrum.window = namedWindow(m_dice.oneIn(2) ? "hann" : "hamming", frame, true);
+        spectrum.padBefore = m_dice.oneIn(2) ? frame / 2 : 0;
+        spectrum.padAfter = m_dice.oneIn(2) ? frame / 2 : 0;
+        spectrum.border = static_cast<op::Spectrum::Border>(m_dice.between(0, 2));
+        spectrum.kind = static_cast<op::Spectrum::Kind>(m_dice.between(0, 2));
+        spectrum.emphasis = m_dice.oneIn(3) ? 0.97F : 0;
+        spectrum.emphasisSpansFrames =
+            spectrum.emphasis != 0 && spectrum.border == op::Spectrum::Border::Zeros && m_dice.oneIn(2);
+        spectrum.removesMean = !spectrum.emphasisSpansFrames && m_dice.oneIn(3);
+        if (spectrum.kind != op::Spectrum::Kind::Complex) {
+            if (m_dice.oneIn(2))
+                spectrum.bands =
+                    melWeights({m_dice.between(2, 9), 20, 4000, 8000.0 / spectrum.length}, spectrum.bins());
+            (m_dice.oneIn(2) ? spectrum.offset : spectrum.floor) = std::ldexp(1.0F, -m_dice.between(4, 30));
+            spectrum.logGain = m_dice.oneIn(3) ? 0 : m_dice.oneIn(2) ? 1 : 4.3F;
+            spectrum.takesRoot = !spectrum.takesLog() && m_dice.oneIn(2);
+        }
+        const NodeId sound = m_builder.input("x", {1, frame + m_dice.between(60, 160)});
+        m_builder.setLayer("spectrum");
+        const NodeId x = m_builder.add(spectrum, {sound});
+        markFrontEnd(m_builder, sound);
         return x;
     }
 
@@ -439,6 +487,22 @@ Graph randomStreamingGraph(unsigned seed)
     return Grower(seed).runStreaming();
 }
 
+Graph randomGraphOverTime(unsigned seed, bool fromSound)
+{
+    return Grower(seed).runOverTime(fromSound);
+}
+
+Dataset randomSounds(const Graph& graph, int count, unsigned seed)
+{
+    Dataset sounds = randomSamples(graph, count, seed);
+    const std::size_t length = sounds.inputs[0].size() / count;
+    for (std::size_t i = 0; i < sounds.inputs[0].size(); ++i) {
+        const float level = std::ldexp(32768.0F, -3 * static_cast<int>(i / length % 6));
+        sounds.inputs[0][i] = std::clamp(std::round(sounds.inputs[0][i] * level), -32768.0F, 32767.0F) / 32768;
+    }
+    return sounds;
+}
+
 Dataset randomSamples(const Graph& graph, int count, unsigned seed)
 {
     Dice dice(~seed);
@@ -506,6 +570,15 @@ Program randomStreamingProgram(unsigned seed)
     const auto graph = std::make_shared<const Graph>(deploy(randomStreamingGraph(seed)));
     const Choices choices{{.method = Method::MinMax, .activationBits = seed % 4 == 0 ? 16 : 8}};
     const Calibration calibration = calibrate(graph, randomSamples(*graph, 24, seed), choices);
+    return lower(calibration, makePlan(calibration, choices), choices.settings);
+}
+
+Program randomProgramOverTime(unsigned seed, bool fromSound)
+{
+    const auto graph = std::make_shared<const Graph>(deploy(randomGraphOverTime(seed, fromSound)));
+    const Choices choices{{.method = Method::MinMax, .activationBits = seed % 4 == 0 ? 16 : 8}};
+    const Calibration calibration =
+        calibrate(graph, (fromSound ? randomSounds : randomSamples)(*graph, 12, seed), choices);
     return lower(calibration, makePlan(calibration, choices), choices.settings);
 }
 

@@ -17,6 +17,12 @@ Graph randomBadlyScaledGraph(unsigned seed);
 /// The like, with caches and running sums that last from call to call, and with rankings.
 Graph randomStreamingGraph(unsigned seed);
 
+/// The like, with a long axis of time, which may be that of a spectrum of any kind.
+Graph randomGraphOverTime(unsigned seed, bool fromSound);
+
+/// Noise of 16 bits, from clipping down to the last bit.
+Dataset randomSounds(const Graph& graph, int count, unsigned seed);
+
 /// A deployed graph as a quantized file would hold it, with scales that fit 32 randomSamples of that seed.
 Graph withRandomScales(Graph graph, unsigned seed);
 
@@ -31,6 +37,7 @@ Program randomProgram(unsigned seed);
 Program randomLongProgram(unsigned seed);
 
 Program randomStreamingProgram(unsigned seed);
+Program randomProgramOverTime(unsigned seed, bool fromSound);
 
 /// It keeps random scales. One in three also has layers that are pinned to Q formats.
 Program randomKeptProgram(unsigned seed);

@@ -1,7 +1,8 @@
 #include "widgets/dialogs/data_dialog.h"
 
-#include "model/data/class_names.h"
-#include "model/front_end/features.h"
+#include "widgets/dialogs/data_preview.h"
+#include "widgets/dialogs/feature_check_dialog.h"
+#include "widgets/dialogs/recording_fields.h"
 #include "widgets/look/text.h"
 #include "widgets/parts/path_field.h"
 #include "widgets/samples/sample_picture.h"
@@ -24,32 +25,6 @@ QLineEdit* numbersField(const QString& name, const std::vector<double>& numbers)
     for (const double number : numbers)
         texts << QString::number(number, 'g', QLocale::FloatingPointShortest);
     return named(new QLineEdit(texts.join(", ")), name);
-}
-
-/// Reads and checks both sets. Returns the one to show, preprocessed, and a few lines about them.
-std::pair<Dataset, QString> examine(const DataChoice& choice, const Graph& graph)
-{
-    const std::vector<std::string> names =
-        choice.classNames.empty() ? std::vector<std::string>() : readClassNames(choice.classNames, graph);
-    Dataset shown;
-    QStringList lines;
-    for (const DataSource* source : {&choice.calibration, &choice.test}) {
-        if (source->paths.empty())
-            continue;
-        Dataset samples = preprocessed(loadModelData(*source, graph, names), choice.preprocessing, graph);
-        const auto [low, high] = std::ranges::minmax(samples.inputs.front());
-        lines << QObject::tr("%1: %2 samples%3, seen by the model as %4 to %5.")
-                     .arg(source == &choice.test ? QObject::tr("Test") : QObject::tr("Calibration"))
-                     .arg(samples.count)
-                     .arg(samples.labels.empty() ? "" : QObject::tr(" with labels"))
-                     .arg(low, 0, 'g', 4)
-                     .arg(high, 0, 'g', 4);
-        for (const Problem& notice : samples.notices)
-            lines << sentence(toQt(describe(notice)));
-        if (shown.count == 0)
-            shown = std::move(samples);
-    }
-    return {std::move(shown), lines.join('\n')};
 }
 
 } // namespace
@@ -87,11 +62,11 @@ DataDialog::DataDialog(Workspace& workspace, const DataChoice& start, QWidget* p
       m_mean(numbersField(tr("Mean"), start.preprocessing.mean)),
       m_deviation(numbersField(tr("Standard deviation"), start.preprocessing.deviation)),
       m_status(named(paragraph(), tr("Data status"))), m_accept(primaryButton(tr("Calibrate"))),
-      m_graph(workspace.revision()->graph()), m_job(workspace.jobs())
+      m_revision(workspace.revision()), m_job(workspace.jobs())
 {
     const Path base = workspace.revision()->project.modelPath.parent_path();
     m_calibration = new PathField(tr("Calibration set"), PathField::Accepts::FilesOrFolder, base,
-                                  tr("NumPy, CSV, .bin, .pb or a folder of pictures"));
+                                  tr("NumPy, CSV, .bin, .pb, or a folder of pictures, WAV files or logs"));
     m_test = new PathField(tr("Test set"), PathField::Accepts::FilesOrFolder, base, tr("Optional"));
     m_labels =
         new PathField(tr("Labels"), PathField::Accepts::Files, base, tr("Optional, if the set does not hold its own"));
@@ -109,6 +84,7 @@ DataDialog::DataDialog(Workspace& workspace, const DataChoice& start, QWidget* p
     QFormLayout* fields = form();
     fields->addRow(tr("Calibration set"), m_calibration);
     fields->addRow(tr("Test set"), m_test);
+    m_recording = new RecordingFields(start, *fields, this);
     fields->addRow(tr("Labels"), m_labels);
     fields->addRow(tr("Class names"), m_classNames);
     fields->addRow(tr("Type in .bin files"), row({m_rawType, Stretch{}}));
@@ -123,7 +99,7 @@ DataDialog::DataDialog(Workspace& workspace, const DataChoice& start, QWidget* p
         pictures->addWidget(m_pictures.emplace_back(new SamplePicture(tr("Preview %1").arg(index))));
     setContent(column({fields, rule(Qt::Horizontal), m_status, {pictures, 1}}, {}, 10), nullptr, tr("Cancel"),
                m_accept);
-    resize(760, 570);
+    resize(800, 680);
 
     m_pause.setSingleShot(true);
     m_pause.setInterval(typingPauseMilliseconds);
@@ -137,6 +113,8 @@ DataDialog::DataDialog(Workspace& workspace, const DataChoice& start, QWidget* p
     for (QLineEdit* field : {m_scale, m_mean, m_deviation})
         connect(field, &QLineEdit::textChanged, this, changed);
     connect(m_rawType, &QComboBox::currentIndexChanged, this, changed);
+    connect(m_recording, &RecordingFields::changed, this, changed);
+    connect(m_recording, &RecordingFields::checkWanted, this, &DataDialog::checkFrontEnd);
     connect(&m_pause, &QTimer::timeout, this, &DataDialog::preview);
     connect(m_accept, &QPushButton::clicked, this, [this] {
         emit chosen(choice());
@@ -160,25 +138,42 @@ DataChoice DataDialog::choice() const
         refuse("Scale: one number serves all channels");
     choice.preprocessing = {scale.front(), parseNumbers(tr("Mean"), m_mean->text()),
                             parseNumbers(tr("Deviation"), m_deviation->text())};
+    m_recording->writeTo(choice);
     return choice;
+}
+
+void DataDialog::checkFrontEnd()
+{
+    try {
+        auto* dialog = new FeatureCheckDialog(m_workspace, choice().frontEnd, this);
+        connect(dialog, &FeatureCheckDialog::mended, m_recording, &RecordingFields::setDescription);
+        dialog->open();
+    } catch (const Error& error) {
+        setMessage(m_status, failureText(error), Tone::Bad);
+    }
 }
 
 void DataDialog::preview()
 {
     m_accept->setEnabled(false);
-    showPreview({}, tr("Reading…"));
+    showPreview({.summary = tr("Reading…")});
     if (m_calibration->paths().empty()) {
-        const QString shape = toQt(describe(withoutBatch((*m_graph)[m_graph->inputs.front().node].shape)));
+        m_recording->suit({});
+        const Graph& graph = *m_revision->graph();
+        const QString shape = toQt(describe(withoutBatch(graph[graph.inputs.front().node].shape)));
         setMessage(m_status, tr("Choose samples of shape %1, with the samples along the first axis.").arg(shape),
                    Tone::Muted);
         return;
     }
     try {
+        m_recording->suit(m_calibration->paths());
         m_job.start(
             tr("Reading the data"),
-            [choice = choice(), graph = m_graph](const Progress&) { return examine(choice, *graph); },
-            [this](const std::pair<Dataset, QString>& found) {
-                showPreview(found.first, found.second);
+            [choice = choice(), revision = m_revision](const Progress&) {
+                return previewOf(choice, *revision, previewCount);
+            },
+            [this](const DataPreview& found) {
+                showPreview(found);
                 m_accept->setEnabled(true);
             });
     } catch (const Error& error) {
@@ -186,18 +181,17 @@ void DataDialog::preview()
     }
 }
 
-void DataDialog::showPreview(const Dataset& shown, const QString& summary)
+void DataDialog::showPreview(const DataPreview& preview)
 {
-    setMessage(m_status, summary, Tone::Normal);
-    for (int index = 0; index < previewCount; ++index) {
-        if (index >= shown.count)
-            m_pictures[index]->clear();
-        else
-            m_pictures[index]->setValues(*m_graph, m_graph->inputs[0], shown.sample(0, index),
-                                         shown.labels.empty()
-                                             ? tr("Sample %1").arg(index)
-                                             : tr("Class %1").arg(className(shown, shown.labels[index])),
-                                         {}, toQt(shown.columns));
+    setMessage(m_status, preview.summary, Tone::Normal);
+    for (std::size_t index = 0; index < m_pictures.size(); ++index) {
+        m_pictures[index]->clear();
+        if (index >= preview.pictures.size())
+            continue;
+        const DataPreview::Picture& picture = preview.pictures[index];
+        m_pictures[index]->setValues(
+            *picture.graph, picture.port, picture.values, picture.caption,
+            picture.isFeatures ? std::optional(SamplePicture::Look::Spectrogram) : std::nullopt, preview.columns);
     }
 }
 

@@ -7,7 +7,9 @@
 namespace binpoint::ui {
 
 class PathField;
+class RecordingFields;
 class SamplePicture;
+struct DataPreview;
 
 /// Chooses the calibration set, the test set and the preprocessing, and previews what the model will see.
 class DataDialog : public Dialog {
@@ -22,12 +24,14 @@ private:
     /// Refuses fields that cannot be read.
     DataChoice choice() const;
     void preview();
-    void showPreview(const Dataset& shown, const QString& summary);
+    void showPreview(const DataPreview& preview);
+    void checkFrontEnd();
 
     PathField* m_calibration;
     PathField* m_test;
     PathField* m_labels;
     PathField* m_classNames;
+    RecordingFields* m_recording;
     QComboBox* m_rawType;
     QLineEdit* m_scale;
     QLineEdit* m_mean;
@@ -35,7 +39,7 @@ private:
     std::vector<SamplePicture*> m_pictures;
     QLabel* m_status;
     QPushButton* m_accept;
-    std::shared_ptr<const Graph> m_graph;
+    std::shared_ptr<const Revision> m_revision;
     QTimer m_pause;
     Job m_job;
 };

@@ -62,6 +62,8 @@ void VerifyDialog::showVerification(const Verification& verification, const Foot
         add(tr("Stack"), toQt(bytesText(*verification.stackBytes)));
     if (verification.instructions)
         add(tr("Instructions (not cycles)"), QString("%L1").arg(*verification.instructions));
+    if (verification.pushInstructions)
+        add(tr("In a push"), QString("%L1").arg(*verification.pushInstructions));
     m_figures->addStretch();
     showLayers(verification, memory);
 }

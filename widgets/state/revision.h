@@ -39,11 +39,13 @@ struct DataChoice {
     DataSource calibration;
     DataSource test;
     Preprocessing preprocessing;
-    Path classNames; ///< may be empty
+    Path classNames;      ///< may be empty
+    std::string frontEnd; ///< its description; may be empty
 
     static DataChoice of(const Project& project)
     {
-        return {project.calibrationData, project.testData, project.preprocessing, project.classNamesFile};
+        return {project.calibrationData, project.testData, project.preprocessing, project.classNamesFile,
+                project.importOptions.frontEnd};
     }
 };
 

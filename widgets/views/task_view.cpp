@@ -83,7 +83,7 @@ void TaskView::showChoices(bool isNewModel)
     const QSignalBlocker quiet(m_element);
     m_element->setValue(-1);
     m_output->setCurrentIndex(measuredOutput(m_results->assessment().task, evidence));
-    m_kind->setCurrent(evidence.graph.isStateful() ? OverTime : ByTask);
+    m_kind->setCurrent(evidence.graph.isStateful() || evidence.samples.isSequence ? OverTime : ByTask);
 }
 
 void TaskView::drawCharts()

@@ -102,7 +102,7 @@ private:
 /// For an input that is a picture, in colour or grey: element i as a byte from `pixels`.
 std::optional<std::string> fromCamera(const Graph& graph, const Port& port)
 {
-    constexpr int leastSide = 4;
+    constexpr int leastSide = 2;
     const Node& node = graph[port.node];
     const bool isFirst = port.channelAxis == 1;
     if (node.rank() != 4 || node.shape[0] != 1 || node.isIndex ||

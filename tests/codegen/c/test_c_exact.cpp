@@ -185,6 +185,25 @@ private slots:
             }
     }
 
+    void spectraAndPushesEqualTheSimulator_data() { addBuilds(); }
+    void spectraAndPushesEqualTheSimulator()
+    {
+        QFETCH(Build, build);
+        if (!build.canRun())
+            QSKIP("needs its cross compiler and QEMU");
+        for (const unsigned end = m_seed + seedsPerBuild() / 2; m_seed < end; ++m_seed)
+            for (const bool fromSound : {false, true}) {
+                const Program program = randomProgramOverTime(m_seed, fromSound);
+                const Dataset samples = (fromSound ? randomSounds : randomSamples)(*program.graph, 6, m_seed + 1);
+                ExportOptions options = variedOptions(build.target, m_seed);
+                options.layout.reset();
+                options.stream = (fromSound ? 12 : 1) * (1 + m_seed / 3 % 4);
+                const QString fault = faultOf(program, options, build.settings(), &samples);
+                QVERIFY2(fault.isEmpty(),
+                         qPrintable(QString("seed %1, sound %2: %3").arg(m_seed).arg(fromSound).arg(fault)));
+            }
+    }
+
     void publishedModelsEqualTheSimulator_data() { addPublishedRows(); }
     void publishedModelsEqualTheSimulator()
     {

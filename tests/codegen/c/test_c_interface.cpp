@@ -123,6 +123,31 @@ private slots:
         QVERIFY2(c::affineInput(transform, program.format(0), c::Type::U8), "pixels take the quick way");
     }
 
+    void cameraPixelsComeInEitherByteOrder()
+    {
+        const Program program = quantized(identity({1, 2, 2, 3}), {{"x", QFormat::parse("UQ8.0")}});
+        QCOMPARE(run(program, R"(
+            const uint8_t high[] = {0xF8, 0x00, 0x07, 0xE0, 0x00, 0x1F, 0x84, 0x10};
+            const uint8_t low[] = {0x00, 0xF8, 0xE0, 0x07, 0x1F, 0x00, 0x10, 0x84};
+            for (int first = 0; first < 2; ++first) {
+                net_set_input_rgb565(&arena, first ? high : low, first);
+                for (int i = 0; i < NET_INPUT_SIZE; ++i)
+                    printf("%d ", net_input(&arena)[i]);
+            })"),
+                 QString("255 0 0 0 255 0 0 0 255 132 130 132 ").repeated(2));
+    }
+
+    void cameraPixelsReachTheirPlanes()
+    {
+        const Program program = quantized(identity({1, 3, 2, 2}, 1), {{"x", QFormat::parse("UQ8.0")}});
+        QCOMPARE(run(program, R"(
+            const uint8_t pixels[] = {0xF8, 0x00, 0x07, 0xE0, 0x00, 0x1F, 0x84, 0x10};
+            net_set_input_rgb565(&arena, pixels, 1);
+            for (int i = 0; i < NET_INPUT_SIZE; ++i)
+                printf("%d ", net_input(&arena)[i]);)"),
+                 "255 0 0 132 0 255 0 130 0 0 255 132 ");
+    }
+
     void fixedPointNeedsFloatsOnlyForItsFloatFunctions()
     {
         SKIP_WITHOUT_CORTEX_M();

@@ -288,7 +288,8 @@ private slots:
         const Dataset raw{1, {{2, 4, 6, 8}}};
         QCOMPARE(preprocessed(raw, steps, taking({{1, 2, 2}})).inputs[0], Values({0, 0, 8, 8}));
         QCOMPARE(preprocessed(raw, steps, taking({{1, 2, 2}}, 1)).inputs[0], Values({0, 4, 4, 8}));
-        VERIFY_REFUSED(preprocessed(raw, steps, taking({{1, 4}})), "input 'a' has 4 channel(s)");
+        QCOMPARE(preprocessed(raw, steps, taking({{1, 4}})).inputs[0], Values({0, 0, 8, 8}));
+        VERIFY_REFUSED(preprocessed(raw, {1, {1, 2, 3}}, taking({{1, 4}})), "input 'a' has 4 channel(s)");
         VERIFY_REFUSED(preprocessed(raw, {1, {0}, {0}}, taking({{1, 4}})), "deviation of 0");
     }
 };
