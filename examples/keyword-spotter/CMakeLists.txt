@@ -7,8 +7,8 @@ set(CMAKE_C_FLAGS_INIT "-mcpu=cortex-m4 -mthumb -mfloat-abi=soft -O2")
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 project(KeywordSpotter C)
 
-set(MODEL "kws.binpoint" CACHE FILEPATH "A Binpoint project with a front end and class names")
-set(SOUND "word.wav" CACHE FILEPATH "What the microphone hears: 16 bits, mono, at the model's rate")
+set(MODEL "${PROJECT_SOURCE_DIR}/kws.binpoint" CACHE FILEPATH "A Binpoint project with a front end and class names")
+set(SOUND "${PROJECT_SOURCE_DIR}/said.wav" CACHE FILEPATH "What the microphone hears: 16 bits, mono, at the model's rate")
 set(HOP 160 CACHE STRING "The samples in a push")
 find_package(Binpoint REQUIRED)
 

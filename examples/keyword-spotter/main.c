@@ -3,8 +3,8 @@
 
 void print(const char *text);
 
-/* A word counts once it has led for so many pushes in a row. */
-enum { steady_pushes = 3 };
+/* A word counts once it has led for so many pushes in a row. A class named like "_silence" is no word. */
+enum { steady_pushes = 8 };
 
 static kws_arena_t arena;
 
@@ -36,7 +36,7 @@ int main(void)
         const int best = leading_class();
         led_for = best == leader ? led_for + 1 : 1;
         leader = best;
-        if (led_for == steady_pushes) {
+        if (led_for == steady_pushes && kws_class_name(leader)[0] != '_') {
             print("Heard ");
             print(kws_class_name(leader));
             print("\n");

@@ -42,6 +42,7 @@ struct Series {
     Style style = Style::Line;
     QList<QPointF> points;
     std::vector<int> samples; ///< by point, where a point stands for a sample
+    QString tag;              ///< written at its highest point
 
     /// Float lies under fixed point, and shows on both sides of it. A dense line is thin, which draws far quicker.
     double lineWidth() const

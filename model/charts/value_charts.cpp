@@ -61,6 +61,8 @@ std::vector<Series> leadingScores(const Evidence& evidence, int output)
             }
             const QString name = leader != *leaders.begin() ? "" : ink == Ink::Float ? "Float" : "Fixed";
             lines.push_back({name, ink, Series::Style::Line, thinnedLine(scores)});
+            if (ink == Ink::Fixed && leader < std::ssize(evidence.samples.classNames))
+                lines.back().tag = QString::fromStdString(evidence.samples.classNames[leader]);
         }
     return lines;
 }

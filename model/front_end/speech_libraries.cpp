@@ -24,13 +24,15 @@ Recipe kaldiFrames(Arguments& arguments, bool isCepstrum)
 {
     for (const auto& [name, only] : std::initializer_list<std::pair<const char*, QJsonValue>>{{"dither", 0},
                                                                                               {"use_energy", false},
-                                                                                              {"htk_compat", false},
+
                                                                                               {"subtract_mean", false},
                                                                                               {"vtln_warp", 1},
                                                                                               {"blackman_coeff", 0.42}})
         arguments.require(name, only);
     for (const char* name : {"channel", "energy_floor", "raw_energy", "min_duration", "vtln_low", "vtln_high"})
         arguments.ignore(name);
+    // Among bands, it only moves the energy.
+    isCepstrum ? arguments.require("htk_compat", false) : arguments.ignore("htk_compat");
     const int rate = arguments.count("sample_frequency", 16000);
     const int size = samplesIn(rate * arguments.number("frame_length", 25, {20, 30, 32}) * 0.001);
     op::Spectrum spectrum{

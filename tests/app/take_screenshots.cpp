@@ -9,6 +9,7 @@
 #include "widgets/parts/table.h"
 
 #include <QApplication>
+#include <QLineEdit>
 #include <QTest>
 
 #include <random>
@@ -94,6 +95,17 @@ public:
         type(find("Find a layer"), "b1", false);
         type(find("Find a layer"), "", false);
         shoot("blocks", &find("Graph"));
+
+        restart();
+        std::filesystem::copy(test::sourcePath("examples/keyword-spotter"), file("kws"),
+                              std::filesystem::copy_options::recursive);
+        drop({file("kws/model.keras"), file("kws/recordings"), file("kws/front-end.json")});
+        type(find<QLineEdit>("Calibration set"), "recordings", false);
+        QTest::qWait(1000);
+        shoot("sound-data");
+        click("Calibrate");
+        drop({file("kws/said.wav")});
+        shoot("sound-scores", &find("Views"));
     }
 
     void survey(const std::vector<Path>& paths)

@@ -6,4 +6,4 @@ function(binpoint_test_example test example expected)
 endfunction()
 
 binpoint_test_example(test_installation firmware "Class [0-9]")
-binpoint_test_example(test_keyword_spotter keyword-spotter "Heard seven")
+binpoint_test_example(test_keyword_spotter keyword-spotter "Heard yes.Heard no.Heard stop")

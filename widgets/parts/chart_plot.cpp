@@ -23,6 +23,23 @@ QPixmap dotFor(const Series& series, double pixelRatio)
     return dot;
 }
 
+/// The middle of the longest stretch that is near the top.
+QPointF summitOf(const Series& series)
+{
+    const QRectF extent = extentOf({series});
+    const double nearTop = extent.bottom() - 0.02 * extent.height();
+    QPointF summit;
+    qsizetype longest = 0;
+    for (qsizetype i = 0, length = 0; i < series.points.size(); ++i) {
+        length = series.points[i].y() >= nearTop ? length + 1 : 0;
+        if (length > longest) {
+            longest = length;
+            summit = {series.points[i - length / 2].x(), extent.bottom()};
+        }
+    }
+    return summit;
+}
+
 } // namespace
 
 ChartPlot::ChartPlot() : Plot({}, {}) {}
@@ -56,6 +73,14 @@ void ChartPlot::paintOver(QPainter& painter)
         }
     }
     painter.setPen(QPen(Colors::current().text, 1.2));
+    for (const Series& series : m_content.series)
+        if (!series.tag.isEmpty()) {
+            const QPointF peak = positionOf(summitOf(series));
+            const double width = painter.fontMetrics().horizontalAdvance(series.tag);
+            painter.drawText(
+                QPointF(std::max(area().left(), std::min(peak.x() - width / 2, area().right() - width)), peak.y() - 4),
+                series.tag);
+        }
     painter.setBrush(Qt::NoBrush);
     for (const QPointF& place : marked.size() <= mostRings ? marked : QList<QPointF>())
         painter.drawEllipse(place, 5, 5);

@@ -65,7 +65,7 @@ private:
                         m_spectrum.emphasisSpansFrames && m_spectrum.emphasis != 0 ? " | model_size_bits(before)" : "");
         const int depth = m_code.depth();
         if (m_spectrum.padBefore > 0 || lastStart + m_size > m_samples) {
-            m_code.open("if (start < 0 || start > {})", m_samples - m_size);
+            m_code.open("if (start < 0 || start + {} > {})", m_size, m_samples);
             const std::string mirrored =
                 fmt::format("start + i < 0 ? {} - start - i : start + i < {} ? start + i : {} - start - i",
                             m_spectrum.sampleAt(-1, m_samples) - 1, m_samples,
