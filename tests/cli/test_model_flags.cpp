@@ -40,7 +40,8 @@ private slots:
     /// An echo canceller takes two signals, and its mask has the shape of both.
     void aSecondSignalIsNotTakenForState()
     {
-        m_here = m_folder;
+        m_here = m_folder / QTest::currentTestFunction();
+        std::filesystem::create_directory(m_here);
         onnx::ModelProto model;
         QVERIFY(onnx::OnnxParser::Parse(model, R"(<ir_version: 8, opset_import: ["": 17]>
             m (float[1,4] a, float[1,1] b, float[1,4] c) => (float[1,4] p, float[1,1] q) {
@@ -144,4 +145,3 @@ private slots:
 
 BINPOINT_SUITE(TestModelFlags);
 #include "test_model_flags.moc"
-#include <onnx/defs/parser.h>
