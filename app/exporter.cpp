@@ -34,7 +34,7 @@ QString costText(const Assessment& before, const Assessment& after)
 
 bool lacksFrontEnd(const Revision& revision)
 {
-    return revision.graph() && ExportSettings::of(revision.project).options.format != ExportFormat::C &&
+    return revision.graph() && !writesC(ExportSettings::of(revision.project).options.format) &&
            std::ranges::any_of(revision.graph()->nodes, &Node::is<op::Spectrum>);
 }
 
@@ -99,6 +99,18 @@ void Exporter::showOptions()
     auto* dialog = new ExportDialog(m_workspace, m_window);
     connect(dialog, &ExportDialog::exportWanted, this, &Exporter::exportNow);
     dialog->open();
+}
+
+void Exporter::chooseBoardFile()
+{
+    chooseFile(m_window, tr("Open a board"), m_document.revision().project.modelPath.parent_path(),
+               tr("Board (*.json)"), [this](const Path& path) {
+                   m_workspace.attempt([&] {
+                       ExportSettings settings = ExportSettings::of(m_document.revision().project);
+                       settings.setBoard(readBoard(path));
+                       m_workspace.editExportSettings(settings);
+                   });
+               });
 }
 
 void Exporter::write(bool mayReplace)

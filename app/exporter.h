@@ -18,6 +18,7 @@ public:
     /// what that costs and asks.
     void exportNow();
     void showOptions();
+    void chooseBoardFile();
     void saveReport();
     void saveOutputs();
 

@@ -161,6 +161,7 @@ void MainWindow::addExportMenu(QToolBar& bar, SettingsControls& controls)
     command(menu, tr("&Export"), tr("Ctrl+E"), Needs::Graph, [this] { m_exporter.exportNow(); });
     QAction* options =
         command(menu, tr("Export &options…"), tr("Ctrl+Shift+E"), Needs::Graph, [this] { m_exporter.showOptions(); });
+    command(menu, tr("&Board from a file…"), {}, Needs::Graph, [this] { m_exporter.chooseBoardFile(); });
     menu->addSeparator();
     QAction* verify =
         command(menu, tr("&Verify"), tr("Ctrl+R"), Needs::Graph, [this] { showWhenFree<VerifyDialog>(Needs::Graph); });

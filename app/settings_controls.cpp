@@ -74,7 +74,7 @@ void SettingsControls::addTargetChooser(QToolBar& bar)
                 [this](int index) {
                     m_document.whenFree([this, index] {
                         ExportSettings settings = ExportSettings::of(m_document.revision().project);
-                        settings.options.target = static_cast<Target>(index);
+                        settings.setTarget(static_cast<Target>(index));
                         m_workspace.editExportSettings(settings);
                     });
                 },

@@ -1,5 +1,6 @@
 #include "codegen/export.h"
 
+#include "codegen/arduino/library.h"
 #include "codegen/c/files.h"
 #include "codegen/nnef/export_nnef.h"
 #include "codegen/nnom/files.h"
@@ -32,6 +33,7 @@ std::string codeOptions(const ExportOptions& options)
 
 const std::map<ExportFormat, Exporter> exporters{
     {ExportFormat::C, {c::exportProblems, cFiles}},
+    {ExportFormat::Arduino, {arduino::exportProblems, arduino::exportFiles}},
     {ExportFormat::Tflite, {tflite::exportProblems, tflite::exportFiles}},
     {ExportFormat::Nnom, {nnom::exportProblems, nnom::exportFiles}},
     {ExportFormat::Nnef, {nnef_export::exportProblems, nnef_export::exportFiles}},
@@ -43,12 +45,12 @@ const std::map<ExportFormat, Exporter> exporters{
 Problems exportProblems(const Program& program, const ExportOptions& options)
 {
     const auto spectrum = std::ranges::find_if(program.graph->nodes, &Node::is<op::Spectrum>);
-    if (options.format != ExportFormat::C && spectrum != program.graph->nodes.end())
+    if (!writesC(options.format) && spectrum != program.graph->nodes.end())
         return {{.layer = spectrum->name,
                  .text = fmt::format("the {} export has no front end; export C, or {}",
                                      exportFormatNames[options.format], networkAloneAdvice())}};
     Problems problems = exporters.at(options.format).problems(program, options);
-    if (options.stream && options.format != ExportFormat::C)
+    if (options.stream && !writesC(options.format))
         problems.push_back(warningAt("", "only the C export streams, so this one takes whole windows"));
     return problems;
 }
@@ -73,7 +75,7 @@ std::vector<Path> writeExport(const Program& program, const ExportOptions& optio
 std::optional<Footprint> footprintIfC(const Program& program, const ExportOptions& options,
                                       const FlashCorrection& correction)
 {
-    if (options.format != ExportFormat::C || hasErrors(exportProblems(program, options)))
+    if (!writesC(options.format) || hasErrors(exportProblems(program, options)))
         return std::nullopt;
     Footprint memory = footprint(program, options);
     if (!program.isFloat() && correction.options == codeOptions(options))
@@ -84,6 +86,18 @@ std::optional<Footprint> footprintIfC(const Program& program, const ExportOption
 FlashCorrection flashCorrection(const Program& program, const ExportOptions& options, std::int64_t compiledBytes)
 {
     return {codeOptions(options), compiledBytes - footprint(program, options).flashBytes};
+}
+
+Problems boardProblems(const ExportOptions& options, std::int64_t flashBytes, std::int64_t ramBytes)
+{
+    Problems problems;
+    if (const std::optional<Board>& board = options.board)
+        for (const auto& [memory, needed, there] :
+             {std::tuple("flash", flashBytes, board->flashBytes), {"RAM", ramBytes, board->ramBytes}})
+            if (needed > there)
+                problems.push_back(warningAt("", fmt::format("the model needs about {} bytes of {}, and {} has {}",
+                                                             needed, memory, board->title, there)));
+    return problems;
 }
 
 } // namespace binpoint

@@ -26,4 +26,7 @@ std::optional<Footprint> footprintIfC(const Program& program, const ExportOption
 /// From what the compiler made of a fixed-point program.
 FlashCorrection flashCorrection(const Program& program, const ExportOptions& options, std::int64_t compiledBytes);
 
+/// A warning for each of the board's memories that is too small.
+Problems boardProblems(const ExportOptions& options, std::int64_t flashBytes, std::int64_t ramBytes);
+
 } // namespace binpoint

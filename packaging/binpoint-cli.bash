@@ -3,7 +3,7 @@
 _binpoint_cli() {
     local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} help words
     if ((COMP_CWORD == 1)); then
-        words="inspect quantize run compare tune export verify features --help --version"
+        words="inspect quantize run compare tune export verify features boards --help --version"
     else
         help=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null)
         if [[ $current == -* ]]; then

@@ -107,6 +107,8 @@ struct FeaturesArguments {
     Path output;
 };
 
+void listBoards(bool asJson);
+
 Status execute(const Subject& subject, const FeaturesArguments& arguments);
 Status execute(const Subject& subject, const InspectArguments& arguments);
 Status execute(const Subject& subject, const QuantizeArguments& arguments);

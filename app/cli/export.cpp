@@ -13,6 +13,10 @@ Status execute(const Subject& subject, const ExportArguments& arguments)
     const Program program = loaded.program(settings.asFloat);
     const std::vector<Path> paths = writeExport(program, settings.options, settings.folder, loaded.guard());
     tell(exportProblems(program, settings.options));
+    if (const std::optional<Footprint> memory =
+            settings.options.board ? footprintIfC(program, settings.options, loaded.opened.project.flashCorrection)
+                                   : std::nullopt)
+        tell(boardProblems(settings.options, memory->flashBytes, memory->arenaBytes));
     for (const Path& path : paths)
         print(fmt::format("Wrote {}", pathToText(path)));
     return Status::Done;

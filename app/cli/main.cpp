@@ -139,6 +139,9 @@ void addSetting(CLI::App& command, const SettingRow& row, SettingFlags& flags)
     case Kind::Folder:
         command.add_option_function<std::string>("-o", take, row.help)->type_name("DIR");
         break;
+    case Kind::Board:
+        addOption("--", "NAME|FILE.json");
+        break;
     case Kind::Count:
         addOption("--", "HOP")->check(CLI::Range(1, INT_MAX).description(""));
         break;
@@ -387,6 +390,9 @@ Status runCommandLine(std::vector<std::string> arguments)
                                 "Compile and run the C, and compare every layer with the simulator");
     addCommand<FeaturesArguments>(app, status, "features", "A front end's description, FILE.json",
                                   "Compute the front end alone, in float");
+    CLI::App* boards = app.add_subcommand("boards", "List the boards that --board knows");
+    const CLI::Option* json = boards->add_flag("--json")->description("Print JSON");
+    boards->callback([json] { listBoards(json->count() > 0); });
     try {
         app.parse(arguments);
         flushResults();

@@ -34,6 +34,14 @@ void tellOfUnused(const SettingFlags& flags, const Project& project, const Expor
                                    fmt::join(unused, " ")));
 }
 
+Board usersBoard(const std::string& text)
+{
+    if (!text.ends_with(".json"))
+        throw UsageError(
+            fmt::format("--board: '{}' is neither a .json file nor a name that `binpoint-cli boards` lists", text));
+    return readBoard(pathFromText(text));
+}
+
 } // namespace
 
 ExportSettings settingsFor(const SettingFlags& flags, const Loaded& loaded)
@@ -41,7 +49,12 @@ ExportSettings settingsFor(const SettingFlags& flags, const Loaded& loaded)
     ExportSettings settings =
         flags.saved ? savedSettings(loaded) : ExportSettings{{.name = pathToText(loaded.path.stem())}};
     for (const auto& [row, text] : flags.given)
-        row->field.read(settings, text);
+        if (!row->field.read(settings, text) && row->field.kind == SettingField::Kind::Board)
+            settings.setBoard(usersBoard(text));
+    if (const auto target = flags.given.find(findSetting("target"));
+        target != flags.given.end() && target->second != targetNames[settings.options.target])
+        throw UsageError(fmt::format("the board's target is {}, not {}; leave out --target",
+                                     targetNames[settings.options.target], target->second));
     if (!flags.saved)
         tellOfUnused(flags, loaded.opened.project, settings);
     return settings;

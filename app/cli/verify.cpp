@@ -2,6 +2,7 @@
 #include "app/cli/console.h"
 #include "app/cli/json.h"
 #include "app/cli/setting_flags.h"
+#include "codegen/export.h"
 #include "codegen/verify/chip_log.h"
 #include "model/base/limits.h"
 
@@ -32,6 +33,10 @@ void showVerificationAsJson(const Verification& verification, const Graph& graph
     }
     if (verification.pushInstructions)
         json["push_instructions"] = toJson(verification.pushInstructions);
+    if (verification.cycles) {
+        json["cycles"] = toJson(verification.cycles);
+        json["microseconds"] = *verification.microseconds;
+    }
     print(json);
 }
 
@@ -53,6 +58,9 @@ void showVerificationAsText(const Verification& verification, const Graph& graph
                           *verification.instructions));
     if (verification.pushInstructions)
         print(fmt::format("In a push     {} at most", *verification.pushInstructions));
+    if (verification.cycles)
+        print(fmt::format("Time          {:.2f} ms for {} cycles (an estimate)", *verification.microseconds / 1000,
+                          *verification.cycles));
 }
 
 void show(const LogVerdict& verdict, const Graph& graph, bool json)
@@ -91,6 +99,10 @@ Status execute(const Subject& subject, const VerifyArguments& arguments)
     }
     const Verification verification = verify(program, options, samples, terminalProgress());
     (arguments.json ? showVerificationAsJson : showVerificationAsText)(verification, *program.graph);
+    tell(
+        boardProblems(options, verification.flashBytes, verification.arenaBytes + verification.stackBytes.value_or(0)));
+    if (options.board && !options.board->timing)
+        tell("notice", "there is no model of this board's core and flash, so there is no estimate of time");
     if (!verification.passed())
         tell("failed",
              verification.mismatches > 0 ? verification.firstMismatch : "the header's self-test does not pass");

@@ -87,6 +87,33 @@ std::string descriptionOf(const Blueprint& blueprint)
                        blueprint.program().isFloat() ? "float" : "fixed point", targetNames[blueprint.options.target]);
 }
 
+Problems avrProblems(const Program& program, const ExportOptions& options)
+{
+    // Pointers have 16 bits, and the vectors and the firmware's own constants come first.
+    constexpr std::int64_t mostConstantBytes = 60'000;
+    constexpr std::int64_t mostObjectBytes = 32'767;
+    const Blueprint blueprint = makeBlueprint(program, options);
+    Problems problems;
+    const auto refuseIf = [&](bool holds, std::string text) {
+        if (holds)
+            problems.push_back({.text = std::move(text)});
+    };
+    refuseIf(options.externalWeights, "an AVR reads its weights from flash, so they cannot be external");
+    refuseIf(blueprint.arrayBytes > mostConstantBytes,
+             fmt::format("the constants take {} bytes, and an AVR can point to {}", blueprint.arrayBytes,
+                         mostConstantBytes));
+    std::int64_t largest = blueprint.arena.bytes;
+    for (const StoredArray& array : blueprint.arrays)
+        largest = std::max(largest, std::ssize(array.numbers->bytes));
+    refuseIf(largest > mostObjectBytes,
+             fmt::format("the arena or a layer's weights take {} bytes, and on an AVR no array has more than {}",
+                         largest, mostObjectBytes));
+    for (const Port& port : blueprint.graph().outputs)
+        refuseIf(blueprint.arrayOf.contains(port.node),
+                 fmt::format("output '{}' is a constant, to which an AVR's firmware could not point", port.name));
+    return problems;
+}
+
 } // namespace
 
 Problems exportProblems(const Program& program, const ExportOptions& options)
@@ -100,7 +127,7 @@ Problems exportProblems(const Program& program, const ExportOptions& options)
     Problems problems;
     const auto note = [&](const std::string& text) { problems.push_back({Problem::Severity::Notice, {}, text}); };
     if (program.isFloat() && factsOf(options.target).instructions != InstructionSet::Any &&
-        !kernelSetFor(options.target).hasFloatKernels)
+        options.target != Target::Avr && !kernelSetFor(options.target).hasFloatKernels)
         note(fmt::format("the tuned code for {} is fixed point, so a float export gets the portable code",
                          targetNames[options.target]));
 
@@ -119,6 +146,8 @@ Problems exportProblems(const Program& program, const ExportOptions& options)
     } catch (const Error& error) {
         problems.push_back({.text = error.what()});
     }
+    if (options.target == Target::Avr && !hasErrors(problems))
+        std::ranges::move(avrProblems(program, options), std::back_inserter(problems));
     return problems;
 }
 
@@ -146,6 +175,7 @@ std::vector<OutputFile> printFiles(const Blueprint& blueprint)
                   {"arenaBytes", blueprint.arena.bytes},
                   {"largestCount", count > std::numeric_limits<std::int16_t>::max() ? count : 0},
                   {"external", options.externalWeights},
+                  {"flashApart", kernelSetFor(options.target).readsFlashApart},
                   {"weightsBytes", blueprint.arrayBytes},
                   {"weightsAlignment", weightsAlignment(blueprint)},
                   {"weightsChecksum", fmt::format("0x{:08x}u", weightsChecksum(weights))},
@@ -158,6 +188,7 @@ std::vector<OutputFile> printFiles(const Blueprint& blueprint)
     addArenaValues(values, printer);
     values["code"] = printer.part("code", values);
     values["helpers"] = printer.helpers();
+    values["implementation"] = printer.part("implementation", values);
 
     std::vector<OutputFile> files{{stem + ".h", printer.part("header", values) + "\n"}};
     if (options.split)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/target/target.h"
+#include "codegen/target/board.h"
 #include "model/base/error.h"
 #include "model/base/files.h"
 #include "model/base/names.h"
@@ -8,8 +8,14 @@
 
 namespace binpoint {
 
-enum class ExportFormat { C, Nnom, Tflite, Nnef, Onnx };
-inline constexpr EnumNames<ExportFormat, 5> exportFormatNames{{"c", "nnom", "tflite", "nnef", "onnx"}};
+enum class ExportFormat { C, Nnom, Tflite, Nnef, Onnx, Arduino };
+inline constexpr EnumNames<ExportFormat, 6> exportFormatNames{{"c", "nnom", "tflite", "nnef", "onnx", "arduino"}};
+
+/// Whether it holds Binpoint's own C.
+constexpr bool writesC(ExportFormat format)
+{
+    return format == ExportFormat::C || format == ExportFormat::Arduino;
+}
 
 enum class Optimize { Speed, Size };
 inline constexpr EnumNames<Optimize, 2> optimizeNames{{"speed", "size"}};
@@ -26,6 +32,7 @@ struct ExportOptions {
     Optimize optimize = Optimize::Speed;
     std::optional<Layout> layout; ///< unset: the model's own
     std::optional<int> stream;    ///< steps of time that one push takes
+    std::optional<Board> board;   ///< its target is the export's
 
     bool operator==(const ExportOptions&) const = default;
 };

@@ -51,7 +51,7 @@ std::string interfaceSection(const Program& program, const ExportOptions& option
 {
     constexpr std::size_t mostClasses = 100;
     const Graph& graph = *program.graph;
-    const bool isC = options.format == ExportFormat::C;
+    const bool isC = writesC(options.format);
     std::string text = html::table(portRows(isC ? c::laidOut(program, options.layout).program : program), 4);
     if (program.preprocessing != Preprocessing{})
         text += html::paragraph(

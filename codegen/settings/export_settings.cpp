@@ -34,6 +34,23 @@ Project ExportSettings::storedIn(Project project) const
     return project;
 }
 
+void ExportSettings::setBoard(const std::optional<Board>& board)
+{
+    if (board == options.board)
+        return;
+    options.board = board;
+    options.target = board ? board->target : options.target;
+    maxFlashBytes = board ? std::optional(board->flashBytes) : std::nullopt;
+    maxRamBytes = board ? std::optional(board->ramBytes) : std::nullopt;
+}
+
+void ExportSettings::setTarget(Target target)
+{
+    if (target != options.target)
+        setBoard({});
+    options.target = target;
+}
+
 Problems savedSettingProblems(const Project& project)
 {
     Problems problems;

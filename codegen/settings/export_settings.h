@@ -17,6 +17,10 @@ struct ExportSettings {
     static ExportSettings of(const Project& project);
     /// Only what differs from the defaults is stored.
     Project storedIn(Project project) const;
+    /// Another board brings its target and its budgets.
+    void setBoard(const std::optional<Board>& board);
+    /// Another target ends the choice of a board.
+    void setTarget(Target target);
     bool operator==(const ExportSettings&) const = default;
 };
 

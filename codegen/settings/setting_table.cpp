@@ -66,7 +66,40 @@ SettingField targetChoice()
     std::vector<std::string> titles;
     for (const TargetFacts& facts : targetTable)
         titles.emplace_back(facts.title);
-    return choice(&ExportOptions::target, targetNames, titles);
+    SettingField made = choice(&ExportOptions::target, targetNames, titles);
+    made.read = [read = made.read](ExportSettings& settings, const std::string& text) {
+        ExportSettings wanted = settings;
+        const bool isTarget = read(wanted, text);
+        settings.setTarget(wanted.options.target);
+        return isTarget;
+    };
+    return made;
+}
+
+/// One of the table's goes by its name, and a user's own is its JSON.
+SettingField boardChoice()
+{
+    constexpr const char* none = "none";
+    SettingField made{Kind::Board,
+                      [](const ExportSettings& settings) -> std::string {
+                          const std::optional<Board>& board = settings.options.board;
+                          const Board* listed = board ? findBoard(board->name) : nullptr;
+                          return !board ? none : listed && *listed == *board ? board->name : boardJson(*board);
+                      },
+                      [](ExportSettings& settings, const std::string& text) {
+                          try {
+                              const Board* listed = findBoard(text);
+                              settings.setBoard(text == none ? std::nullopt
+                                                             : std::optional(listed ? *listed : boardFromJson(text)));
+                              return true;
+                          } catch (const Error&) {
+                              return false;
+                          }
+                      },
+                      {{none, "None"}}};
+    for (const Board& board : boardTable())
+        made.values.push_back({board.name, board.title});
+    return made;
 }
 
 template <class Owner>
@@ -120,7 +153,8 @@ const std::vector<SettingRow>& settingTable()
     using Needs = SettingRow::Needs;
     using Options = ExportOptions;
     static const std::vector<SettingRow> rows{
-        {"format", choice(&Options::format, exportFormatNames, {"C header", "NNoM", "TFLite", "NNEF", "ONNX"}),
+        {"format",
+         choice(&Options::format, exportFormatNames, {"C header", "NNoM", "TFLite", "NNEF", "ONNX", "Arduino library"}),
          Export | Verify, "What to write", Menu, "Format", "Export format"},
         {"float", onOrOff(&ExportSettings::asFloat, "Fixed point", "Float"), Export | Verify,
          "Export a project in float, with its preprocessing", Segments, "Format", "Numbers", Needs::Calibration},
@@ -128,6 +162,8 @@ const std::vector<SettingRow>& settingTable()
          "Target", "Export target", Needs::C},
         {"optimize", choice(&Options::optimize, optimizeNames, {"Speed", "Size"}), Export | Verify | Tune | Inspect,
          "What the C favours", Segments, "Target", "Optimize for", Needs::C},
+        {"board", boardChoice(), Export | Verify | Tune | Inspect,
+         "The board, which sets the target and the budgets: see `boards`", Menu, "Board", "Board", Needs::C},
         {"layout",
          oneOf(&Options::layout, {{std::nullopt, {"own", "The model's own"}},
                                   {Layout::Hwc, {layoutNames[Layout::Hwc], "HWC"}},

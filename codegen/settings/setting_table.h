@@ -12,7 +12,7 @@ struct SettingValue {
 
 /// A member of ExportSettings, as text.
 struct SettingField {
-    enum class Kind { Choice, Switch, Text, Folder, Bytes, Count };
+    enum class Kind { Choice, Switch, Text, Folder, Bytes, Count, Board };
 
     Kind kind;
     std::function<std::string(const ExportSettings&)> text;

@@ -5,10 +5,10 @@
 /// All that is known about a target: one row each.
 namespace binpoint {
 
-enum class Target { Portable, CortexM0, CortexM4, CortexM55, Simd };
+enum class Target { Portable, CortexM0, CortexM4, CortexM55, Simd, Rv32, Avr };
 
 /// What a target's kernels are written for. Several targets may share one.
-enum class InstructionSet { Any, Thumb, Dsp, Helium, Vectors };
+enum class InstructionSet { Any, Thumb, Dsp, Helium, Vectors, RiscV, Avr };
 
 /// Bytes of machine code for each part of a kernel's CodeSize, fitted from above to what gcc -O2 makes of the test
 /// models and of random graphs.
@@ -19,7 +19,10 @@ struct CodeCosts {
     double perAssemblyByte = 0;
 };
 
-/// How `verify` builds for a core, and the QEMU board that runs it.
+/// Cores of one family share a compiler and an emulator.
+enum class CoreFamily { CortexM, RiscV, Avr };
+
+/// How `verify` builds for a core, and the emulator's board that runs it.
 struct EmulatedCore {
     std::string_view flags;
     std::string_view board;
@@ -27,6 +30,7 @@ struct EmulatedCore {
     int tickNs = 0;
     std::string_view memoryOrigin;
     int megabytes = 0;
+    CoreFamily family = CoreFamily::CortexM;
 };
 
 struct TargetFacts {
@@ -38,6 +42,8 @@ struct TargetFacts {
     CodeCosts code;
     std::optional<EmulatedCore> core; ///< without one, it runs on this computer
     std::string_view nativeFlags;     ///< for a build that runs on the computer that compiles it
+
+    constexpr bool isOf(CoreFamily family) const { return core && core->family == family; }
 };
 
 inline constexpr std::array targetTable{
@@ -68,6 +74,24 @@ inline constexpr std::array targetTable{
                 .instructions = InstructionSet::Vectors,
                 .code = {5000, 64, 90, 0},
                 .nativeFlags = "-O3 -march=native"},
+    TargetFacts{.target = Target::Rv32,
+                .name = "rv32",
+                .title = "RISC-V RV32",
+                .instructions = InstructionSet::RiscV,
+                .emulatesFloat = true,
+                .code = {4500, 40, 70, 1.1},
+                .core = {{.flags = "-march=rv32imc -mabi=ilp32",
+                          .board = "virt",
+                          .memoryOrigin = "0x80000000",
+                          .megabytes = 128,
+                          .family = CoreFamily::RiscV}}},
+    TargetFacts{.target = Target::Avr,
+                .name = "avr",
+                .title = "AVR",
+                .instructions = InstructionSet::Avr,
+                .emulatesFloat = true,
+                .code = {2500, 110, 0, 0},
+                .core = {{.flags = "-mmcu=atmega1284p", .board = "atmega1284p", .family = CoreFamily::Avr}}},
 };
 
 constexpr const TargetFacts& factsOf(Target target)

@@ -5,6 +5,7 @@
 #include "model/graph/describe.h"
 
 #include <QDir>
+#include <QRegularExpression>
 #include <utility>
 
 #include <sstream>
@@ -31,6 +32,15 @@ std::string macroValue(const std::string& macros, const std::string& name)
     const std::string start = "#define " + name + " ";
     const std::size_t at = macros.find(start);
     return at == std::string::npos ? "" : macros.substr(at + start.size(), macros.find('\n', at) - at - start.size());
+}
+
+std::string bytesOfHexLines(const std::string& printed)
+{
+    static const QRegularExpression line("<([0-9a-f]+)>");
+    std::string bytes;
+    for (const auto& found : line.globalMatch(QString::fromStdString(printed)))
+        bytes += QByteArray::fromHex(found.captured(1).toLatin1()).toStdString();
+    return bytes;
 }
 
 } // namespace
@@ -83,9 +93,12 @@ std::string Harness::execute(const Command& command, const std::string& failure,
     const ToolResult result = runTool(command, m_folder, m_patience, heartbeat);
     if (result.succeeded)
         return result.output;
-    if (m_machine.emulated && result.output.find("stdint.h: No such file") != std::string::npos)
-        refuse("{} has no C library: install the package libnewlib-arm-none-eabi", command.front());
-    if (result.output.find("region `RAM' overflowed") != std::string::npos)
+    const QString output = QString::fromStdString(result.output);
+    if (!m_machine.libraryPackage.empty() &&
+        output.contains(QRegularExpression("(stdint.h|picolibc.specs)\\W+No such file")))
+        refuse("{} has no C library: install the package {}", command.front(), m_machine.libraryPackage);
+    if (output.contains(QRegularExpression(
+            "region `\\w+' overflowed|is not within region|size of (array|variable) .* is too large")))
         refuse("the model does not fit the memory of {}; verify it for the portable target", m_machine.name);
     refuse("{}:\n{}", failure, result.output.substr(0, longestToolOutput));
 }
@@ -108,12 +121,17 @@ void Harness::build(bool traced, const Progress& progress) const
     writeFile(m_folder / "model.c", filled(prefix(resourceText("boards/model.c")), values) + "\n");
     execute(m_machine.compile + Command{"-c", "model.c", "-o", "model.o"},
             m_machine.compile.front() + " could not compile the export", waiting(progress));
+    link(progress);
+}
+
+void Harness::link(const Progress& progress) const
+{
     execute(m_machine.link + Command{"harness.c", "model.o", "-lm", "-o", "program.exe"},
             m_machine.link.front() + " could not link the export", waiting(progress));
 }
 
-Path Harness::run(const Dataset& samples, int count, const std::vector<Numbers>& hops, bool traced,
-                  const Progress& progress) const
+Harness::Run Harness::run(const Dataset& samples, int count, const std::vector<Numbers>& hops, bool traced,
+                          const Progress& progress) const
 {
     const Graph& graph = m_blueprint.graph();
     std::string input = m_weights + Numbers::of(Type::I32, std::vector{count}).bytes;
@@ -124,21 +142,31 @@ Path Harness::run(const Dataset& samples, int count, const std::vector<Numbers>&
     for (const Numbers& hop : hops)
         input += hop.bytes;
     writeFile(m_folder / "input", std::move(input));
+    if (m_machine.linkedInputBytes)
+        link(progress);
 
     double expectedBytes = 1;
     for (const NodeId id : graph.layers())
         if (traced || graph.isOutput(id))
             expectedBytes +=
                 1.0 * count * graph.repeats(id) * graph[id].size() * typeBytes(tensorType(m_blueprint.program(), id));
-    Path output = m_folder / "output";
+    Command command = m_machine.run + Command{pathToText(m_folder / "program.exe")};
+    if (!traced && !m_machine.buildPlugin.empty()) {
+        execute(m_machine.buildPlugin, "cannot build the estimator of time", waiting(progress));
+        command = command + Command{"-plugin", "./cycles.so"};
+    }
+    const Path output = m_folder / "output";
     qint64 written = 0;
-    execute(m_machine.run + Command{pathToText(m_folder / "program.exe")}, "the export failed on " + m_machine.name,
-            [&] {
-                const qint64 before = std::exchange(written, QFileInfo(output).size());
-                progress.report(std::min(static_cast<double>(written) / expectedBytes, 1.0));
-                return written != before;
-            });
-    return output;
+    const std::string printed = execute(command, "the export failed on " + m_machine.name, [&] {
+        const qint64 before = std::exchange(written, QFileInfo(output).size());
+        progress.report(std::min(static_cast<double>(written) / expectedBytes, 1.0));
+        return written != before;
+    });
+    if (m_machine.linkedInputBytes)
+        writeFile(output, bytesOfHexLines(printed));
+    const auto cycles = QRegularExpression("^cycles (\\d+)", QRegularExpression::MultilineOption)
+                            .match(QString::fromStdString(printed));
+    return {output, cycles.hasMatch() ? std::optional<std::int64_t>(cycles.captured(1).toLongLong()) : std::nullopt};
 }
 
 std::int64_t Harness::flashBytes(const Progress& progress) const

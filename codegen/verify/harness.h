@@ -17,9 +17,14 @@ public:
     std::string compilerName(const Progress& progress) const;
 
     void build(bool traced, const Progress& progress) const;
-    /// Runs the last build on the first `count` raw samples, and returns the file that the harness wrote.
-    Path run(const Dataset& samples, int count, const std::vector<Numbers>& hops, bool traced,
-             const Progress& progress) const;
+    struct Run {
+        Path output;                        ///< the file that the harness wrote
+        std::optional<std::int64_t> cycles; ///< an estimate for the first sample
+    };
+
+    /// Runs the last build on the first `count` raw samples.
+    Run run(const Dataset& samples, int count, const std::vector<Numbers>& hops, bool traced,
+            const Progress& progress) const;
     /// Of the last build: all that its public functions need, but for the self-test.
     std::int64_t flashBytes(const Progress& progress) const;
 
@@ -27,6 +32,7 @@ private:
     /// Returns the tool's output. Refuses with `failure` and that output if the tool fails.
     std::string execute(const Command& command, const std::string& failure, const Heartbeat& heartbeat) const;
     std::string mainSource() const;
+    void link(const Progress& progress) const;
 
     const Blueprint& m_blueprint;
     Machine m_machine;

@@ -26,11 +26,13 @@ OutputFile boardFile(const std::string& name)
 
 } // namespace
 
-Machine::Machine(Target exported, const VerifySettings& settings) : files{boardFile("board.h")}
+Machine::Machine(const ExportOptions& options, const VerifySettings& settings) : files{boardFile("board.h")}
 {
+    const Target exported = options.target;
     const Target target = settings.machine.value_or(exported);
-    emulated = factsOf(target).core.has_value();
-    if (emulated)
+    if (settings.measure && options.board && options.board->timing && options.board->target == target)
+        addTiming(*options.board);
+    if (factsOf(target).core)
         useCore(target, settings);
     else
         useHost(exported, settings);
@@ -40,7 +42,23 @@ Machine::Machine(Target exported, const VerifySettings& settings) : files{boardF
         tools.push_back(run.front());
     if (settings.measure)
         tools.push_back(sizeTool);
+    if (!buildPlugin.empty())
+        tools.push_back(buildPlugin.front());
     requireTools(tools);
+}
+
+void Machine::addTiming(const Board& board)
+{
+    const FlashTiming& flash = board.timing.value();
+    buildPlugin = {"cc", "-O2", "-shared", "-fPIC", "cycles.c", "-o", "cycles.so"};
+    files.push_back(
+        {"cycles.c", filled(boardFile("cycles.c").bytes, {{"core", board.target == Target::CortexM4 ? "M4" : "M0PLUS"},
+                                                          {"waits", flash.waitStates},
+                                                          {"row", flash.readBytes},
+                                                          {"line", flash.lineBytes},
+                                                          {"codeLines", flash.codeLines},
+                                                          {"dataLines", flash.constantLines},
+                                                          {"keepsPrefetched", flash.cachesPrefetch}})});
 }
 
 void Machine::useHost(Target exported, const VerifySettings& settings)
@@ -61,46 +79,79 @@ void Machine::useHost(Target exported, const VerifySettings& settings)
     files.push_back(boardFile("host.c"));
 }
 
+void Machine::useQemu(const EmulatedCore& core, const Command& emulator, const std::string& family, int nanosecondsLog2)
+{
+    counts = true;
+    link = link + Command{"-O1", "-nostartfiles", "-Tcore.ld", "-Wl,--gc-sections", "semihosted.c"};
+    run = emulator + wordsOf(fmt::format("-M {} -display none -monitor none -serial none -nic none -semihosting-config "
+                                         "enable=on,target=native -icount shift={},align=off,sleep=off -kernel",
+                                         core.board, nanosecondsLog2));
+    files.push_back(boardFile("semihosted.c"));
+    files.push_back({"core.c", boardFile(family + ".c").bytes});
+    files.push_back(
+        {"core.ld", filled(boardFile(family + ".ld").bytes, {{"origin", std::string(core.memoryOrigin)},
+                                                             {"megabytes", core.megabytes},
+                                                             {"timed", !buildPlugin.empty()},
+                                                             {"code", buildPlugin.empty() ? "RAM" : "FLASH"}})});
+}
+
+void Machine::useCortexM(const EmulatedCore& core)
+{
+    linkPartly = compile = Command{"arm-none-eabi-gcc", "-mthumb"} + wordsOf(core.flags);
+    link = compile + Command{fmt::format("-DCOUNTER_ADDRESS={}", core.counterAddress),
+                             fmt::format("-DTICK_NS={}", core.tickNs), "--specs=nosys.specs"};
+    sizeTool = "arm-none-eabi-size";
+    libraryPackage = "libnewlib-arm-none-eabi";
+    useQemu(core, {"qemu-system-arm"}, "cortex_m", 7);
+}
+
+void Machine::useRiscV(const EmulatedCore& core)
+{
+    link = compile = Command{"riscv64-unknown-elf-gcc", "--specs=picolibc.specs"} + wordsOf(core.flags);
+    linkPartly = compile + Command{"-Tnone.ld"}; // or picolibc brings a whole program's script
+    files.push_back({"none.ld", "/* */"});
+    sizeTool = "riscv64-unknown-elf-size";
+    libraryPackage = "picolibc-riscv64-unknown-elf";
+    useQemu(core, {"qemu-system-riscv32", "-bios", "none"}, "risc_v", 0);
+}
+
+void Machine::useAvr(const EmulatedCore& core)
+{
+    linkedInputBytes = 32'000;
+    linkPartly = compile = Command{"avr-gcc"} + wordsOf(core.flags);
+    // Of its 16 KB of RAM, one is left for the stack.
+    link = compile + Command{"-std=gnu99",
+                             "-Os",
+                             "-Wl,--gc-sections",
+                             "-Wl,--defsym=__DATA_REGION_LENGTH__=15360",
+                             "-Wl,--defsym=__TEXT_REGION_LENGTH__=131072",
+                             "avr.c"};
+    run = {"simavr", "-m", std::string(core.board), "-f", "16000000"};
+    sizeTool = "avr-size";
+    libraryPackage = "avr-libc";
+    files.push_back(boardFile("avr.c"));
+    files.push_back({"input", {}});
+}
+
 void Machine::useCore(Target target, const VerifySettings& settings)
 {
     const EmulatedCore& core = *factsOf(target).core;
-    const Command gcc{"arm-none-eabi-gcc"};
-    const Command cpu = Command{"-mthumb"} + wordsOf(core.flags);
-
     name = fmt::format("an emulated {}", factsOf(target).title);
-    compile = (settings.compiler.empty() ? gcc : settings.compiler) + cpu + commonFlags() + settings.flags;
-    link = gcc + cpu +
-           Command{"-O1",
-                   fmt::format("-DCOUNTER_ADDRESS={}", core.counterAddress),
-                   fmt::format("-DTICK_NS={}", core.tickNs),
-                   "-nostartfiles",
-                   "--specs=nosys.specs",
-                   "-Tcortex_m.ld",
-                   "-Wl,--gc-sections",
-                   "cortex_m.c"};
-    run = {"qemu-system-arm",
-           "-M",
-           std::string(core.board),
-           "-display",
-           "none",
-           "-monitor",
-           "none",
-           "-serial",
-           "none",
-           "-nic",
-           "none",
-           "-semihosting-config",
-           "enable=on,target=native",
-           "-icount",
-           "shift=7,align=off,sleep=off",
-           "-kernel"};
-    linkPartly = gcc + cpu;
+    switch (core.family) {
+    case CoreFamily::CortexM:
+        useCortexM(core);
+        break;
+    case CoreFamily::RiscV:
+        useRiscV(core);
+        break;
+    case CoreFamily::Avr:
+        useAvr(core);
+        break;
+    }
+    if (!settings.compiler.empty())
+        compile = settings.compiler + Command(compile.begin() + 1, compile.end());
+    compile = compile + commonFlags() + settings.flags;
     libraries = {"-lm", "-lc", "-lgcc"};
-    sizeTool = "arm-none-eabi-size";
-    files.push_back(boardFile("cortex_m.c"));
-    files.push_back(
-        {"cortex_m.ld", filled(resourceText("boards/cortex_m.ld"),
-                               {{"origin", std::string(core.memoryOrigin)}, {"megabytes", core.megabytes}})});
 }
 
 } // namespace binpoint::c

@@ -7,6 +7,7 @@
 #include <QProcess>
 #include <QScopeGuard>
 #include <QStandardPaths>
+#include <map>
 
 namespace binpoint::c {
 namespace {
@@ -15,13 +16,17 @@ constexpr int heartbeatMs = 50;
 
 std::string packageOf(const std::string& program)
 {
-    if (program.starts_with("arm-none-eabi-"))
-        return program.ends_with("gcc") ? "gcc-arm-none-eabi" : "binutils-arm-none-eabi";
-    if (program == "size")
-        return "binutils";
-    if (program == "cc")
-        return "gcc";
-    return program == "qemu-system-arm" || program == "gcc" || program == "clang" ? program : "";
+    for (const std::string cross : {"arm-none-eabi", "riscv64-unknown-elf", "avr"})
+        if (program.starts_with(cross + "-"))
+            return (program.ends_with("gcc") ? "gcc-" : "binutils-") + cross;
+    static const std::map<std::string, std::string> packages{{"size", "binutils"},
+                                                             {"cc", "gcc"},
+                                                             {"gcc", "gcc"},
+                                                             {"clang", "clang"},
+                                                             {"qemu-system-arm", "qemu-system-arm"},
+                                                             {"qemu-system-riscv32", "qemu-system-misc"},
+                                                             {"simavr", "simavr"}};
+    return packages.contains(program) ? packages.at(program) : "";
 }
 
 } // namespace

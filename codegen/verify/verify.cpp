@@ -45,6 +45,20 @@ Dataset madeUpSamples(const Program& program)
     return samples;
 }
 
+Dataset asManyAsFit(Dataset samples, const c::Machine& machine)
+{
+    if (!machine.linkedInputBytes)
+        return samples;
+    std::int64_t bytesEach = 0;
+    for (const std::vector<float>& values : samples.inputs)
+        bytesEach += std::ssize(values) / samples.count * c::typeBytes(c::Type::Float);
+    const auto count = static_cast<int>(
+        std::clamp<std::int64_t>(*machine.linkedInputBytes / std::max<std::int64_t>(bytesEach, 1), 1, samples.count));
+    for (std::vector<float>& values : samples.inputs)
+        values.resize(values.size() / samples.count * count);
+    return {count, std::move(samples.inputs)};
+}
+
 /// The samples one after another as one signal, for long enough to fill the window and to move it on by as much again.
 std::vector<std::vector<float>> hopsThrough(const Dataset& samples, const c::Blueprint& blueprint)
 {
@@ -84,8 +98,8 @@ std::vector<c::Numbers> asElements(const std::vector<std::vector<float>>& hops, 
 class Judge {
 public:
     /// The samples are preprocessed.
-    Judge(const c::Blueprint& blueprint, const Dataset& samples, bool emulated)
-        : m_blueprint(blueprint), m_samples(samples), m_emulated(emulated)
+    Judge(const c::Blueprint& blueprint, const Dataset& samples, bool counts)
+        : m_blueprint(blueprint), m_samples(samples), m_counts(counts)
     {
         m_verification.samples = samples.count;
         m_verification.arenaBytes = blueprint.arena.bytes;
@@ -133,7 +147,7 @@ private:
             values = compare(reference, sample, id, values);
             const std::int64_t instructions = readWord();
             std::optional<std::int64_t>& total = layerOf(id).instructions;
-            if (m_emulated && sample == 0) {
+            if (m_counts && sample == 0) {
                 total = total.value_or(0) + (m_blueprint.schedule.kernels[id].isIdle() ? 0 : instructions);
             }
         };
@@ -143,7 +157,7 @@ private:
 
         const std::int64_t instructions = readWord();
         const std::int64_t stackBytes = readWord();
-        if (m_emulated && !traced) {
+        if (m_counts && !traced) {
             m_verification.instructions = m_verification.instructions.value_or(instructions);
             m_verification.stackBytes = std::max(m_verification.stackBytes.value_or(0), stackBytes);
         }
@@ -160,7 +174,7 @@ private:
         for (int push = 0; push < std::ssize(hops); ++push) {
             c::slideIn(window.inputs[0], splitAt(input.shape, {stream.axis}), hops[push]);
             const bool isNew = readWord() == 1;
-            if (const std::int64_t instructions = readWord(); m_emulated)
+            if (const std::int64_t instructions = readWord(); m_counts)
                 m_verification.pushInstructions = std::max(m_verification.pushInstructions.value_or(0), instructions);
             if (isNew != (push + 1 >= stream.hopsToFill))
                 addMismatches(1, fmt::format("push {} returned {:d}", push, isNew));
@@ -213,7 +227,7 @@ private:
 
     const c::Blueprint& m_blueprint;
     const Dataset& m_samples;
-    bool m_emulated;
+    bool m_counts;
     const char* m_subject = "sample";
     std::ifstream m_file;
     Verification m_verification;
@@ -232,7 +246,7 @@ std::int64_t compiledFlashBytes(const Program& program, const ExportOptions& opt
 {
     const VerifySettings settings;
     const c::Blueprint blueprint = c::makeBlueprint(program, options);
-    const c::Harness harness(blueprint, c::Machine(options.target, settings), settings.patience);
+    const c::Harness harness(blueprint, c::Machine(options, settings), settings.patience);
     harness.build(false, progress);
     return harness.flashBytes(progress);
 }
@@ -240,29 +254,35 @@ std::int64_t compiledFlashBytes(const Program& program, const ExportOptions& opt
 Verification verify(const Program& program, const ExportOptions& options, const VerifySettings& settings,
                     const Dataset* samples, const Progress& progress)
 {
-    if (options.format != ExportFormat::C)
+    if (!writesC(options.format))
         refuse("only a C export can be verified here; the {} format needs its own runtime",
                exportFormatNames[options.format]);
     refuseIfErrors("cannot verify the model", c::exportProblems(program, options));
     const c::Blueprint blueprint = c::makeBlueprint(program, options);
-    const c::Harness harness(blueprint, c::Machine(options.target, settings), settings.patience);
-    const Dataset raw = samples ? blueprint.laidOut.reordered(*samples) : madeUpSamples(blueprint.program());
+    const c::Harness harness(blueprint, c::Machine(options, settings), settings.patience);
+    const Dataset raw = asManyAsFit(
+        samples ? blueprint.laidOut.reordered(*samples) : madeUpSamples(blueprint.program()), harness.machine());
     const Dataset inputs = preprocessed(raw, program.preprocessing, blueprint.graph());
 
-    Judge judge(blueprint, inputs, harness.machine().emulated);
+    Judge judge(blueprint, inputs, harness.machine().counts);
     const std::vector<std::vector<float>> hops = hopsThrough(inputs, blueprint);
     const auto buildAndJudge = [&](bool traced, int count, const Progress& part) {
         harness.build(traced, part.part(0, 0.3, "Compiling"));
-        const Path output =
+        const c::Harness::Run run =
             harness.run(raw, count, asElements(hops, blueprint.program()), traced, part.part(0.3, 0.8, "Running"));
-        judge.judge(output, count, hops, traced, part.part(0.8, 1, "Comparing"));
+        judge.judge(run.output, count, hops, traced, part.part(0.8, 1, "Comparing"));
+        return run.cycles;
     };
     buildAndJudge(true, raw.count, progress.part(0, 0.7));
-    if (settings.measure)
-        buildAndJudge(false, std::min(raw.count, measuredSamples), progress.part(0.7, 0.95));
+    const std::optional<std::int64_t> cycles =
+        settings.measure ? buildAndJudge(false, std::min(raw.count, measuredSamples), progress.part(0.7, 0.95))
+                         : std::nullopt;
 
     Verification verification = judge.finish();
     verification.ranOn = harness.machine().name;
+    verification.cycles = cycles;
+    if (cycles)
+        verification.microseconds = static_cast<double>(*cycles) / options.board.value().megahertz;
     if (settings.measure) {
         const Progress measuring = progress.part(0.95, 1, "Measuring");
         verification.flashBytes = harness.flashBytes(measuring);

@@ -25,6 +25,9 @@ struct Verification {
     std::optional<std::int64_t> instructions; ///< of one run, on an emulated core
     std::optional<std::int64_t> stackBytes;
     std::optional<std::int64_t> pushInstructions; ///< of the longest push, where it streams on such a core
+                                                  /// Estimates for one run, on a board that has a model of time.
+    std::optional<std::int64_t> cycles;
+    std::optional<double> microseconds;
     std::vector<LayerVerdict> layers;
 
     bool passed() const { return mismatches == 0 && selfTestPassed; }

@@ -102,18 +102,3 @@ static void $name(const int16_t *column, const int8_t *weights, model_i32_t *sum
     }
 }
 #endif
-
-//@ model_gather_words_$T
-/* The taps of four pixels alternate, so that one instruction loads a tap of each. */
-MODEL_INLINE void model_gather_words_$T(model_i32_t *column, int tap, const $type *x, int count)
-{
-    for (int i = 0; i < count; ++i)
-        column[(tap + i) * 4] = x[i];
-}
-
-//@ model_gather_words_fill_$T
-MODEL_INLINE void model_gather_words_fill_$T(model_i32_t *column, int taps, int32_t value)
-{
-    for (int i = 0; i < taps; ++i)
-        column[i * 4] = value;
-}

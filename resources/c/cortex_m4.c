@@ -37,17 +37,18 @@
 MODEL_ASSEMBLY void $name(MODEL_IN_REGISTER const int16_t *columns, MODEL_IN_REGISTER const int8_t *weights,
     MODEL_IN_REGISTER model_i32_t *sums, MODEL_IN_REGISTER int tiles)
 {
-    /* No register is left, so the stack holds the columns, their end, the sums and the count of tiles. */
+    /* Loops start on a word, since a run of 32-bit instructions across words is slower.
+     * No register is left, so the stack holds the columns, their end, the sums and the count of tiles. */
     __asm volatile("push {r0-r11, lr}\n"
 //@if rounds
         "movw r2, #$depth\n add r2, r0, r2, lsl #3\n str r2, [sp, #4]\n"
 //@end
-        "1: " MODEL_PIXELS_STEP(MODEL_START)
+        ".balign 4\n 1: " MODEL_PIXELS_STEP(MODEL_START)
 //@if rest
         ".rept $rest\n" MODEL_PIXELS_STEP(MODEL_ADD_TO) ".endr\n"
 //@end
 //@if rounds
-        "2: .rept $unroll\n" MODEL_PIXELS_STEP(MODEL_ADD_TO) ".endr\n"
+        ".balign 4\n 2: .rept $unroll\n" MODEL_PIXELS_STEP(MODEL_ADD_TO) ".endr\n"
         "ldr r2, [sp, #4]\n cmp r0, r2\n bne 2b\n"
 //@end
         "ldrd r2, r3, [sp, #8]\n"
@@ -78,13 +79,13 @@ MODEL_ASSEMBLY void $name(MODEL_IN_REGISTER const int16_t *column, MODEL_IN_REGI
     MODEL_IN_REGISTER model_i32_t *sums, MODEL_IN_REGISTER int tiles)
 {
     __asm volatile("push {r0, r4-r11, lr}\n mov r11, r2\n mov r12, r3\n"
-        "1: " MODEL_DENSE_STEP(MODEL_START)
+        ".balign 4\n 1: " MODEL_DENSE_STEP(MODEL_START)
 //@if rest
         ".rept $rest\n" MODEL_DENSE_STEP(MODEL_ADD_TO) ".endr\n"
 //@end
 //@if rounds
         "movw lr, #$rounds\n"
-        "2: .rept $unroll\n" MODEL_DENSE_STEP(MODEL_ADD_TO) ".endr\n"
+        ".balign 4\n 2: .rept $unroll\n" MODEL_DENSE_STEP(MODEL_ADD_TO) ".endr\n"
         "subs lr, lr, #1\n bne 2b\n"
 //@end
         "stmia r11!, {r4-r7}\n ldr r0, [sp]\n subs r12, r12, #1\n bne 1b\n"
@@ -127,22 +128,23 @@ static void $name(const int16_t *column, const int8_t *weights, model_i32_t *sum
 MODEL_ASSEMBLY void $name(MODEL_IN_REGISTER const int16_t *columns, MODEL_IN_REGISTER const int16_t *weights,
     MODEL_IN_REGISTER model_i64_t *sums, MODEL_IN_REGISTER int tiles)
 {
-    /* No register is left, so the stack holds the columns, their end, the sums and the count of tiles. */
+    /* Loops start on a word, since a run of 32-bit instructions across words is slower.
+     * No register is left, so the stack holds the columns, their end, the sums and the count of tiles. */
     __asm volatile("push {r0-r11, lr}\n movw r2, #$depth\n"
 //@if several
         "add r2, r0, r2, lsl #3\n str r2, [sp, #4]\n"
-        "1: " MODEL_CLEAR_WIDE_SUMS ".rept 1 + $rest\n" MODEL_WIDE_PIXELS_STEP ".endr\n"
+        ".balign 4\n 1: " MODEL_CLEAR_WIDE_SUMS ".rept 1 + $rest\n" MODEL_WIDE_PIXELS_STEP ".endr\n"
 //@if rounds
-        "2: .rept $unroll\n" MODEL_WIDE_PIXELS_STEP ".endr\n ldr r2, [sp, #4]\n cmp r0, r2\n bne 2b\n"
+        ".balign 4\n 2: .rept $unroll\n" MODEL_WIDE_PIXELS_STEP ".endr\n ldr r2, [sp, #4]\n cmp r0, r2\n bne 2b\n"
 //@end
         "ldrd r2, r3, [sp, #8]\n"
         "strd r6, r7, [r2, #8 * $block]\n strd r8, r9, [r2, #16 * $block]\n strd r10, r11, [r2, #24 * $block]\n"
         "strd r4, r5, [r2], #8\n"
 //@else
         "add r2, r0, r2, lsl #1\n str r2, [sp, #4]\n"
-        "1: " MODEL_CLEAR_WIDE_SUMS ".rept 1 + $rest\n" MODEL_WIDE_DENSE_STEP ".endr\n"
+        ".balign 4\n 1: " MODEL_CLEAR_WIDE_SUMS ".rept 1 + $rest\n" MODEL_WIDE_DENSE_STEP ".endr\n"
 //@if rounds
-        "2: .rept $unroll\n" MODEL_WIDE_DENSE_STEP ".endr\n ldr r2, [sp, #4]\n cmp r0, r2\n bne 2b\n"
+        ".balign 4\n 2: .rept $unroll\n" MODEL_WIDE_DENSE_STEP ".endr\n ldr r2, [sp, #4]\n cmp r0, r2\n bne 2b\n"
 //@end
         "ldrd r2, r3, [sp, #8]\n stmia r2!, {r4-r11}\n"
 //@end

@@ -88,9 +88,7 @@ typedef struct model_layer {
 #if defined(MODEL_IMPLEMENTATION) && !defined(MODEL_IMPLEMENTED)
 #define MODEL_IMPLEMENTED
 
-$helpers
-
-$code
+$implementation
 
 #endif
 //@end
@@ -102,9 +100,26 @@ $code
  */
 #include "$file.h"
 
+$implementation
+
+//@ implementation
+//@if flashApart
+/* avr-gcc 5 takes a type with may_alias for another type. */
+#if defined(__AVR__) && __GNUC__ == 5 && !defined(__cplusplus)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wincompatible-pointer-types"
+#endif
+
+//@end
 $helpers
 
 $code
+//@if flashApart
+
+#if defined(__AVR__) && __GNUC__ == 5 && !defined(__cplusplus)
+#pragma GCC diagnostic pop
+#endif
+//@end
 
 //@ code
 //@if largestCount
@@ -116,7 +131,11 @@ $code
 //@if arrays
 /* Define it to place the constants, with a section attribute for example. */
 #ifndef MODEL_WEIGHTS_ATTR
+//@if flashApart
+#define MODEL_WEIGHTS_ATTR MODEL_IN_FLASH
+//@else
 #define MODEL_WEIGHTS_ATTR
+//@end
 #endif
 
 $arrays

@@ -140,3 +140,18 @@ MODEL_INLINE void model_widen_fill_$T(int16_t *column, int taps, int16_t value)
     for (int i = 0; i < taps; ++i)
         column[i] = value;
 }
+
+//@ model_gather_words_$T
+/* The taps of four pixels alternate, so that one pointer serves them all. */
+MODEL_INLINE void model_gather_words_$T(model_i32_t *column, int tap, const $type *x, int count)
+{
+    for (int i = 0; i < count; ++i)
+        column[(tap + i) * 4] = x[i];
+}
+
+//@ model_gather_words_fill_$T
+MODEL_INLINE void model_gather_words_fill_$T(model_i32_t *column, int taps, int32_t value)
+{
+    for (int i = 0; i < taps; ++i)
+        column[i * 4] = value;
+}

@@ -142,7 +142,8 @@ MODEL_KERNEL void model_float_radix(float *z, int count, int radix, int span, co
         const int j = first % span;
         float *x = z + 2 * ((first - j) * radix + j);
         if (radix == 2) {
-            const float re = x[0] - x[2 * span], im = x[1] - x[2 * span + 1], *turn = turns + 2 * j * step;
+            const float re = x[0] - x[2 * span], im = x[1] - x[2 * span + 1];
+            const float *turn = turns + 2 * j * step;
             x[0] += x[2 * span];
             x[1] += x[2 * span + 1];
             x[2 * span] = re * turn[0] - im * turn[1];

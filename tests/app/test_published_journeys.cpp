@@ -46,6 +46,19 @@ private slots:
         QCOMPARE_GT(user->workspace().figures()->comparison->sqnrDb, 38);
     }
 
+    void aBoardAndItsLibraryAreChosenInTheExportOptions()
+    {
+        const Path folder = copied("faults/avr-weights-in-ram");
+        user->drop({folder / "model.keras", folder / "calib.npy"});
+        user->trigger("Export options…");
+        user->choose("Export format", "Arduino library");
+        user->choose("Board", "Arduino Uno");
+        QCOMPARE(user->find<QComboBox>("Export target").currentText(), "AVR");
+        user->click("Export");
+        QCOMPARE(ExportSettings::of(user->project()).maxRamBytes, 2048);
+        QVERIFY(user->contents("case/export/model/src/model.c").find("PROGMEM") != std::string::npos);
+    }
+
     void stateIsTiedFromTheBannerOrTheGraph()
     {
         const Path folder = copied("faults/explicit-state-lstm");

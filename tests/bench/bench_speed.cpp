@@ -79,6 +79,22 @@ double ratio(std::int64_t a, std::int64_t b)
     return static_cast<double>(a) / static_cast<double>(b);
 }
 
+/// A row of the table of estimates.
+std::string timeRow(const std::string& model, const Program& program, const Dataset& sample)
+{
+    const auto verified = [&](const ExportOptions& options) {
+        Verification verification = verify(program, options, &sample);
+        if (!verification.passed())
+            refuse("{} is not exact: {}", model, verification.firstMismatch);
+        return verification;
+    };
+    std::string row = "| " + model;
+    for (const Board* board : {findBoard("nucleo-l4r5zi"), findBoard("m0plus-64")})
+        row +=
+            fmt::format(" | {:.2f}", verified({.target = board->target, .board = *board}).microseconds.value() / 1000);
+    return row + fmt::format(" | {} |\n", verified({.target = Target::Rv32}).instructions.value());
+}
+
 bool measure(const std::set<std::string>& words)
 {
     const auto isChosen = [&](const std::string& name, const auto& all, auto nameOf) {
@@ -86,12 +102,15 @@ bool measure(const std::set<std::string>& words)
                std::ranges::none_of(all, [&](const auto& x) { return words.contains(nameOf(x)); });
     };
     bool exact = true;
+    std::string times;
     fmt::print("| Model | Target | Instructions | Speed-up | Flash | of CMSIS-NN's | Arena | of CMSIS-NN's | Stack |\n"
                "|---|---|--:|--:|--:|--:|--:|--:|--:|\n");
     for (const Case& benchmark : cases()) {
         if (!isChosen(benchmark.model, cases(), [](const Case& each) { return each.model; }))
             continue;
         const auto [program, sample] = prepare(benchmark);
+        if (benchmark.dropDeadChannels && words.contains("--time"))
+            times += timeRow(benchmark.model, program, sample);
         for (std::size_t core = 0; core < targets.size(); ++core) {
             const std::string target = targetNames[targets[core]];
             if (!isChosen(target, targets, [](Target each) { return targetNames[each]; }))
@@ -110,6 +129,9 @@ bool measure(const std::set<std::string>& words)
             exact = exact && verification.passed();
         }
     }
+    if (!times.empty())
+        fmt::print("\n| Model | `nucleo-l4r5zi`, ms | `m0plus-64`, ms | `rv32`, instructions |\n|---|--:|--:|--:|\n{}",
+                   times);
     return exact;
 }
 

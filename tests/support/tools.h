@@ -14,6 +14,16 @@ inline bool canRunCortexM()
     return hasTool("arm-none-eabi-gcc") && hasTool("qemu-system-arm");
 }
 
+inline bool canRunRiscV()
+{
+    return hasTool("riscv64-unknown-elf-gcc") && hasTool("qemu-system-riscv32");
+}
+
+inline bool canRunAvr()
+{
+    return hasTool("avr-gcc") && hasTool("simavr");
+}
+
 } // namespace binpoint::test
 
 #define SKIP_WITHOUT_CORTEX_M()                                                                                        \

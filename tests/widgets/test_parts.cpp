@@ -87,6 +87,22 @@ private slots:
         QCOMPARE(savedSettingProblems({.exportOptions = {{"target", "z80"}, {"speed", "1"}}}).size(), 2);
     }
 
+    void aBoardIsStoredWithItsBudgets()
+    {
+        const Project fresh{.modelPath = "/projects/net/kws.onnx"};
+        Board own = *findBoard("nucleo-f401re");
+        own.megahertz = 48;
+        for (const Board& board : {*findBoard("uno"), own}) {
+            ExportSettings settings = ExportSettings::of(fresh);
+            settings.setBoard(board);
+            QVERIFY(settings.options.target == board.target && settings.maxRamBytes == board.ramBytes);
+            settings.maxFlashBytes = 20'000;
+            QVERIFY(ExportSettings::of(settings.storedIn(fresh)) == settings);
+            settings.setTarget(Target::Simd);
+            QVERIFY(!settings.options.board);
+        }
+    }
+
     void overlappingBuffersCountOnce()
     {
         const Footprint memory{.buffers = {{.offset = 20, .bytes = 100, .firstUse = 0, .lastUse = 1},

@@ -69,7 +69,7 @@ QFormLayout* ExportDialog::makeFields()
 bool ExportDialog::isAvailable(const SettingRow& setting, const ExportSettings& settings) const
 {
     if (setting.needs == SettingRow::Needs::C)
-        return settings.options.format == ExportFormat::C;
+        return writesC(settings.options.format);
     return setting.needs != SettingRow::Needs::Calibration || m_workspace.revision()->isCalibrated();
 }
 
@@ -85,8 +85,14 @@ ExportSettings ExportDialog::settings() const
 void ExportDialog::review()
 {
     const ExportSettings wanted = settings();
-    for (const SettingControl& control : m_controls)
-        control.widget->setEnabled(isAvailable(*control.row, wanted));
+    for (const SettingControl& control : m_controls) {
+        const bool followsBoard = control.row->key == "target" && wanted.options.board;
+        control.widget->setEnabled(isAvailable(*control.row, wanted) && !followsBoard);
+        if (auto* menu = qobject_cast<QComboBox*>(control.widget); menu && followsBoard) {
+            const QSignalBlocker quiet(menu);
+            menu->setCurrentIndex(static_cast<int>(wanted.options.target));
+        }
+    }
 
     Revision trial = *m_workspace.revision();
     trial.project = wanted.storedIn(trial.project);

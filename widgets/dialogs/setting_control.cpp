@@ -39,9 +39,13 @@ SettingControl makeControl(const SettingRow& row, const ExportSettings& start, c
     switch (row.control) {
     case SettingRow::Control::Menu: {
         QComboBox* menu = comboBox(toQt(row.name), valueTitles(row));
+        for (int index = 0; index < menu->count(); ++index)
+            menu->setItemData(index, toQt(values[index].name));
+        if (current == menu->count())
+            menu->addItem(QObject::tr("From your file"), toQt(text));
         menu->setCurrentIndex(current);
         QObject::connect(menu, &QComboBox::currentIndexChanged, menu, changed);
-        return {&row, menu, [menu, &values] { return values[menu->currentIndex()].name; }};
+        return {&row, menu, [menu] { return menu->currentData().toString().toStdString(); }};
     }
     case SettingRow::Control::Segments: {
         auto* segments = named(new Segments(valueTitles(row)), toQt(row.name));

@@ -64,6 +64,8 @@ void VerifyDialog::showVerification(const Verification& verification, const Foot
         add(tr("Instructions (not cycles)"), QString("%L1").arg(*verification.instructions));
     if (verification.pushInstructions)
         add(tr("In a push"), QString("%L1").arg(*verification.pushInstructions));
+    if (verification.microseconds)
+        add(tr("Time (estimate)"), tr("%L1 ms").arg(*verification.microseconds / 1000, 0, 'f', 2));
     m_figures->addStretch();
     showLayers(verification, memory);
 }

@@ -82,7 +82,7 @@ void MemoryView::refresh(Workspace::Changes changes)
     const ExportSettings settings = ExportSettings::of(m_workspace.revision()->project);
     const std::optional<Footprint>& footprint = m_workspace.figures()->footprint;
     if (!footprint) {
-        showMessage(settings.options.format != ExportFormat::C
+        showMessage(!writesC(settings.options.format)
                         ? tr("The runtime plans this format's memory. Choose the C format to see a memory map.")
                     : m_workspace.figuresAreStale() ? tr("Planning the memory…")
                                                     : tr("This cannot be exported as C. Problems says why."));

@@ -1,5 +1,8 @@
 #include "codegen/c/header/functions.h"
 
+#include "codegen/c/kernel_sets/kernel_set.h"
+#include "codegen/c/text/flash_reads.h"
+
 #include <algorithm>
 
 namespace binpoint::c {
@@ -29,6 +32,19 @@ void forEachParameter(const Blueprint& blueprint, NodeId id, Take take)
         take("int step", [](Printer&) { return std::string("step"); });
 }
 
+/// The names of the kernel's parameters that point to constants.
+std::set<std::string> constantsOf(const Blueprint& blueprint, NodeId id)
+{
+    const Layer layer{blueprint.program(), id};
+    std::set<std::string> names;
+    for (const Constant& constant : blueprint.schedule.kernels[id].constants)
+        names.insert(constant.name);
+    for (int operand = 0; operand < std::ssize(layer.node().inputs); ++operand)
+        if (blueprint.arrayOf.contains(layer.node().inputs[operand]))
+            names.insert(layer.operandName(operand));
+    return names;
+}
+
 } // namespace
 
 Functions::Functions(const Blueprint& blueprint)
@@ -52,6 +68,8 @@ void Functions::add(const Blueprint& blueprint)
         Function function{{}, {}, std::move(text.body)};
         forEachParameter(blueprint, id,
                          [&](const std::string& parameter, const auto&) { function.parameters.push_back(parameter); });
+        if (kernelSetFor(blueprint.options.target).readsFlashApart)
+            function.body = withFlashReads(function.body, joined(function.parameters, ","), constantsOf(blueprint, id));
         const auto [entry, isNew] = m_byText.try_emplace(joined(function.parameters, ",") + function.body,
                                                          static_cast<int>(m_functions.size()));
         if (isNew) {

@@ -30,7 +30,8 @@ std::vector<std::string> helperFilesFor(Target target)
 
 Printer::Printer(const Blueprint& plan)
     : blueprint(plan), prefix(plan.options.name),
-      m_shared(std::make_shared<Shared>(Shared{Helpers(helperFilesFor(plan.options.target))}))
+      m_shared(std::make_shared<Shared>(
+          Shared{Helpers(helperFilesFor(plan.options.target), kernelSetFor(plan.options.target).readsFlashApart)}))
 {
     std::map<std::string, int> uses{{"set_weights", 1}};
     for (const StoredArray& array : blueprint.arrays) {

@@ -1,6 +1,6 @@
 #include "codegen/c/kernel_sets/kernel_set.h"
 
-#include "codegen/c/kernel_sets/cortex.h"
+#include "codegen/c/kernel_sets/cores.h"
 #include "codegen/c/kernel_sets/simd.h"
 
 namespace binpoint::c {
@@ -16,6 +16,10 @@ KernelSet kernelSetFor(Target target)
         return heliumKernels();
     case InstructionSet::Vectors:
         return vectorKernels();
+    case InstructionSet::RiscV:
+        return riscVKernels();
+    case InstructionSet::Avr:
+        return {.helperFiles = {"avr.c"}, .readsFlashApart = true};
     case InstructionSet::Any:
         break;
     }

@@ -12,6 +12,7 @@ struct KernelSet {
     /// A faster kernel for the layer, or nothing to use the portable one.
     std::function<std::optional<Kernel>(const Layer&)> kernel = [](const Layer&) { return std::nullopt; };
     bool hasFloatKernels = false;
+    bool readsFlashApart = false; ///< a plain pointer leads to RAM, so constants need a call to read them
 };
 
 KernelSet kernelSetFor(Target target);

@@ -2,6 +2,7 @@
 
 #include "codegen/c/text/c_type.h"
 #include "codegen/c/text/code.h"
+#include "codegen/c/text/flash_reads.h"
 
 #include <QFile>
 
@@ -151,7 +152,7 @@ std::string Prefix::operator()(std::string_view text) const
     return renamed.append(copied, text.data() + text.size());
 }
 
-Helpers::Helpers(const std::vector<std::string>& files)
+Helpers::Helpers(const std::vector<std::string>& files, bool readsFlashApart) : m_readsFlashApart(readsFlashApart)
 {
     for (const std::string& file : files)
         m_files.push_back(sectionsOf(file));
@@ -177,7 +178,7 @@ std::string Helpers::definition(std::string_view identifier) const
             text = filled(found->second, values);
         }
     }
-    return text;
+    return m_readsFlashApart && !text.empty() ? helperWithFlashReads(text) : text;
 }
 
 void Helpers::addFor(std::string_view code)

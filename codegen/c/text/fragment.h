@@ -66,7 +66,7 @@ private:
 class Helpers {
 public:
     /// Earlier files win.
-    explicit Helpers(const std::vector<std::string>& files);
+    Helpers(const std::vector<std::string>& files, bool readsFlashApart);
 
     /// Adds what the code needs, and what that needs in turn.
     void addFor(std::string_view code);
@@ -81,6 +81,7 @@ private:
     std::set<std::string, std::less<>> m_seen;
     std::set<std::string> m_includes;
     std::vector<std::string> m_definitions;
+    bool m_readsFlashApart;
 };
 
 } // namespace binpoint::c

@@ -137,8 +137,8 @@ private slots:
         QFETCH(QString, file);
         const auto graph = importRunnableModel(file.toStdString()).graph;
         const Dataset samples = loadDataset({{numpyFile(QFileInfo(file).dir().filesystemPath(), "input")}}, *graph);
-        constexpr std::array targets{Target::Portable, Target::CortexM0, Target::CortexM4, Target::CortexM55,
-                                     Target::Simd};
+        constexpr std::array targets{Target::Portable,  Target::CortexM0, Target::CortexM4,
+                                     Target::CortexM55, Target::Simd,     Target::Rv32};
         const int bits = ++m_turn % 3 == 0 ? 16 : 8;
         const Choices choices{{.activationBits = bits, .weightBits = bits}};
         const Calibration calibration = calibrate(graph, samples, choices);
@@ -181,7 +181,7 @@ private slots:
             if (isThorough() || m_turn % 2 == 1)
                 QCOMPARE(faultOf(program, {.target = Target::CortexM4}, strict(), &samples), "");
             if (isThorough())
-                for (const Target target : {Target::CortexM0, Target::CortexM55, Target::Simd})
+                for (const Target target : {Target::CortexM0, Target::CortexM55, Target::Simd, Target::Rv32})
                     QCOMPARE(faultOf(program, {.target = target}, strict(), &samples), "");
         }
     }

@@ -22,7 +22,7 @@ struct Build {
     {
         if (onAarch64)
             return hasTool("aarch64-linux-gnu-gcc") && hasTool("qemu-aarch64");
-        return onHost || canRunCortexM();
+        return onHost || (target == Target::Rv32 ? canRunRiscV() : canRunCortexM());
     }
 
     VerifySettings settings() const
@@ -60,13 +60,16 @@ void addBuilds()
     QTest::addColumn<Build>("build");
     for (const TargetFacts& facts : targetTable) {
         const Target target = facts.target;
+        if (target == Target::Avr)
+            continue; // few of these graphs fit it; test_c_avr picks those that do
         const bool onHost = !facts.core;
         const std::string name(facts.name);
         QTest::addRow("%s sanitized", name.c_str())
             << Build{target, true, false, {"-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"}};
         for (const char* level : {"-O0", "-Os", "-O2"})
             QTest::addRow("%s gcc %s", name.c_str(), level) << Build{target, onHost, false, {level}};
-        QTest::addRow("%s clang", name.c_str()) << Build{target, onHost, true};
+        if (target != Target::Rv32)
+            QTest::addRow("%s clang", name.c_str()) << Build{target, onHost, true};
     }
     addVectorBuilds();
 }
@@ -229,7 +232,8 @@ private slots:
         QFETCH(QString, path);
         const Program program = fixedProgram(quantizedCase(path.toStdString()));
         for (const TargetFacts& facts : targetTable)
-            if (const Build build{facts.target, !facts.core, false, {"-O1"}}; build.canRun())
+            if (const Build build{facts.target, !facts.core, false, {"-O1"}};
+                facts.target != Target::Avr && build.canRun())
                 QCOMPARE(faultOf(program, {.target = facts.target}, build.settings()), "");
     }
 
@@ -238,7 +242,7 @@ private slots:
     {
         QTest::addColumn<Build>("build");
         for (const TargetFacts& facts : targetTable) {
-            if (!facts.core)
+            if (!facts.isOf(CoreFamily::CortexM))
                 continue;
             const std::string name(facts.name);
             QTest::addRow("%s stack protector", name.c_str())
@@ -258,7 +262,7 @@ private slots:
         SKIP_WITHOUT_CORTEX_M();
         const Program program = quantized(smallClassifier());
         for (const TargetFacts& facts : targetTable) {
-            if (!facts.core)
+            if (!facts.isOf(CoreFamily::CortexM))
                 continue;
             const Firmware firmware;
             firmware.add(exportFiles(program, {.target = facts.target, .split = true}));

@@ -24,7 +24,8 @@ private slots:
         VerifySettings settings;
         settings.measure = false;
         for (const TargetFacts& facts : targetTable)
-            QCOMPARE(faultOf(program, {.target = facts.target}, settings, &samples), "");
+            if (facts.target != Target::Avr && (facts.target != Target::Rv32 || canRunRiscV()))
+                QCOMPARE(faultOf(program, {.target = facts.target}, settings, &samples), "");
         QCOMPARE(faultOf({signal.model.graph}, {}, settings, &samples), "");
     }
 

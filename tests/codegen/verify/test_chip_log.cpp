@@ -46,7 +46,7 @@ void harness(void)
 std::string logOf(const Program& program, const Dataset& samples, const std::string& value = "values[i]",
                   const std::string& afterwards = {})
 {
-    const c::Machine machine(options.target, VerifySettings());
+    const c::Machine machine(options, VerifySettings());
     const Firmware firmware;
     firmware.add(machine.files);
     firmware.add(exportFiles(program, options));

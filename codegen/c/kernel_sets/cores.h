@@ -9,5 +9,6 @@ KernelSet thumbKernels();
 KernelSet dspKernels();
 /// Any core with Helium.
 KernelSet heliumKernels();
+KernelSet riscVKernels();
 
 } // namespace binpoint::c

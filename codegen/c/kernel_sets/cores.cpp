@@ -1,4 +1,4 @@
-#include "codegen/c/kernel_sets/cortex.h"
+#include "codegen/c/kernel_sets/cores.h"
 
 #include "codegen/c/kernel_sets/lanes.h"
 #include "codegen/c/kernel_sets/tiled.h"
@@ -7,7 +7,7 @@ namespace binpoint::c {
 namespace {
 
 /// Tiles where they suit, and else lanes. The file holds the tiles' routines and the target's helpers.
-KernelSet cortex(const std::string& file, std::optional<Tile> (*tileFor)(const Weighted&))
+KernelSet tilesAndLanes(const std::string& file, std::optional<Tile> (*tileFor)(const Weighted&))
 {
     return {{file, "lanes.c"}, [file, tileFor](const Layer& layer) -> std::optional<Kernel> {
                 if (!layer.isFloat() && layer.node().weights())
@@ -34,6 +34,12 @@ int evenTapsFirst(const Tile& tile, int channel, int tap)
 int twoChannelsInAWord(const Tile& tile, int channel, int tap)
 {
     return evenTapsFirst(tile, 0, tap) * 2 + channel;
+}
+
+/// Each tap's weights for the tile's channels lie together.
+int byTap(const Tile& tile, int channel, int tap)
+{
+    return tap * tile.size.channels + channel;
 }
 
 // A tile reads {pixels, channels, taps}, {section, bytes of a step, unroll, block}, {gather, type, pitch}.
@@ -72,21 +78,35 @@ std::optional<Tile> m55Tile(const Weighted& weighted)
                    : Tile{{1, 4, taps}, {"multiply-pixel", 36, 16, 128}, columns, byChannel};
 }
 
+std::optional<Tile> riscVTile(const Weighted& weighted)
+{
+    if (weighted.integers().bits == 16)
+        return std::nullopt;
+    if (wantsSeveralPixels(weighted))
+        return Tile{{4, 4, 4}, {"multiply-pixels", 300, 1, 64}, {"gather_words", Type::I32, 1}, byTap};
+    return Tile{{1, 8, 4}, {"multiply-pixel", 200}, {"widen"}, byTap};
+}
+
 } // namespace
 
 KernelSet thumbKernels()
 {
-    return cortex("cortex_m0.c", m0Tile);
+    return tilesAndLanes("cortex_m0.c", m0Tile);
 }
 
 KernelSet dspKernels()
 {
-    return cortex("cortex_m4.c", m4Tile);
+    return tilesAndLanes("cortex_m4.c", m4Tile);
 }
 
 KernelSet heliumKernels()
 {
-    return cortex("cortex_m55.c", m55Tile);
+    return tilesAndLanes("cortex_m55.c", m55Tile);
+}
+
+KernelSet riscVKernels()
+{
+    return tilesAndLanes("risc_v.c", riscVTile);
 }
 
 } // namespace binpoint::c
