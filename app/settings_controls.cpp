@@ -10,10 +10,8 @@
 namespace binpoint::ui {
 namespace {
 
-int bitsOf(bool wide)
-{
-    return wide ? 16 : 8;
-}
+/// Of activations and of weights, as the chooser lists them behind auto.
+constexpr std::array<std::pair<int, int>, 6> widthChoices{{{8, 8}, {16, 16}, {16, 8}, {8, 16}, {8, 4}, {16, 4}}};
 
 } // namespace
 
@@ -47,15 +45,16 @@ void SettingsControls::addPlanChoosers(QToolBar& bar)
                "scales")));
     addChooser(bar,
                setting(
-                   tr("Bits"), {"auto", "8", "16", "16 / 8", "8 / 16"},
+                   tr("Bits"), {"auto", "8", "16", "16 / 8", "8 / 16", "8 / 4", "16 / 4"},
                    [](const Settings& settings) {
                        if (!settings.activationBitsGiven && settings.activationBits == 8 && settings.weightBits == 8)
                            return 0;
-                       return (settings.activationBits != settings.weightBits ? 3 : 1) + (settings.weightBits == 16);
+                       return 1 + static_cast<int>(std::ranges::find(widthChoices, std::pair(settings.activationBits,
+                                                                                             settings.weightBits)) -
+                                                   widthChoices.begin());
                    },
                    [](Settings& settings, int index) {
-                       settings.activationBits = bitsOf(index == 2 || index == 3);
-                       settings.weightBits = bitsOf(index == 2 || index == 4);
+                       std::tie(settings.activationBits, settings.weightBits) = widthChoices.at(std::max(index - 1, 0));
                        settings.activationBitsGiven = settings.weightBitsGiven = index != 0;
                    },
                    tr("The width of activations / weights.\nauto: 8, and more where the method auto finds a need")));
@@ -68,17 +67,29 @@ void SettingsControls::addPlanChoosers(QToolBar& bar)
 
 void SettingsControls::addTargetChooser(QToolBar& bar)
 {
-    addChooser(bar,
-               {tr("Target"), targetTitles(),
-                [](const Project& project) { return static_cast<int>(ExportSettings::of(project).options.target); },
-                [this](int index) {
-                    m_document.whenFree([this, index] {
-                        ExportSettings settings = ExportSettings::of(m_document.revision().project);
-                        settings.setTarget(static_cast<Target>(index));
-                        m_workspace.editExportSettings(settings);
-                    });
-                },
-                tr("The processor that the C code is tuned for. Every target computes the same integers.")});
+    constexpr int targets = targetTable.size();
+    QStringList titles = targetTitles();
+    for (const Board& board : boardTable())
+        titles << toQt(board.name);
+    const auto current = [](const Project& project) {
+        const ExportOptions options = ExportSettings::of(project).options;
+        const auto listed =
+            std::ranges::find_if(boardTable(), [&](const Board& board) { return board == options.board; });
+        return listed == boardTable().end() ? static_cast<int>(options.target)
+                                            : targets + static_cast<int>(listed - boardTable().begin());
+    };
+    const auto choose = [this](int index) {
+        m_document.whenFree([this, index] {
+            ExportSettings settings = ExportSettings::of(m_document.revision().project);
+            settings.setBoard(index < targets ? std::nullopt : std::optional(boardTable()[index - targets]));
+            if (index < targets)
+                settings.setTarget(static_cast<Target>(index));
+            m_workspace.editExportSettings(settings);
+        });
+    };
+    addChooser(bar, {tr("Target"), titles, current, choose,
+                     tr("The processor that the C code is tuned for. Every target computes the same integers.\n"
+                        "A board also sets the budgets, and may give an estimate of time.")});
 }
 
 void SettingsControls::addPlanMenus(QMenu& menu)

@@ -26,9 +26,10 @@ std::vector<OutputFile> cFiles(const Program& program, const ExportOptions& opti
 /// The options that decide how large the code is.
 std::string codeOptions(const ExportOptions& options)
 {
-    return fmt::format("{} {}{}{}", targetNames[options.target], optimizeNames[options.optimize],
+    return fmt::format("{} {}{}{}{}", targetNames[options.target], optimizeNames[options.optimize],
                        options.externalWeights ? " external" : "",
-                       options.stream ? fmt::format(" stream {}", *options.stream) : "");
+                       options.stream ? fmt::format(" stream {}", *options.stream) : "",
+                       options.inputRows ? " rows" : "");
 }
 
 const std::map<ExportFormat, Exporter> exporters{
@@ -52,6 +53,8 @@ Problems exportProblems(const Program& program, const ExportOptions& options)
     Problems problems = exporters.at(options.format).problems(program, options);
     if (options.stream && !writesC(options.format))
         problems.push_back(warningAt("", "only the C export streams, so this one takes whole windows"));
+    if (options.inputRows && !writesC(options.format))
+        problems.push_back(warningAt("", "only the C export takes its input by rows, so this one takes it whole"));
     return problems;
 }
 

@@ -2,6 +2,7 @@
 
 #include "codegen/export.h"
 #include "codegen/verify/verify.h"
+#include "model/base/audience.h"
 
 namespace binpoint {
 namespace {
@@ -17,7 +18,7 @@ MemoryUse memoryOf(const Program& program, const ExportOptions& options, const F
 {
     const std::optional<Footprint> corrected = footprintIfC(program, options, correction);
     const Footprint memory = corrected ? *corrected : footprint(program, options);
-    return {memory.flashBytes, memory.arenaBytes};
+    return {memory.flashBytes, memory.arenaBytes, memory.microseconds.value_or(0) / 1000};
 }
 
 FlashCorrection compiled(const Program& program, const ExportOptions& options, const Progress& progress)
@@ -42,10 +43,8 @@ void chooseByCompiledSize(ExportTuning& result, const Project& project, const Tu
     }
 }
 
-} // namespace
-
-ExportTuning tuneForExport(const Project& project, const Dataset& samples, TuneGoal goal, const ExportOptions& options,
-                           const Progress& progress)
+ExportTuning tuneWith(const Project& project, const Dataset& samples, TuneGoal goal, const ExportOptions& options,
+                      const Progress& progress)
 {
     goal.task = project.task;
     ExportTuning result{{}, {}, project.flashCorrection};
@@ -66,6 +65,29 @@ ExportTuning tuneForExport(const Project& project, const Dataset& samples, TuneG
         tune(*project.calibration, project.choices, samples, goal, meter, progress.part(0.05, 0.95));
     if (compiles)
         chooseByCompiledSize(result, project, goal, options, progress.part(0.95, 1, "Compiling"));
+    return result;
+}
+
+} // namespace
+
+ExportTuning tuneForExport(const Project& project, const Dataset& samples, const TuneGoal& goal, ExportOptions options,
+                           const Progress& progress)
+{
+    if (goal.maxMilliseconds && !(options.board && options.board->timing))
+        refuse("a budget of time needs a board that has a model of time; {}",
+               advice("give one that `binpoint-cli boards` lists as such with --board", "choose one as the Target"));
+    // Wider tensors are not worth a slower schedule, so that is only for when no plan fits without.
+    options.maxRamBytes.reset();
+    ExportTuning result = tuneWith(project, samples, goal, options, progress);
+    if (result.curve[result.chosen].memory.ramBytes <= goal.maxRamBytes.value_or(INT64_MAX))
+        return result;
+    options.maxRamBytes = goal.maxRamBytes;
+    result = tuneWith(project, samples, goal, options, progress);
+    result.needsRamBudget = true;
+    if (result.shortfall.empty())
+        result.notices.push_back(
+            {Problem::Severity::Notice, "",
+             "the plan fits the RAM only with a slower schedule, so the project keeps that budget for its export"});
     return result;
 }
 

@@ -39,7 +39,7 @@ struct InspectArguments {
     bool json = false;
     bool dump = false;
     std::string weightsOf; ///< a layer
-    SettingFlags exported; ///< the export whose schedule is dumped
+    SettingFlags exported; ///< the export whose schedule and time are shown
 };
 
 /// What is unset keeps the project's value, or for a model the default.
@@ -87,6 +87,7 @@ struct TuneArguments {
     OrAuto<Task> task;
     Demands demands;
     SettingFlags exported; ///< the budgets, and the export that they are for
+    std::optional<double> maxMilliseconds;
     Path output;
 };
 

@@ -11,6 +11,8 @@ Status execute(const Subject& subject, const ExportArguments& arguments)
     const Loaded loaded = load(subject);
     const ExportSettings settings = settingsFor(arguments.exported, loaded);
     const Program program = loaded.program(settings.asFloat);
+    if (!checkRam(arguments.exported, program, settings.options))
+        return Status::CheckFailed;
     const std::vector<Path> paths = writeExport(program, settings.options, settings.folder, loaded.guard());
     tell(exportProblems(program, settings.options));
     if (const std::optional<Footprint> memory =

@@ -2,7 +2,10 @@
 #include "app/cli/dump.h"
 #include "app/cli/json.h"
 #include "app/cli/loading.h"
+#include "app/cli/setting_flags.h"
 #include "app/cli/weights.h"
+#include "codegen/export.h"
+#include "model/base/units.h"
 #include "model/layout/blocks.h"
 #include "model/quant/formats.h"
 
@@ -113,7 +116,7 @@ std::vector<std::string> planNames(const Project* project)
     return names;
 }
 
-void showLayersAsJson(const Graph& graph, const Project* project)
+void showLayersAsJson(const Graph& graph, const Project* project, const std::optional<Footprint>& exported)
 {
     QJsonArray layers;
     for (const NodeId id : graph.layers()) {
@@ -128,28 +131,42 @@ void showLayersAsJson(const Graph& graph, const Project* project)
                           {"inputs", toJson(inputs)},         {"sources", toJson(node.sources)}};
         if (project)
             addPlan(layer, project->plan.nodes[id], project->calibration->tensors[id]);
+        if (exported && exported->microseconds)
+            layer["microseconds"] = exported->layerMicroseconds[id];
         layers.append(layer);
     }
-    print(QJsonObject{{"layers", layers},
-                      {"blocks", blocksJson(deployedDiagram(graph))},
-                      {"classes", toJson(project ? project->classNames : std::vector<std::string>())},
-                      {"plans", toJson(planNames(project))},
-                      {"inputs", portsJson(graph, graph.inputs, project)},
-                      {"outputs", portsJson(graph, graph.outputs, project)},
-                      {"macs", toJson(macs(graph))},
-                      {"parameters", toJson(parameterCount(graph))}});
+    QJsonObject json{{"layers", layers},
+                     {"blocks", blocksJson(deployedDiagram(graph))},
+                     {"classes", toJson(project ? project->classNames : std::vector<std::string>())},
+                     {"plans", toJson(planNames(project))},
+                     {"inputs", portsJson(graph, graph.inputs, project)},
+                     {"outputs", portsJson(graph, graph.outputs, project)},
+                     {"macs", toJson(macs(graph))},
+                     {"parameters", toJson(parameterCount(graph))}};
+    if (exported) {
+        json["flash_bytes"] = toJson(exported->flashBytes);
+        json["arena_bytes"] = toJson(exported->arenaBytes);
+    }
+    if (exported && exported->microseconds)
+        json["microseconds"] = *exported->microseconds;
+    print(json);
 }
 
-void showLayersAsTable(const Graph& graph, const Project* project)
+void showLayersAsTable(const Graph& graph, const Project* project, const std::optional<Footprint>& exported)
 {
+    const bool hasTime = exported && exported->microseconds;
     std::vector<std::vector<std::string>> rows{{"layer", "op", "shape", "MACs", "parameters"}};
     if (project)
         rows[0].insert(rows[0].begin() + 3, {"format", "weights"});
+    if (hasTime)
+        rows[0].emplace_back("estimated time");
     for (const NodeId id : graph.layers()) {
         const Node& node = graph[id];
         auto& row =
             rows.emplace_back(std::vector{node.name, summary(node), describe(withoutBatch(node.shape)),
                                           std::to_string(macs(graph, id)), std::to_string(parameterCount(graph, id))});
+        if (hasTime)
+            row.push_back(timeText(exported->layerMicroseconds[id]));
         if (!project)
             continue;
         const NodePlan& plan = project->plan.nodes[id];
@@ -159,8 +176,27 @@ void showLayersAsTable(const Graph& graph, const Project* project)
     }
     printTable(rows, project ? 5 : 3);
     print(fmt::format("\n{} layers, {} MACs, {} parameters", rows.size() - 1, macs(graph), parameterCount(graph)));
+    if (exported)
+        print(fmt::format("About {} bytes of flash, and an arena of {}{}", exported->flashBytes, exported->arenaBytes,
+                          hasTime ? fmt::format(". A run takes {} (an estimate)", timeText(*exported->microseconds))
+                                  : ""));
     if (const std::vector<std::string> names = planNames(project); !names.empty())
         print(fmt::format("Kept plans: {}", fmt::join(names, ", ")));
+}
+
+void showWithExport(const Loaded& loaded, const InspectArguments& arguments)
+{
+    const Project& project = loaded.opened.project;
+    const Program program = loaded.program(!project.calibration);
+    const ExportOptions options = settingsFor(arguments.exported, loaded).options;
+    const std::optional<Footprint> exported = footprintIfC(program, options, project.flashCorrection);
+    (arguments.json ? showLayersAsJson : showLayersAsTable)(*program.graph, project.calibration ? &project : nullptr,
+                                                            exported);
+    tell(exportProblems(program, options));
+    if (exported)
+        tell(boardProblems(options, exported->flashBytes, exported->arenaBytes));
+    if (options.board && !options.board->timing)
+        tell("notice", "there is no model of this board's core and flash, so there is no estimate of time");
 }
 
 } // namespace
@@ -175,19 +211,23 @@ Status execute(const Subject& subject, const InspectArguments& arguments)
         showWeights(load(subject), arguments.weightsOf, arguments.asSaved);
         return Status::Done;
     }
+    if (!arguments.asSaved && (arguments.exported.saved || !arguments.exported.given.empty())) {
+        showWithExport(load(subject), arguments);
+        return Status::Done;
+    }
     const auto show = arguments.json ? showLayersAsJson : showLayersAsTable;
     Subject source = subject;
     if (isProjectFile(subject.path)) {
         const OpenedProject opened = loadProject(subject).opened;
         tell(opened.project.plan.problems);
         if (opened.project.calibration && !arguments.asSaved) {
-            show(*opened.project.calibration->graph, &opened.project);
+            show(*opened.project.calibration->graph, &opened.project, {});
             return Status::Done;
         }
         source = {opened.project.modelPath, opened.project.importOptions};
     }
     if (!arguments.asSaved) {
-        show(*loadModel(source).graph, nullptr);
+        show(*loadModel(source).graph, nullptr, {});
         return Status::Done;
     }
     const Model model = importModel(source.path, source.importOptions);

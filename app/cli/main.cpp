@@ -177,9 +177,6 @@ void addFlags(CLI::App& command, InspectArguments& arguments)
 
 void addFlags(CLI::App& command, QuantizeArguments& arguments)
 {
-    const auto addWidth = [&](const char* flag, std::optional<int>& bits, const char* help) {
-        command.add_option(flag, bits, help)->check(CLI::IsMember({8, 16}).description(""))->type_name("8|16");
-    };
     const auto addPins = [&](const char* flag, std::vector<std::string>& pins, const char* help) {
         command.add_option(flag, pins, help)->type_name("LAYER=FORMAT")->allow_extra_args(false);
     };
@@ -189,8 +186,12 @@ void addFlags(CLI::App& command, QuantizeArguments& arguments)
     addOrAuto(
         command, "--bits", arguments.bits, {"8", "16"}, [](const std::string& name) { return std::stoi(name); },
         "The width of weights and activations; by default 8, and more where the method auto finds a need");
-    addWidth("--weight-bits", arguments.weightBits, "The width of weights");
-    addWidth("--io-bits", arguments.ioBits, "The width of the model's inputs and outputs");
+    command.add_option("--weight-bits", arguments.weightBits, "The width of weights")
+        ->check(CLI::IsMember({4, 8, 16}).description(""))
+        ->type_name("4|8|16");
+    command.add_option("--io-bits", arguments.ioBits, "The width of the model's inputs and outputs")
+        ->check(CLI::IsMember({8, 16}).description(""))
+        ->type_name("8|16");
     command.add_flag_function(
         "--per-tensor,!--per-channel", [&](std::int64_t count) { arguments.perTensor = count > 0; },
         "One shift for all of a layer's weights, or (the default) one for each channel");
@@ -254,6 +255,11 @@ void addFlags(CLI::App& command, TuneArguments& arguments)
     addTask(command, arguments.task);
     addDemands(command, arguments.demands);
     addSettings(command, SettingRow::Tune, arguments.exported);
+    command
+        .add_option("--max-ms", arguments.maxMilliseconds,
+                    "The longest that a run may take on the board, by the estimate")
+        ->type_name("MS")
+        ->check(numberWithin(0, HUGE_VAL));
     addPath(command, "-o", arguments.output, "The project to write, NAME.binpoint")->type_name("PROJECT");
 }
 

@@ -62,11 +62,12 @@ Choices withPins(Choices choices, const Graph& graph, const Project& project, co
             const std::string layer = pin.substr(0, equals);
             const std::string value = pin.substr(equals + 1);
             try {
-                choices = value == "current"
-                              ? withCurrentPinned(choices, project, ofWeights, layer)
-                              : (ofWeights ? withWeightFormat : withOutputFormat)(
-                                    choices, graph, layer,
-                                    value == "auto" ? std::nullopt : std::optional(QFormat::parse(value)));
+                choices =
+                    value == "current"
+                        ? withCurrentPinned(choices, project, ofWeights, layer)
+                        : (ofWeights ? withWeightFormat : withOutputFormat)(
+                              choices, graph, layer,
+                              value == "auto" ? std::nullopt : std::optional(QFormat::parseFor(value, ofWeights)));
             } catch (const Error& error) {
                 problems.push_back({Problem::Severity::Error, "", fmt::format("{} {}: {}", flag, pin, error.what())});
             }

@@ -1,6 +1,7 @@
 #include "app/cli/setting_flags.h"
 
 #include "app/cli/console.h"
+#include "codegen/export.h"
 
 #include <fmt/ranges.h>
 
@@ -48,6 +49,9 @@ ExportSettings settingsFor(const SettingFlags& flags, const Loaded& loaded)
 {
     ExportSettings settings =
         flags.saved ? savedSettings(loaded) : ExportSettings{{.name = pathToText(loaded.path.stem())}};
+    // The plan may have been tuned to fit only with it.
+    if (flags.command != SettingRow::Tune)
+        settings.options.maxRamBytes = ExportSettings::of(loaded.opened.project).options.maxRamBytes;
     for (const auto& [row, text] : flags.given)
         if (!row->field.read(settings, text) && row->field.kind == SettingField::Kind::Board)
             settings.setBoard(usersBoard(text));
@@ -58,6 +62,20 @@ ExportSettings settingsFor(const SettingFlags& flags, const Loaded& loaded)
     if (!flags.saved)
         tellOfUnused(flags, loaded.opened.project, settings);
     return settings;
+}
+
+bool checkRam(const SettingFlags& flags, const Program& program, const ExportOptions& options)
+{
+    const std::optional<Footprint> memory = options.maxRamBytes ? footprintIfC(program, options, {}) : std::nullopt;
+    if (!memory || memory->arenaBytes <= options.maxRamBytes)
+        return true;
+    const bool isDemanded = flags.given.contains(findSetting("max-ram"));
+    if (isDemanded || !options.board)
+        tell(isDemanded ? "failed" : "warning",
+             fmt::format("the least possible arena is {} bytes, over the budget of {}; {}", memory->arenaBytes,
+                         options.maxRamBytes.value_or(0),
+                         options.inputRows ? "fewer bits may help" : "fewer bits or --input-rows may help"));
+    return !isDemanded;
 }
 
 } // namespace binpoint::cli

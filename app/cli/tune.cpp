@@ -15,6 +15,9 @@ void showCurve(const TuneResult& result)
         {"", "SQNR dB", decides ? "agreement %" : "max error", "flash", "RAM", "16-bit bytes"}};
     if (showsDrop)
         rows[0].push_back(measure.name + " drop");
+    const bool showsTime = result.curve.front().memory.milliseconds > 0;
+    if (showsTime)
+        rows[0].emplace_back("estimated ms");
     for (const TunePoint& point : result.curve) {
         rows.push_back({&point != &result.curve[result.chosen] ? ""
                         : result.shortfall.empty()             ? "chosen"
@@ -25,6 +28,8 @@ void showCurve(const TuneResult& result)
                         std::to_string(point.wideBytes)});
         if (showsDrop)
             rows.back().push_back(fmt::format("{:.3g}", point.drop));
+        if (showsTime)
+            rows.back().push_back(fmt::format("{:.2f}", point.memory.milliseconds));
     }
     printTable(rows, 1);
 }
@@ -38,11 +43,17 @@ Status execute(const Subject& subject, const TuneArguments& arguments)
     ExportSettings settings = settingsFor(arguments.exported, loaded);
     settings.options.format = ExportFormat::C;
     const Demands& demands = arguments.demands;
-    const TuneGoal goal{demands.minAgreementPct, demands.minSqnrDb, settings.maxFlashBytes,
-                        settings.maxRamBytes,    demands.maxError,  demands.maxDrop};
+    const TuneGoal goal{demands.minAgreementPct,
+                        demands.minSqnrDb,
+                        settings.maxFlashBytes,
+                        settings.options.maxRamBytes,
+                        demands.maxError,
+                        demands.maxDrop,
+                        {},
+                        arguments.maxMilliseconds};
     if (!goal.any())
-        throw UsageError(
-            "give `tune` a goal: --min-agreement, --min-sqnr, --max-error, --max-drop, --max-flash or --max-ram");
+        throw UsageError("give `tune` a goal: --min-agreement, --min-sqnr, --max-error, --max-drop, --max-flash, "
+                         "--max-ram or --max-ms");
     const OutputGuard guard = loaded.guard(arguments.data);
     checkProjectPath(arguments.output, guard);
     Project project = loaded.usableProject();
@@ -69,6 +80,8 @@ Status execute(const Subject& subject, const TuneArguments& arguments)
     choices.tuning = result.curve[result.chosen].tuning;
     project.tradeOff = result.curve;
     project.flashCorrection = result.flashCorrection;
+    if (result.needsRamBudget)
+        project = withRamBudget(std::move(project), goal.maxRamBytes);
     project = replanned(std::move(project), std::move(choices));
     const Verdict verdict = verdictOn(project, *samples, outcomeOf(project, samples));
     save(project, arguments.output, loaded, guard);

@@ -6,6 +6,8 @@
 #include "codegen/verify/chip_log.h"
 #include "model/base/limits.h"
 
+#include <cmath>
+
 namespace binpoint::cli {
 namespace {
 
@@ -66,6 +68,12 @@ void showVerificationAsText(const Verification& verification, const Graph& graph
 void show(const LogVerdict& verdict, const Graph& graph, bool json)
 {
     if (!json) {
+        std::vector<std::vector<std::string>> rows{{"layer", "measured cycles", "estimate"}};
+        for (const LayerTime& time : verdict.times)
+            rows.push_back({graph[time.node].name, fmt::format("{:.0f}", time.cycles),
+                            time.estimatedCycles ? fmt::format("{:.0f}", *time.estimatedCycles) : "-"});
+        if (!verdict.times.empty())
+            printTable(rows, 1);
         print(verdict.cause.empty() ? verdict.finding : verdict.finding + "\n" + verdict.cause);
         return;
     }
@@ -77,6 +85,15 @@ void show(const LogVerdict& verdict, const Graph& graph, bool json)
         object["first_layer"] = toJson(graph[*verdict.firstLayer].name);
         object["first_element"] = verdict.firstElement;
     }
+    QJsonArray layers;
+    for (const LayerTime& time : verdict.times) {
+        QJsonObject layer{{"name", toJson(graph[time.node].name)}, {"cycles", std::round(time.cycles)}};
+        if (time.estimatedCycles)
+            layer["estimated_cycles"] = std::round(*time.estimatedCycles);
+        layers.append(layer);
+    }
+    if (!layers.empty())
+        object["layers"] = layers;
     print(object);
 }
 
@@ -97,6 +114,8 @@ Status execute(const Subject& subject, const VerifyArguments& arguments)
         show(verdict, *program.graph, arguments.json);
         return verdict.passed() ? Status::Done : Status::CheckFailed;
     }
+    if (!checkRam(arguments.exported, program, options))
+        return Status::CheckFailed;
     const Verification verification = verify(program, options, samples, terminalProgress());
     (arguments.json ? showVerificationAsJson : showVerificationAsText)(verification, *program.graph);
     tell(

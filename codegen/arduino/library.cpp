@@ -38,6 +38,7 @@ std::vector<OutputFile> exportFiles(const Program& program, const ExportOptions&
     const c::Values values{{"name", forC.name},
                            {"header", headerStem(forC.name) + ".h"},
                            {"version", BINPOINT_VERSION},
+                           {"byRows", options.inputRows},
                            {"streams", options.stream.has_value()}};
     const auto part = [&](const char* name) { return c::filled(prefix(c::section("arduino.c", name)), values) + "\n"; };
     files.push_back({folder / "library.properties", part("properties")});

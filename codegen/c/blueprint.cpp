@@ -1,27 +1,37 @@
 #include "codegen/c/blueprint.h"
 
+#include "codegen/c/memory/fitting.h"
+
 #include <algorithm>
 
 namespace binpoint::c {
 namespace {
 
-/// The arena starts with room for the pointer to external weights.
-constexpr int weightsPointerBytes = 8;
+constexpr int counterBytes = 8;
 
-/// Concatenations are free unless that takes more memory than copying does.
-void chooseSchedule(Blueprint& blueprint, int reserved)
+/// The arena starts with room for the pointer to external weights.
+int reservedBytes(const ExportOptions& options)
 {
-    const Program& program = blueprint.program();
-    blueprint.schedule = makeSchedule(program, blueprint.options, true);
-    blueprint.arena = planArena(program, blueprint.schedule, reserved);
-    const auto joins = [](const Home& home) { return std::ranges::count(home.operandsInPlace, true) > 0; };
-    if (std::ranges::none_of(blueprint.schedule.homes, joins))
-        return;
-    Schedule copying = makeSchedule(program, blueprint.options, false);
-    if (Arena arena = planArena(program, copying, reserved); arena.bytes < blueprint.arena.bytes) {
-        blueprint.schedule = std::move(copying);
-        blueprint.arena = std::move(arena);
-    }
+    return options.externalWeights ? 8 : 0;
+}
+
+void adopt(Blueprint& blueprint, Fit fit)
+{
+    blueprint.schedule = std::move(fit.schedule);
+    blueprint.arena = std::move(fit.arena);
+}
+
+/// A push has no rows to fuse, and leaves a budget to the whole run.
+Fit fitPush(const Program& push, ExportOptions options, std::int64_t behind)
+{
+    options.maxRamBytes.reset();
+    return fitSchedule(push, options, static_cast<int>(behind) + counterBytes, false);
+}
+
+/// What streaming adds to the arena.
+std::int64_t pushBytes(const Program& whole, const ExportOptions& options)
+{
+    return options.stream ? fitPush(streamed(whole, *options.stream).program, options, 0).arena.bytes : 0;
 }
 
 /// Adds constant arrays to a blueprint, each only once.
@@ -85,10 +95,9 @@ private:
 
 Push pushBehind(Blueprint& whole, ArrayCollector& collector)
 {
-    constexpr int counterBytes = 8;
     Push push{streamed(whole.program(), *whole.options.stream), {whole.options, whole.planHash}, whole.arena.bytes};
     push.blueprint.laidOut = {push.stream.program, push.stream.origin};
-    chooseSchedule(push.blueprint, static_cast<int>(push.counter) + counterBytes);
+    adopt(push.blueprint, fitPush(push.stream.program, whole.options, push.counter));
     collector.addAll(push.blueprint, push.stream.origin);
     whole.arena.bytes = push.blueprint.arena.bytes;
     whole.arena.buffers.push_back({.node = whole.graph().inputs[0].node,
@@ -104,8 +113,11 @@ Push pushBehind(Blueprint& whole, ArrayCollector& collector)
 
 Blueprint makeBlueprint(const Program& program, const ExportOptions& options)
 {
-    Blueprint blueprint{options, planHash(program), laidOut(program, options.layout)};
-    chooseSchedule(blueprint, options.externalWeights ? weightsPointerBytes : 0);
+    Blueprint blueprint{options, planHash(program), laidOut(program, options.layout, options.inputRows)};
+    ExportOptions forWhole = options;
+    if (forWhole.maxRamBytes)
+        *forWhole.maxRamBytes -= pushBytes(blueprint.program(), options);
+    adopt(blueprint, fitSchedule(blueprint.program(), forWhole, reservedBytes(options)));
     ArrayCollector collector(blueprint.arrays);
     collector.addAll(blueprint, identityOrder(blueprint.graph().size()));
     const auto push = options.stream ? std::make_shared<Push>(pushBehind(blueprint, collector)) : nullptr;
@@ -117,6 +129,15 @@ Blueprint makeBlueprint(const Program& program, const ExportOptions& options)
         push->blueprint.arrays = blueprint.arrays;
     blueprint.push = push;
     return blueprint;
+}
+
+std::vector<SchedulePoint> scheduleCurve(const Program& program, const ExportOptions& options)
+{
+    const Program whole = laidOut(program, options.layout, options.inputRows).program;
+    std::vector<SchedulePoint> points = schedulePoints(whole, options, reservedBytes(options));
+    for (const std::int64_t more = pushBytes(whole, options); SchedulePoint & point : points)
+        point.arenaBytes += more;
+    return points;
 }
 
 } // namespace binpoint::c

@@ -43,6 +43,9 @@ struct Push {
 
 Blueprint makeBlueprint(const Program& program, const ExportOptions& options);
 
+/// The schedules that a budget for RAM can choose among, the fastest first.
+std::vector<SchedulePoint> scheduleCurve(const Program& program, const ExportOptions& options);
+
 /// Each stage, and for each layer its kernel, its accesses, its memory and its cost.
 std::string scheduleText(const Blueprint& blueprint);
 

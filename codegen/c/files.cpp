@@ -114,6 +114,32 @@ Problems avrProblems(const Program& program, const ExportOptions& options)
     return problems;
 }
 
+Problems inputRowProblems(const Program& program, const ExportOptions& options)
+{
+    const Graph& graph = *program.graph;
+    const Node& input = graph[graph.inputs[0].node];
+    const auto refusal = [](const std::string& cause) {
+        return Problems{{.text = "the input cannot come by rows: " + cause}};
+    };
+    if (graph.inputs.size() > 1)
+        return refusal(fmt::format("the model has {} inputs", graph.inputs.size()));
+    if (input.rank() < 3 || input.shape[0] != 1 || input.isIndex)
+        return refusal(fmt::format("it is {}, and not a picture or a sequence with channels",
+                                   describe(withoutBatch(input.shape))));
+    if (options.stream)
+        return refusal("a push takes it by steps of time already");
+    if (options.layout == Layout::Chw)
+        return refusal("rows have their channels last, so the layout cannot be CHW");
+    ExportOptions fastest = options;
+    fastest.maxRamBytes.reset();
+    fastest.optimize = Optimize::Speed;
+    const Blueprint blueprint = makeBlueprint(program, fastest);
+    if (const Fusion* fusion = blueprint.schedule.fusionOf(0); fusion && !fusion->members[0].isWhole())
+        return {};
+    return {
+        warningAt(input.name, "a layer needs all of this input at once, so its rows are still gathered in the arena")};
+}
+
 } // namespace
 
 Problems exportProblems(const Program& program, const ExportOptions& options)
@@ -146,6 +172,8 @@ Problems exportProblems(const Program& program, const ExportOptions& options)
     } catch (const Error& error) {
         problems.push_back({.text = error.what()});
     }
+    if (options.inputRows)
+        std::ranges::move(inputRowProblems(program, options), std::back_inserter(problems));
     if (options.target == Target::Avr && !hasErrors(problems))
         std::ranges::move(avrProblems(program, options), std::back_inserter(problems));
     return problems;
@@ -171,6 +199,7 @@ std::vector<OutputFile> printFiles(const Blueprint& blueprint)
                   {"description", descriptionOf(blueprint)},
                   {"version", BINPOINT_VERSION},
                   {"split", options.split},
+                  {"byRows", options.inputRows},
                   {"hash", fmt::format("0x{:08x}u", blueprint.planHash)},
                   {"arenaBytes", blueprint.arena.bytes},
                   {"largestCount", count > std::numeric_limits<std::int16_t>::max() ? count : 0},
@@ -186,6 +215,7 @@ std::vector<OutputFile> printFiles(const Blueprint& blueprint)
                   {"run", printRun(printer, functions)},
                   {"selfTest", printSelfTest(printer)}};
     addArenaValues(values, printer);
+    values["offsets"] = printer.offsets();
     values["code"] = printer.part("code", values);
     values["helpers"] = printer.helpers();
     values["implementation"] = printer.part("implementation", values);

@@ -1,8 +1,10 @@
 #include "codegen/c/footprint.h"
 
 #include "codegen/c/blueprint.h"
+#include "codegen/c/schedule/timing.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 namespace binpoint {
@@ -10,6 +12,7 @@ namespace {
 
 constexpr int bytesPerPort = 350;
 constexpr int bytesPerArgument = 5;
+constexpr int bytesPerFusedLayer = 100;
 constexpr int softFloatBytes = 2000;
 constexpr int mathLibraryBytes = 6000; ///< expf and its kin
 
@@ -64,10 +67,20 @@ std::int64_t allCodeBytes(const c::Blueprint& blueprint)
         if (functions.emplace(kernel.name, functionKey(blueprint.schedule.layer(blueprint.program(), id), kernel))
                 .second)
             bytes += c::codeBytes(kernel.code, target.target);
-        bytes += bytesPerArgument *
-                 (1 + std::ssize(kernel.operands) + std::ssize(kernel.constants) + std::ssize(kernel.scratch));
+        bytes += (blueprint.schedule.manners[id].byRows ? bytesPerFusedLayer : 0) +
+                 bytesPerArgument *
+                     (1 + std::ssize(kernel.operands) + std::ssize(kernel.constants) + std::ssize(kernel.scratch));
     }
     return bytes;
+}
+
+void addTime(Footprint& footprint, const c::Blueprint& blueprint, const Board& board)
+{
+    const std::vector<double> cycles = c::cyclesByNode(blueprint.program(), blueprint.schedule, blueprint.options);
+    footprint.layerMicroseconds.resize(footprint.constantBytes.size());
+    for (NodeId id = 0; id < std::ssize(cycles); ++id)
+        footprint.layerMicroseconds[blueprint.laidOut.origin[id]] += cycles[id] / board.megahertz;
+    footprint.microseconds = std::accumulate(cycles.begin(), cycles.end(), 0.0) / board.megahertz;
 }
 
 } // namespace
@@ -90,6 +103,11 @@ Footprint footprint(const Program& program, const ExportOptions& options)
         buffer.firstUse = first;
         buffer.lastUse = last;
     }
+    for (const c::Stage& stage : blueprint.schedule.stages)
+        if (stage.fusion)
+            result.fusedRuns.push_back({origin[stage.nodes.front()], origin[stage.nodes.back()]});
+    if (options.board && options.board->timing)
+        addTime(result, blueprint, *options.board);
     return result;
 }
 

@@ -14,12 +14,27 @@ struct ArenaBuffer {
     NodeId lastUse = 0;
 };
 
-/// The memory that a C export needs, known without a compiler.
+/// Layers that take turns row by row.
+struct FusedRun {
+    NodeId first = 0;
+    NodeId last = 0;
+};
+
+struct SchedulePoint {
+    std::int64_t arenaBytes = 0;
+    double cycles = 0; ///< an estimate; without a model of the board's time, good only for ratios
+};
+
+/// The memory and the time that a C export needs, known without a compiler.
 struct Footprint {
     std::int64_t arenaBytes = 0; ///< exact
     std::int64_t flashBytes = 0; ///< the exact constants, plus an estimate of the code at -O2 that tends high
     std::vector<std::int64_t> constantBytes; ///< by node
     std::vector<ArenaBuffer> buffers;
+    std::vector<FusedRun> fusedRuns;
+    /// Estimates for one run, on a board that has a model of time.
+    std::optional<double> microseconds;
+    std::vector<double> layerMicroseconds; ///< by node
 };
 
 /// Quick enough to call after every edit.

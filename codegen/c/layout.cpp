@@ -82,13 +82,13 @@ Dataset LaidOut::reordered(Dataset samples) const
     return samples;
 }
 
-LaidOut laidOut(const Program& program, std::optional<Layout> layout)
+LaidOut laidOut(const Program& program, std::optional<Layout> layout, bool inputByRows)
 {
     Graph graph = *program.graph;
     LaidOut result{program, identityOrder(graph.size())};
     const int channelAxis = layout == Layout::Chw ? 1 : -1;
     for (Port& port : graph.inputs) {
-        const std::optional<std::vector<int>> order = reordering(graph, port, layout);
+        const std::optional<std::vector<int>> order = reordering(graph, port, inputByRows ? Layout::Hwc : layout);
         const Node& node = graph[port.node];
         result.inputViews.push_back(transposedView(node.shape, order.value_or(identityOrder(node.rank()))));
         if (order) {

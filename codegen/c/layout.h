@@ -15,7 +15,8 @@ struct LaidOut {
     Dataset reordered(Dataset samples) const;
 };
 
-/// Transposes at the program's edges absorb the change, and often vanish by it. Without a layout, nothing changes.
-LaidOut laidOut(const Program& program, std::optional<Layout> layout);
+/// Transposes at the program's edges absorb the change, and often vanish by it. Without a layout, nothing changes,
+/// except that an input that comes by rows has its channels last.
+LaidOut laidOut(const Program& program, std::optional<Layout> layout, bool inputByRows = false);
 
 } // namespace binpoint::c

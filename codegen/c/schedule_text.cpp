@@ -23,6 +23,13 @@ std::string kernelLine(const Blueprint& blueprint, NodeId id)
     for (std::size_t i = 0; i < kernel.scratch.size(); ++i)
         parts.push_back(fmt::format("scratch {} {}[{}] at {}", kernel.scratch[i].name, typeTag(kernel.scratch[i].type),
                                     kernel.scratch[i].count, blueprint.arena.scratch[id][i]));
+    if (const Fusion* fusion = blueprint.schedule.fusionOf(id))
+        parts.push_back(fmt::format("keeps {} of {} rows", fusion->find(id)->held, fusion->find(id)->rows));
+    std::vector<std::string> work;
+    for (const auto& [effort, count] : kernel.work.counts)
+        if (count > 0)
+            work.push_back(fmt::format("{} {:.0f}", effortName(effort), count));
+    parts.push_back(fmt::format("work: {}, passes {:.0f}", joined(work, ", "), kernel.work.constantPasses));
     parts.push_back(fmt::format("about {} bytes of code", codeBytes(kernel.code, blueprint.options.target)));
     return joined(parts, "; ");
 }
@@ -34,7 +41,9 @@ std::string scheduleText(const Blueprint& blueprint)
     std::string text =
         fmt::format("arena: {} bytes\nconstants: {} bytes\n", blueprint.arena.bytes, blueprint.arrayBytes);
     for (const Stage& stage : blueprint.schedule.stages) {
-        text += stage.steps ? fmt::format("for {} steps:\n", *stage.steps) : "once:\n";
+        text += stage.steps    ? fmt::format("for {} steps:\n", *stage.steps)
+                : stage.fusion ? fmt::format("row by row, for {} ticks:\n", stage.fusion->ticks)
+                               : "once:\n";
         for (const NodeId id : stage.nodes)
             if (const Node& node = blueprint.graph()[id]; !node.is<op::Constant>())
                 text += fmt::format("  %{} \"{}\" at {}: {}\n", id, commentText(node.name), blueprint.arena.tensors[id],

@@ -88,7 +88,7 @@ Tensor kernelOf(const Program& program, NodeId id)
     const Array& array = node.weights()->kernel;
     Tensor kernel{node.name + "_weights", array.shape, {array.values.begin(), array.values.end()}};
     if (const IntegerWeights* weights = integerWeights(program, id))
-        setIntegers(kernel, weights->kernel, {weights->bits, true, weights->fractions});
+        setIntegers(kernel, weights->kernel, {std::max(weights->bits, 8), true, weights->fractions});
     return kernel;
 }
 

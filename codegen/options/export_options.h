@@ -17,8 +17,8 @@ constexpr bool writesC(ExportFormat format)
     return format == ExportFormat::C || format == ExportFormat::Arduino;
 }
 
-enum class Optimize { Speed, Size };
-inline constexpr EnumNames<Optimize, 2> optimizeNames{{"speed", "size"}};
+enum class Optimize { Speed, Size, Ram };
+inline constexpr EnumNames<Optimize, 3> optimizeNames{{"speed", "size", "ram"}};
 
 enum class Layout { Hwc, Chw };
 inline constexpr EnumNames<Layout, 2> layoutNames{{"hwc", "chw"}};
@@ -33,6 +33,9 @@ struct ExportOptions {
     std::optional<Layout> layout; ///< unset: the model's own
     std::optional<int> stream;    ///< steps of time that one push takes
     std::optional<Board> board;   ///< its target is the export's
+    /// The C gets the fastest schedule whose arena fits, or if there is none, the smallest.
+    std::optional<std::int64_t> maxRamBytes;
+    bool inputRows = false; ///< the firmware hands over the input row by row
 
     bool operator==(const ExportOptions&) const = default;
 };

@@ -41,7 +41,7 @@ void ExportSettings::setBoard(const std::optional<Board>& board)
     options.board = board;
     options.target = board ? board->target : options.target;
     maxFlashBytes = board ? std::optional(board->flashBytes) : std::nullopt;
-    maxRamBytes = board ? std::optional(board->ramBytes) : std::nullopt;
+    options.maxRamBytes = board ? std::optional(board->ramBytes) : std::nullopt;
 }
 
 void ExportSettings::setTarget(Target target)
@@ -49,6 +49,13 @@ void ExportSettings::setTarget(Target target)
     if (target != options.target)
         setBoard({});
     options.target = target;
+}
+
+Project withRamBudget(Project project, std::optional<std::int64_t> bytes)
+{
+    ExportSettings settings = ExportSettings::of(project);
+    settings.options.maxRamBytes = bytes;
+    return settings.storedIn(std::move(project));
 }
 
 Problems savedSettingProblems(const Project& project)

@@ -11,7 +11,6 @@ struct ExportSettings {
     bool asFloat = false;
     Path folder;
     std::optional<std::int64_t> maxFlashBytes;
-    std::optional<std::int64_t> maxRamBytes;
 
     /// Those that the project has saved. The default stands in for a value that cannot be read.
     static ExportSettings of(const Project& project);
@@ -23,6 +22,8 @@ struct ExportSettings {
     void setTarget(Target target);
     bool operator==(const ExportSettings&) const = default;
 };
+
+Project withRamBudget(Project project, std::optional<std::int64_t> bytes);
 
 /// A warning for each saved setting that cannot be read.
 Problems savedSettingProblems(const Project& project);

@@ -160,8 +160,8 @@ const std::vector<SettingRow>& settingTable()
          "Export a project in float, with its preprocessing", Segments, "Format", "Numbers", Needs::Calibration},
         {"target", targetChoice(), Export | Verify | Tune | Inspect, "The processor that the C is tuned for", Menu,
          "Target", "Export target", Needs::C},
-        {"optimize", choice(&Options::optimize, optimizeNames, {"Speed", "Size"}), Export | Verify | Tune | Inspect,
-         "What the C favours", Segments, "Target", "Optimize for", Needs::C},
+        {"optimize", choice(&Options::optimize, optimizeNames, {"Speed", "Size", "RAM"}),
+         Export | Verify | Tune | Inspect, "What the C favours", Segments, "Target", "Optimize for", Needs::C},
         {"board", boardChoice(), Export | Verify | Tune | Inspect,
          "The board, which sets the target and the budgets: see `boards`", Menu, "Board", "Board", Needs::C},
         {"layout",
@@ -173,6 +173,9 @@ const std::vector<SettingRow>& settingTable()
         {"stream", optionalCount(&Options::stream), Export | Verify | Tune,
          "Add a function that takes so many steps of time at once, and reuses earlier work", Line, "Stream",
          "Steps in a push", Needs::C},
+        {"input-rows", onOrOff(&Options::inputRows, "The input lies in the arena", "Ask for the input row by row"),
+         Export | Verify | Tune | Inspect, "Keep the input out of the arena, and ask for it row by row", CheckBox,
+         "Input", "Input by rows", Needs::C},
         {"split", onOrOff(&Options::split, "One header", "A .h and a .c file instead of one header"), Export | Verify,
          "Write a .h and a .c file instead of one header", CheckBox, "Files", "Split", Needs::C},
         {"weights",
@@ -184,7 +187,8 @@ const std::vector<SettingRow>& settingTable()
          "The name of the files and the C prefix, by default the file's stem", Line, "Name", "Name"},
         {"output", folderPath(&ExportSettings::folder), Export, "The folder to write to", Line, "Folder", "Folder"},
         {"max-flash", byteCount(&ExportSettings::maxFlashBytes), Tune, "The most code and constants, such as 256k"},
-        {"max-ram", byteCount(&ExportSettings::maxRamBytes), Tune, "The largest arena, such as 65536 or 64k"},
+        {"max-ram", byteCount(&Options::maxRamBytes), Export | Verify | Tune | Inspect,
+         "The largest arena, such as 65536 or 64k; layers are fused by rows to meet it"},
     };
     return rows;
 }

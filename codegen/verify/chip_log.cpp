@@ -1,13 +1,17 @@
 #include "codegen/verify/chip_log.h"
 
+#include "codegen/c/blueprint.h"
 #include "codegen/c/header/self_test.h"
+#include "codegen/c/schedule/timing.h"
 #include "codegen/verify/input_faults.h"
 #include "codegen/verify/trace_log.h"
 #include "model/base/audience.h"
 #include "model/base/text.h"
 
+#include <QtEndian>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace binpoint {
 namespace {
@@ -74,7 +78,7 @@ std::string layerCause(const Node& node, const std::vector<int>& wrong)
 class LogCheck {
 public:
     LogCheck(const Program& program, const ExportOptions& options, const Dataset* samples)
-        : m_laidOut(c::laidOut(program, options.layout)), m_graph(*m_laidOut.program.graph),
+        : m_laidOut(c::laidOut(program, options.layout, options.inputRows)), m_graph(*m_laidOut.program.graph),
           m_reference(m_laidOut.program), m_noise(elementsOf(c::selfTestSamples(m_laidOut.program)))
     {
         if (samples)
@@ -210,6 +214,35 @@ private:
     LogVerdict m_verdict;
 };
 
+/// A layer is logged once for each step or row, so its mean line counts that many times.
+std::vector<LayerTime> layerTimes(const Program& program, const ExportOptions& options,
+                                  const std::vector<c::TraceLine>& lines)
+{
+    if (lines.empty())
+        return {};
+    const c::Blueprint blueprint = c::makeBlueprint(program, options);
+    const std::vector<NodeId> layers = blueprint.graph().layers();
+    std::map<NodeId, std::vector<double>> logged;
+    for (const c::TraceLine& line : lines)
+        if (line.planHash == blueprint.planHash && line.layer < layers.size() && line.bytes.size() == sizeof(quint32))
+            logged[layers[line.layer]].push_back(qFromBigEndian<quint32>(line.bytes.data()));
+    const std::vector<double> estimates = c::cyclesByNode(blueprint.program(), blueprint.schedule, options);
+    std::vector<LayerTime> times;
+    for (const auto& [id, cycles] : logged) {
+        if (blueprint.schedule.kernels[id].isIdle())
+            continue;
+        const c::Fusion* fusion = blueprint.schedule.fusionOf(id);
+        const int turns = fusion                                       ? fusion->find(id)->rows
+                          : blueprint.graph()[id].is<op::StepOutput>() ? 1
+                                                                       : blueprint.graph().repeats(id);
+        times.push_back(
+            {blueprint.laidOut.origin[id],
+             std::accumulate(cycles.begin(), cycles.end(), 0.0) * turns / static_cast<double>(cycles.size()),
+             options.board && options.board->timing ? std::optional(estimates[id]) : std::nullopt});
+    }
+    return times;
+}
+
 } // namespace
 
 LogVerdict checkLog(const Program& program, const ExportOptions& options, std::string_view log, const Dataset* samples)
@@ -241,7 +274,9 @@ LogVerdict checkLog(const Program& program, const ExportOptions& options, std::s
                advice("--layout", "layout"));
     for (const Run& run : *runs)
         check.check(run);
-    return check.finish(trace);
+    LogVerdict verdict = check.finish(trace);
+    verdict.times = layerTimes(program, options, trace.timings);
+    return verdict;
 }
 
 } // namespace binpoint

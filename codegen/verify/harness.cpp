@@ -82,6 +82,7 @@ std::string Harness::mainSource() const
     return filled(prefix(resourceText("boards/harness.c")), {{"header", m_header},
                                                              {"largestInput", largestInput},
                                                              {"streams", m_blueprint.push != nullptr},
+                                                             {"byRows", m_blueprint.options.inputRows},
                                                              {"external", m_blueprint.options.externalWeights},
                                                              {"setInputs", prefix(inputs.finish())},
                                                              {"writeOutputs", prefix(outputs.finish())}}) +
@@ -172,12 +173,15 @@ Harness::Run Harness::run(const Dataset& samples, int count, const std::vector<N
 std::int64_t Harness::flashBytes(const Progress& progress) const
 {
     const Graph& graph = m_blueprint.graph();
-    std::vector<std::string> functions{"reset", "run"};
+    const bool byRows = m_blueprint.options.inputRows;
+    std::vector<std::string> functions{"reset", byRows ? "run_rows" : "run"};
+    if (byRows)
+        functions.insert(functions.end(), {"convert_row", "convert_row_u8", "convert_row_i16"});
     if (m_blueprint.options.externalWeights)
         functions.emplace_back("set_weights");
     if (m_blueprint.push)
         functions.insert(functions.end(), {"push", "push_values"});
-    for (std::size_t index = 0; index < graph.inputs.size(); ++index)
+    for (std::size_t index = 0; index < graph.inputs.size() && !byRows; ++index)
         for (const char* name : {"input", "set_input", "set_input_u8", "set_input_i16"})
             functions.push_back(name + portSuffix(index, graph.inputs));
     for (std::size_t index = 0; index < graph.outputs.size(); ++index)

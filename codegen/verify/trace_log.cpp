@@ -60,7 +60,7 @@ TraceLog readTraceLog(std::string_view text)
         std::string_view rest = candidate.substr(marker.size());
         std::uint32_t hash = 0;
         if (std::optional<TraceLine> line = parseLine(candidate))
-            log.lines.push_back(std::move(*line));
+            (line->firstElement == UINT32_MAX ? log.timings : log.lines).push_back(std::move(*line));
         else if (parseHex(takeField(rest), hash) && !rest.empty())
             ++log.damagedLines;
     }

@@ -18,7 +18,8 @@ struct TraceLine {
 
 struct TraceLog {
     std::vector<TraceLine> lines;
-    int damagedLines = 0; ///< they begin like trace lines, but fail their check
+    std::vector<TraceLine> timings; ///< their bytes are a layer's cycles, the highest first
+    int damagedLines = 0;           ///< they begin like trace lines, but fail their check
 };
 
 /// Finds the trace lines, whatever stands before, between and after them.

@@ -94,6 +94,11 @@ std::vector<c::Numbers> asElements(const std::vector<std::vector<float>>& hops, 
     return elements;
 }
 
+struct TracedLayer {
+    c::Numbers elements;
+    std::int64_t instructions = 0;
+};
+
 /// Reads what the harness wrote, and holds it against the simulator.
 class Judge {
 public:
@@ -144,8 +149,8 @@ private:
 
         // Each layer is simulated on what the C gave it, so a fault shows where it is and nowhere else.
         const Reference::Observer judgeLayer = [&](NodeId id, int, Reference::Values& values) {
-            values = compare(reference, sample, id, values);
-            const std::int64_t instructions = readWord();
+            const auto [actual, instructions] = readLayer(id);
+            values = compare(reference, sample, id, values, actual);
             std::optional<std::int64_t>& total = layerOf(id).instructions;
             if (m_counts && sample == 0) {
                 total = total.value_or(0) + (m_blueprint.schedule.kernels[id].isIdle() ? 0 : instructions);
@@ -153,7 +158,8 @@ private:
         };
         reference.run(inputs, traced ? judgeLayer : nullptr);
         for (int output = 0; output < std::ssize(graph.outputs); ++output)
-            compare(reference, sample, graph.outputs[output].node, reference.output(output));
+            compare(reference, sample, graph.outputs[output].node, reference.output(output),
+                    readTensor(graph.outputs[output].node));
 
         const std::int64_t instructions = readWord();
         const std::int64_t stackBytes = readWord();
@@ -181,15 +187,17 @@ private:
             if (isNew)
                 reference.run({reference.elements(window, 0, 0)}, nullptr);
             for (int output = 0; isNew && output < std::ssize(graph.outputs); ++output)
-                compare(reference, push, graph.outputs[output].node, reference.output(output));
+                compare(reference, push, graph.outputs[output].node, reference.output(output),
+                        readTensor(graph.outputs[output].node));
         }
         m_subject = "sample";
     }
 
     /// Returns the C's values.
-    Reference::Values compare(const Reference& reference, int sample, NodeId id, const Reference::Values& expected)
+    Reference::Values compare(const Reference& reference, int sample, NodeId id, const Reference::Values& expected,
+                              const c::Numbers& written)
     {
-        Reference::Values actual = valuesOf(read(c::tensorType(m_blueprint.program(), id), expected.size()));
+        Reference::Values actual = valuesOf(written);
         const std::vector<int> wrong = reference.differences(expected, actual);
         m_verification.valuesCompared += std::ssize(expected);
         if (!wrong.empty()) {
@@ -215,6 +223,30 @@ private:
         return m_layers.try_emplace(node, LayerVerdict{node}).first->second;
     }
 
+    c::Numbers readTensor(NodeId id, int parts = 1)
+    {
+        return read(c::tensorType(m_blueprint.program(), id), m_blueprint.graph()[id].size() / parts);
+    }
+
+    /// The rows of fused layers come in turns, so all of them are read with the first.
+    TracedLayer readLayer(NodeId id)
+    {
+        const c::Fusion* fusion = m_blueprint.schedule.fusionOf(id);
+        if (!fusion)
+            return {readTensor(id), readWord()};
+        for (int tick = 0; id == fusion->members[0].node && tick < fusion->ticks; ++tick)
+            for (const c::Fusion::Member& member : fusion->members) {
+                if (tick < member.delay || tick >= member.tickOf(member.rows) ||
+                    (tick - member.delay) % member.period != 0)
+                    continue;
+                const c::Numbers row = readTensor(member.node, member.rows);
+                TracedLayer& layer = m_fused.try_emplace(member.node, TracedLayer{{row.type}}).first->second;
+                layer.elements.bytes += row.bytes;
+                layer.instructions += readWord();
+            }
+        return std::move(m_fused.extract(id).mapped());
+    }
+
     c::Numbers read(c::Type type, std::size_t count)
     {
         c::Numbers numbers{type, std::string(count * typeBytes(type), '\0')};
@@ -232,6 +264,7 @@ private:
     std::ifstream m_file;
     Verification m_verification;
     std::map<NodeId, LayerVerdict> m_layers;
+    std::map<NodeId, TracedLayer> m_fused; ///< read, and yet to be judged
 };
 
 } // namespace

@@ -87,9 +87,9 @@ private:
             changes.push_back(
                 change(id, true, {},
                        fmt::format("its weights are pinned to {}; the automatic format", describe(now.weights))));
-        if (m_graph[id].weights() && now.weights.bits == 8) {
-            const QFormat wide{16, std::ranges::min(weightFractions(m_graph[id].weights()->kernel, 16))};
-            changes.push_back(change(id, true, wide, fmt::format("8-bit weights are coarse; {}", wide.text())));
+        if (const int bits = now.weights.bits; m_graph[id].weights() && bits < 16) {
+            const QFormat wide{2 * bits, std::ranges::min(weightFractions(m_graph[id].weights()->kernel, 2 * bits))};
+            changes.push_back(change(id, true, wide, fmt::format("{}-bit weights are coarse; {}", bits, wide.text())));
         }
         return changes;
     }

@@ -11,7 +11,8 @@
 #include <numeric>
 
 // Errors of different layers add up, nearly. So the search starts from 8 bits, ranks each possible widening by the
-// error that it removes per byte, applies them in that order, and simulates every plan on the way.
+// error that it removes per byte, applies them in that order, and simulates every plan on the way. Where 8 bits
+// do not fit the flash, the weights start from 4.
 
 namespace binpoint {
 namespace {
@@ -34,12 +35,14 @@ struct Upgrade {
     bool ofWeights = false;
     double noise = 0;
     double bytes = 0;
+    int bits = 16;
 };
 
 struct Trial {
     TunePoint point;
     double logitDb = 0;
     double safeSqnrDb = 0;
+    std::int64_t bytes = 0; ///< more than with 8 bits throughout
 };
 
 class Tuner {
@@ -63,6 +66,8 @@ public:
         if (const Trial plain = evaluate({}); plain.point.wideBytes != narrow.point.wideBytes)
             m_trials.push_back(plain);
         m_trials.push_back(narrow);
+        if (narrow.point.memory.flashBytes > m_goal.maxFlashBytes.value_or(INT64_MAX) && mayUseNibbles())
+            m_trials.push_back(narrow = evaluate(withNibbles(narrow.point.tuning)));
         narrow = withBetterShifts(narrow, progress.part(0, 0.3, "Trying shifts"));
         m_trials.push_back(narrow);
         if (rulesOf(m_choices.settings.profile)->allowsWide()) {
@@ -81,7 +86,25 @@ private:
     bool fits(const MemoryUse& memory) const
     {
         return memory.flashBytes <= m_goal.maxFlashBytes.value_or(INT64_MAX) &&
-               memory.ramBytes <= m_goal.maxRamBytes.value_or(INT64_MAX);
+               memory.ramBytes <= m_goal.maxRamBytes.value_or(INT64_MAX) &&
+               memory.milliseconds <= m_goal.maxMilliseconds.value_or(HUGE_VAL);
+    }
+
+    bool mayUseNibbles() const
+    {
+        return m_choices.settings.profile == Profile::Native && m_choices.settings.method != Method::Keep;
+    }
+
+    /// A small layer would spend more on unpacking than it saves.
+    Tuning withNibbles(Tuning tuning) const
+    {
+        constexpr int fewestWeights = 128;
+        for (const NodeId id : m_graph.layers())
+            if (const Node& node = m_graph[id]; node.weights() && !m_automatic.nodes[id].weightsPinned &&
+                                                !node.frontEnd &&
+                                                std::ssize(node.weights()->kernel.values) >= fewestWeights)
+                tuning.weightBits[node.name] = 4;
+        return tuning;
     }
 
     bool reaches(const Trial& trial, bool safely) const
@@ -157,6 +180,10 @@ private:
         Trial trial = simulate(tuning, program, remember);
         trial.point.memory = m_meter(program);
         trial.point.wideBytes = wideBytes(m_graph, plan);
+        trial.bytes = trial.point.wideBytes;
+        for (const NodeId id : m_graph.layers())
+            if (m_graph[id].weights() && plan.nodes[id].weights.bits == 4)
+                trial.bytes -= std::ssize(m_graph[id].weights()->kernel.values) / 2;
         return trial;
     }
 
@@ -240,9 +267,16 @@ private:
                 for (const NodeId member : withFollowers(id))
                     widening.bytes += m_graph[member].size();
             }
-            if (node.weights() && plan.nodes[id].weights.bits == 8 && !plan.nodes[id].weightsPinned)
-                widenings.push_back(
-                    {id, true, noiseShare(error.weightsDb), static_cast<double>(node.weights()->kernel.values.size())});
+            if (!node.weights() || plan.nodes[id].weightsPinned)
+                continue;
+            constexpr double shareAtEightBits = 1.0 / 256;
+            const auto count = static_cast<double>(node.weights()->kernel.values.size());
+            const double noise = noiseShare(error.weightsDb);
+            if (plan.nodes[id].weights.bits == 4)
+                widenings.insert(widenings.end(),
+                                 {{id, true, noise, count / 2, 8}, {id, true, noise * shareAtEightBits, count}});
+            else if (plan.nodes[id].weights.bits == 8)
+                widenings.push_back({id, true, noise, count});
         }
         std::ranges::stable_sort(widenings, std::greater{},
                                  [](const Upgrade& widening) { return widening.noise / widening.bytes; });
@@ -252,7 +286,8 @@ private:
     Tuning with(Tuning tuning, const Upgrade& widening) const
     {
         if (widening.ofWeights)
-            tuning.weightBits[m_graph[widening.node].name] = 16;
+            tuning.weightBits[m_graph[widening.node].name] =
+                std::max(widening.bits, tuning.weightBits[m_graph[widening.node].name]);
         else
             for (const NodeId id : withFollowers(widening.node))
                 tuning.outputs[m_graph[id].name] = formatIn(widening.node, 16);
@@ -272,7 +307,7 @@ private:
             Tuning wider = tuning;
             for (const Upgrade& widening : batch)
                 wider = with(std::move(wider), widening);
-            if ((m_goal.maxFlashBytes || m_goal.maxRamBytes) && !fits(m_meter(programOf(planOf(wider)))))
+            if (m_goal.hasBudget() && !fits(m_meter(programOf(planOf(wider)))))
                 continue;
             tuning = std::move(wider);
             for (const Upgrade& widening : batch) {
@@ -312,12 +347,12 @@ private:
 
     TuneResult result()
     {
-        std::ranges::stable_sort(
-            m_trials, {}, [](const Trial& trial) { return std::pair(trial.point.wideBytes, -trial.point.sqnrDb); });
+        std::ranges::stable_sort(m_trials, {},
+                                 [](const Trial& trial) { return std::pair(trial.bytes, -trial.point.sqnrDb); });
         const auto merit = [&](const Trial& trial) {
             const bool fitting = fits(trial.point.memory);
             const bool safe = hasMinimum() && reaches(trial, true);
-            const double score = fitting && !safe ? trial.point.sqnrDb : -static_cast<double>(trial.point.wideBytes);
+            const double score = fitting && !safe ? trial.point.sqnrDb : -static_cast<double>(trial.bytes);
             return std::tuple(fitting, fitting && safe, fitting && reaches(trial, false), score);
         };
         const Trial& chosen = *std::ranges::max_element(m_trials, {}, merit);
@@ -358,6 +393,9 @@ std::string shortfallOf(const TunePoint& point, const TuneGoal& goal)
     if (point.memory.ramBytes > goal.maxRamBytes.value_or(INT64_MAX))
         causes.push_back(fmt::format("the smallest plan needs {} bytes of RAM, over the budget of {}",
                                      point.memory.ramBytes, *goal.maxRamBytes));
+    if (point.memory.milliseconds > goal.maxMilliseconds.value_or(HUGE_VAL))
+        causes.push_back(fmt::format("the smallest plan takes about {:.3g} ms, over the budget of {}",
+                                     point.memory.milliseconds, *goal.maxMilliseconds));
     if (causes.empty() && !(point.sqnrDb >= goal.minSqnrDb.value_or(-perfectSqnrDb)))
         causes.push_back(fmt::format("the best plan reaches {:.1f} dB, short of {}", point.sqnrDb,
                                      goal.minSqnrDb.value_or(-perfectSqnrDb)));

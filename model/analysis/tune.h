@@ -15,14 +15,17 @@ struct TuneGoal {
     std::optional<double> maxError;
     std::optional<double> maxDrop;
     std::optional<Task> task; ///< inferred if unset
+    std::optional<double> maxMilliseconds;
 
     Demands demands() const { return {minAgreementPct, minSqnrDb, maxError, maxDrop}; }
-    bool any() const { return demands().any() || maxFlashBytes || maxRamBytes; }
+    bool hasBudget() const { return maxFlashBytes || maxRamBytes || maxMilliseconds; }
+    bool any() const { return demands().any() || hasBudget(); }
 };
 
 struct MemoryUse {
     std::int64_t flashBytes = 0;
     std::int64_t ramBytes = 0;
+    double milliseconds = 0; ///< an estimate, or 0 without a model of time; a project does not keep it
 
     bool operator==(const MemoryUse&) const = default;
 };

@@ -38,6 +38,15 @@ std::string countText(std::int64_t count)
     return count < 1'000'000'000 ? fmt::format("{:.2f} M", value / 1e6) : fmt::format("{:.2f} G", value / 1e9);
 }
 
+std::string timeText(double microseconds)
+{
+    if (microseconds < 999.5)
+        return fmt::format("{:.0f} µs", microseconds);
+    const bool inSeconds = microseconds >= 999'500;
+    const double value = microseconds / (inSeconds ? 1e6 : 1e3);
+    return fmt::format("{:.{}f} {}", value, value < 9.995 ? 2 : value < 99.95 ? 1 : 0, inSeconds ? "s" : "ms");
+}
+
 std::string decibelText(double decibels)
 {
     return fmt::format("{:.1f} dB", decibels);

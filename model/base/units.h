@@ -16,6 +16,9 @@ std::optional<std::int64_t> parseBytes(const std::string& text);
 /// "950", "12.5 k", "2.66 M"
 std::string countText(std::int64_t count);
 
+/// "35 µs", "4.05 ms", "145 ms", "1.04 s"
+std::string timeText(double microseconds);
+
 /// "31.8 dB"
 std::string decibelText(double decibels);
 

@@ -58,9 +58,8 @@ struct Rounded {
     double loss = 0;
 };
 
-Rounded rounded(std::span<const float> weights, int fraction, const std::vector<Block>& blocks)
+Rounded rounded(std::span<const float> weights, QFormat format, const std::vector<Block>& blocks)
 {
-    const QFormat format{8, fraction};
     const Quantizer quantize(format);
     const double step = format.step();
     Rounded result{std::vector<std::int8_t>(weights.size())};
@@ -84,7 +83,7 @@ Rounded rounded(std::span<const float> weights, int fraction, const std::vector<
 
 } // namespace
 
-Refinement roundWithErrorFeedback(const Node& node, const LayerInputs& inputs, bool channelShifts)
+Refinement roundWithErrorFeedback(const Node& node, const LayerInputs& inputs, int bits, bool channelShifts)
 {
     // The finer format has to win clearly, since its gain rests on the estimate of the covariance.
     constexpr double clearly = 0.8;
@@ -92,7 +91,7 @@ Refinement roundWithErrorFeedback(const Node& node, const LayerInputs& inputs, b
     const int channels = kernel.shape[0];
     const int depth = static_cast<int>(kernel.values.size()) / channels;
     const int perGroup = channels / groupCount(node);
-    Refinement result{inputs.mean, weightFractions(kernel, 8), {}};
+    Refinement result{inputs.mean, bits, weightFractions(kernel, bits), {}};
     if (!channelShifts)
         std::ranges::fill(result.fractions, std::ranges::min(result.fractions));
 
@@ -109,12 +108,17 @@ Refinement roundWithErrorFeedback(const Node& node, const LayerInputs& inputs, b
         }
         const auto weights = std::span(kernel.values).subspan(static_cast<std::size_t>(channel) * depth, depth);
         int& fraction = result.fractions[channel];
-        Rounded best = rounded(weights, fraction, blocks);
-        if (channelShifts && fraction + 1 < QFormat::maxFraction)
-            if (Rounded finer = rounded(weights, fraction + 1, blocks); finer.loss < clearly * best.loss) {
-                best = std::move(finer);
-                ++fraction;
+        Rounded best = rounded(weights, {bits, fraction}, blocks);
+        // The first choice for 4 bits clips already, so the better one may lie on either side.
+        for (const int other : {fraction + 1, fraction - 1}) {
+            if (!channelShifts || std::max(other, fraction) >= QFormat::maxFraction || (other < fraction && bits == 8))
+                continue;
+            if (Rounded rival = rounded(weights, {bits, other}, blocks);
+                rival.loss < (bits == 8 ? clearly : 1) * best.loss) {
+                best = std::move(rival);
+                fraction = other;
             }
+        }
         result.kernel.insert(result.kernel.end(), best.integers.begin(), best.integers.end());
     }
     return result;

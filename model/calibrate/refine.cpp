@@ -96,7 +96,7 @@ private:
             if (node.squared) // a correction that suits the loud values would drown the quiet ones
                 return;
             if (errorFeedback && node.weights() && !shared[id])
-                result[id] = roundWithErrorFeedback(node, inputs[id],
+                result[id] = roundWithErrorFeedback(node, inputs[id], 8,
                                                     !m_choices.settings.perTensor && rules->allowsChannelShifts(node));
             else
                 result[id].meanInput = inputs[id].mean;
@@ -201,6 +201,22 @@ Recipe chooseRecipe(Learner learner, Referee& referee, std::vector<Technique>& t
     return recipe;
 }
 
+/// Kept ready, so that a pin or `tune` can choose 4 bits without calibrating again. They always need error feedback.
+std::vector<Refinement> nibblesOf(const std::shared_ptr<const Graph>& graph, const Dataset& samples,
+                                  const Settings& settings, const Progress& progress)
+{
+    const std::vector<LayerInputs> inputs = observeLayerInputs(graph, samples, progress.part(0, 0.5));
+    const std::vector<bool> shared = sharesWeights(*graph);
+    std::vector<Refinement> result(graph->size());
+    parallelFor(graph->size(), threadCount(), progress.part(0.5, 1), [&](int, NodeId id) {
+        const Node& node = (*graph)[id];
+        if (node.weights() && !node.squared && !node.frontEnd)
+            result[id] = shared[id] ? Refinement{inputs[id].mean}
+                                    : roundWithErrorFeedback(node, inputs[id], 4, !settings.perTensor);
+    });
+    return result;
+}
+
 /// A port gets 16 bits if that gains a decibel, or a little where it costs next to no memory. Where it takes more RAM
 /// than the budget has, it must cause most of the error.
 void chooseWidePorts(Calibration& calibration, Referee& referee)
@@ -268,7 +284,10 @@ Calibration calibrateWithRefinements(const std::shared_ptr<const Graph>& graph, 
     const Recipe recipe = chooseRecipe(std::move(learner), referee, techniques, trying.part(0.2, 1));
 
     const Progress refining = progress.part(0.55, 0.7, "Refining weights");
-    Calibration calibration = Learner(graph, some, choices, refining.part(0, 0.2)).learn(recipe, refining.part(0.2, 1));
+    Calibration calibration =
+        Learner(graph, some, choices, refining.part(0, 0.2)).learn(recipe, refining.part(0.2, 0.7));
+    if (choices.settings.profile == Profile::Native)
+        calibration.nibbles = nibblesOf(calibration.graph, some, choices.settings, refining.part(0.7, 1));
     calibration.techniques = std::move(techniques);
     calibration.withholds = withholding.has_value();
     if (some.count < samples.count)

@@ -54,7 +54,7 @@ QFormat QFormat::of(const FileScale& file)
     return {file.bits, -exponent, file.isSigned, false, std::ldexp(file.scale, -exponent), file.zeroPoint};
 }
 
-QFormat QFormat::parse(std::string_view text)
+QFormat QFormat::parseFor(std::string_view text, bool ofWeights)
 {
     if (text.find('*') != std::string_view::npos)
         return parseScaled(text);
@@ -77,10 +77,10 @@ QFormat QFormat::parse(std::string_view text)
     if (bits == 32 && !isSigned)
         refuse("{} is unsigned, but a format of 32 bits has a sign, such as {}", text,
                QFormat{32, fraction - 1}.text());
-    if (bits != 8 && bits != 16 && bits != 32)
-        refuse("{} has {} bits{}, but a format must have 8, 16 or 32, such as {} or {}", text, bits,
-               isSigned ? " with its sign" : "", QFormat{8, fraction + 8 - bits, isSigned}.text(),
-               QFormat{16, fraction + 16 - bits, isSigned}.text());
+    if (bits != 8 && bits != 16 && bits != 32 && !(ofWeights && bits == 4))
+        refuse("{} has {} bits{}, but {}, such as {} or {}", text, bits, isSigned ? " with its sign" : "",
+               ofWeights ? "weights must have 4, 8 or 16" : "a format must have 8, 16 or 32",
+               QFormat{8, fraction + 8 - bits, isSigned}.text(), QFormat{16, fraction + 16 - bits, isSigned}.text());
     if (fraction < minFraction || fraction > maxFraction)
         refuse("{} is out of range: a format has between {} and {} fraction bits", text, minFraction, maxFraction);
     return {bits, fraction, isSigned};

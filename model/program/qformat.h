@@ -14,7 +14,7 @@ struct QFormat {
     static constexpr int minFraction = -40;
     static constexpr int maxFraction = 60;
 
-    int bits = 8; ///< 8, 16, or with a sign 32
+    int bits = 8; ///< 8, 16, or with a sign 32; weights may have 4
     int fraction = 7;
     bool isSigned = true;
     bool holdsIndices = false;
@@ -25,7 +25,9 @@ struct QFormat {
     static QFormat of(const FileScale& file);
     /// Reads "Q3.4" or "UQ3.5", "Q15" as CMSIS means it, and a scale as in "0.0474*(int8+18)". Refuses anything else,
     /// saying why.
-    static QFormat parse(std::string_view text);
+    static QFormat parse(std::string_view text) { return parseFor(text, false); }
+    /// Only weights may have 4 bits.
+    static QFormat parseFor(std::string_view text, bool ofWeights);
     std::string text() const;
     /// For people: the text, with only three digits of a scale.
     std::string label() const;

@@ -95,7 +95,7 @@ private:
     {
         std::string text = value.text();
         transfer(json, text);
-        value = text == QFormat::index().text() ? QFormat::index() : QFormat::parse(text);
+        value = text == QFormat::index().text() ? QFormat::index() : QFormat::parseFor(text, true);
     }
 
     void transferName(QJsonValue& json, auto& value, const auto& names)
@@ -159,6 +159,17 @@ bool isWidth(int bits)
     return bits == 8 || bits == 16;
 }
 
+bool isWeightWidth(int bits)
+{
+    return bits == 4 || isWidth(bits);
+}
+
+void requireTensorFormats(Json& json, const FormatMap& formats)
+{
+    for (const auto& [layer, format] : formats)
+        json.require(format.bits >= 8, "tensors of at least 8 bits");
+}
+
 void fields(Json& json, DataSource& source)
 {
     json("paths", source.paths);
@@ -187,7 +198,7 @@ void fields(Json& json, Settings& settings)
     json("per_tensor", settings.perTensor);
     json("bits_given", settings.activationBitsGiven);
     json("weight_bits_given", settings.weightBitsGiven);
-    json.require(isWidth(settings.activationBits) && isWidth(settings.weightBits) &&
+    json.require(isWidth(settings.activationBits) && isWeightWidth(settings.weightBits) &&
                      isWidth(settings.ioBits.value_or(8)),
                  "8 or 16 bits wide");
 }
@@ -195,6 +206,7 @@ void fields(Json& json, Settings& settings)
 void fields(Json& json, Overrides& overrides)
 {
     json("outputs", overrides.outputs);
+    requireTensorFormats(json, overrides.outputs);
     json("weights", overrides.weights);
     json("channel_shifts", overrides.channelShifts);
     for (const auto& [layer, shifts] : overrides.channelShifts)
@@ -205,9 +217,10 @@ void fields(Json& json, Overrides& overrides)
 void fields(Json& json, Tuning& tuning)
 {
     json("outputs", tuning.outputs);
+    requireTensorFormats(json, tuning.outputs);
     json("weight_bits", tuning.weightBits);
     for (const auto& [layer, bits] : tuning.weightBits)
-        json.require(isWidth(bits), "8 or 16 bits wide");
+        json.require(isWeightWidth(bits), "4, 8 or 16 bits wide");
 }
 
 void fields(Json& json, Choices& choices)
@@ -215,6 +228,7 @@ void fields(Json& json, Choices& choices)
     json("settings", choices.settings);
     json("overrides", choices.overrides);
     json("interface", choices.interface);
+    requireTensorFormats(json, choices.interface);
     json("tuning", choices.tuning);
 }
 
@@ -255,6 +269,7 @@ void fields(Json& json, CalibrationSetup& setup)
 void fields(Json& json, NodePlan& layer)
 {
     json("format", layer.format);
+    json.require(layer.format.bits >= 8, "a layer whose tensor has at least 8 bits");
     // One line for all channels keeps the file short and its diffs readable.
     std::string text = layer.weights.fractions.empty() ? ""
                                                        : fmt::format("{} bits, fraction bits {}", layer.weights.bits,
@@ -269,7 +284,8 @@ void fields(Json& json, NodePlan& layer)
     for (std::int16_t fraction = 0; words >> fraction;)
         layer.weights.fractions.push_back(fraction);
     const auto isFraction = [](int fraction) { return std::abs(fraction) < 200; };
-    json.require(isWidth(layer.weights.bits) && words.eof() && std::ranges::all_of(layer.weights.fractions, isFraction),
+    json.require(isWeightWidth(layer.weights.bits) && words.eof() &&
+                     std::ranges::all_of(layer.weights.fractions, isFraction),
                  "a layer whose weights read like \"8 bits, fraction bits 7 6\"");
 }
 

@@ -22,9 +22,11 @@ struct TensorStatistics {
 struct Refinement {
     /// The mean of the input under each weight, [groups][taps]: with it, any rounding's mean error moves into the bias.
     std::vector<float> meanInput;
-    /// 8-bit weights rounded with error feedback. They serve while the plan gives the channel this fraction.
+    /// Weights rounded with error feedback. They serve while the plan gives the channel these bits and this fraction.
+    int bits = 8;
     std::vector<int> fractions;
     std::vector<std::int8_t> kernel;
+
     /// Each channel's mean error in each of the tensor's candidate formats, [candidates][channels].
     std::vector<float> meanErrors;
 };
@@ -73,6 +75,7 @@ struct Calibration {
     int samples = 0; ///< with none, the tensors have only their possible ranges, and empty histograms
     std::vector<TensorStatistics> tensors; ///< by node
     std::vector<Refinement> refinements;   ///< by node; none unless the method was `auto`
+    std::vector<Refinement> nibbles;       ///< likewise, for weights of 4 bits, and without mean errors
     std::vector<NodeId> widePorts;         ///< inputs and outputs that `auto` found worth 16 bits
     std::vector<Technique> techniques;
     std::vector<Widening> widenings;
@@ -80,6 +83,13 @@ struct Calibration {
     Problems doubts;               ///< about the samples, each with its fix after a semicolon
     std::vector<KeptFormats> kept; ///< by node; none unless the method was `keep`
     double keepingGainDb = 0;      ///< `auto` on a quantized file: how much more faithful `keep` was on the samples
+
+    /// What serves a node's weights of that width; null if nothing does.
+    const Refinement* refinementFor(NodeId id, int weightBits) const
+    {
+        const std::vector<Refinement>& all = weightBits == 4 && !nibbles.empty() ? nibbles : refinements;
+        return all.empty() ? nullptr : &all[id];
+    }
 };
 
 } // namespace binpoint

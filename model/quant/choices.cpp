@@ -65,7 +65,7 @@ Choices withWeightFormat(Choices choices, const Graph& graph, const std::string&
     if (format && !format->isPlain())
         refuse("layer '{}': weights can only be pinned to a Q format, not to {}", layer, format->text());
     if (format && format->bits > 16)
-        refuse("layer '{}': weights have 8 or 16 bits, so they cannot be {}", layer, format->text());
+        refuse("layer '{}': weights have 4, 8 or 16 bits, so they cannot be {}", layer, format->text());
     const auto namesThem = [&](const auto& entry) {
         return mayName(graph[ids.front()], entry.first) && weightedNodes(graph, entry.first) == ids;
     };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace binpoint {
 namespace {
@@ -56,6 +57,22 @@ QFormat roomyFormat(const Histogram& histogram, int bits, bool isSigned)
 {
     const double headroom = bits / 8.0;
     return minMaxFormat(headroom * histogram.min, headroom * histogram.max, bits, isSigned || bits == 32);
+}
+
+/// So few integers are better spent on the many small weights than on the largest.
+int leastSquaresFraction(std::span<const float> weights, QFormat widest)
+{
+    const auto errorIn = [&](int fraction) {
+        const QFormat format{widest.bits, fraction};
+        double error = 0;
+        for (const float weight : weights)
+            error += std::pow(weight - format.real(std::max(format.quantize(weight), -format.highest())), 2);
+        return error;
+    };
+    int fraction = widest.fraction;
+    while (fraction + 1 < QFormat::maxFraction && errorIn(fraction + 1) < errorIn(fraction))
+        ++fraction;
+    return fraction;
 }
 
 } // namespace
@@ -147,6 +164,9 @@ std::vector<int> weightFractions(const Array& kernel, int bits)
         for (const float weight : std::span(kernel.values).subspan(first, depth))
             largest = std::max(largest, std::abs(weight));
         fractions.push_back(largest == 0 ? QFormat::maxFraction : minMaxFormat(0, largest, bits, true).fraction);
+        if (bits == 4 && largest > 0)
+            fractions.back() =
+                leastSquaresFraction(std::span(kernel.values).subspan(first, depth), {bits, fractions.back()});
     }
     return fractions;
 }

@@ -22,8 +22,8 @@ IntegerWeights integerWeights(const Node& node, const NodePlan& plan, QFormat in
         const Quantizer quantize(channelFormat);
         const double step = channelFormat.step();
         const std::int32_t lowest = plan.weightsUseLowest ? channelFormat.lowest() : -channelFormat.highest();
-        const bool hasRefined =
-            format.bits == 8 && !refinement.kernel.empty() && refinement.fractions[channel] == channelFormat.fraction;
+        const bool hasRefined = format.bits == refinement.bits && !refinement.kernel.empty() &&
+                                refinement.fractions[channel] == channelFormat.fraction;
         const std::size_t group = channel / (channels / groupCount(node));
         double bias = weights.bias[channel];
         for (std::size_t k = 0; k < depth; ++k) {
@@ -33,7 +33,7 @@ IntegerWeights integerWeights(const Node& node, const NodePlan& plan, QFormat in
             result.kernel.push_back(static_cast<std::int16_t>(integer));
             if (!refinement.meanInput.empty())
                 bias += (weight - integer * step) * refinement.meanInput[group * depth + k] -
-                        integer * step * inputDrift[group * width + k % width];
+                        (inputDrift.empty() ? 0 : integer * step * inputDrift[group * width + k % width]);
         }
         const double scaled = std::floor(bias / (input.step() * step) + 0.5);
         if (!(std::abs(scaled) < largestBias))

@@ -29,9 +29,9 @@ int bitsFor(int count)
 
 class Lowering {
 public:
-    Lowering(const Calibration& calibration, const Plan& plan, const Drifts& drifts, NodeId id)
-        : m_calibration(calibration), m_graph(*calibration.graph), m_plan(plan), m_drifts(drifts), m_id(id),
-          m_node(m_graph[id])
+    Lowering(const Calibration& calibration, const Plan& plan, bool refines, const Drifts& drifts, NodeId id)
+        : m_calibration(calibration), m_graph(*calibration.graph), m_plan(plan), m_refines(refines), m_drifts(drifts),
+          m_id(id), m_node(m_graph[id])
     {
     }
 
@@ -284,10 +284,10 @@ private:
     void lowerWeights()
     {
         const NodePlan& plan = m_plan.nodes[m_id];
-        IntegerWeights weights =
-            m_drifts.empty()
-                ? integerWeights(m_node, plan, operand(), {}, {})
-                : integerWeights(m_node, plan, operand(), m_calibration.refinements[m_id], m_drifts[m_node.inputs[0]]);
+        const Refinement* refinement = m_refines ? m_calibration.refinementFor(m_id, plan.weights.bits) : nullptr;
+        const Refinement none;
+        IntegerWeights weights = integerWeights(m_node, plan, operand(), refinement ? *refinement : none,
+                                                m_drifts.empty() ? std::vector<double>() : m_drifts[m_node.inputs[0]]);
         const std::size_t depth = weights.kernel.size() / weights.bias.size();
         m_arithmetic.rescales.by = Rescales::By::Channel;
         const auto unitOf = [&](std::size_t channel) { return operand().step() * weights.format(channel).step(); };
@@ -342,6 +342,7 @@ private:
     const Calibration& m_calibration;
     const Graph& m_graph;
     const Plan& m_plan;
+    bool m_refines;
     const Drifts& m_drifts; ///< none unless the refinements apply
     NodeId m_id;
     const Node& m_node;
@@ -353,11 +354,11 @@ private:
 Program lower(const Calibration& calibration, const Plan& plan, const Settings& settings,
               const Preprocessing& preprocessing)
 {
-    const bool refined = settings.method == Method::Auto && !calibration.refinements.empty();
-    const Drifts drifts = refined ? driftOf(calibration, plan) : Drifts{};
+    const bool refines = settings.method == Method::Auto;
+    const Drifts drifts = refines && !calibration.refinements.empty() ? driftOf(calibration, plan) : Drifts{};
     Program program{calibration.graph, {}, preprocessing, settings.profile};
     for (NodeId id = 0; id < calibration.graph->size(); ++id)
-        program.arithmetic.push_back(Lowering(calibration, plan, drifts, id).run());
+        program.arithmetic.push_back(Lowering(calibration, plan, refines, drifts, id).run());
     if (settings.profile == Profile::Nnom)
         nnom::adaptArithmetic(program, calibration, settings);
     return program;

@@ -16,7 +16,7 @@ using Severity = Problem::Severity;
 /// The most bits that a bias or a shift may take, so that the accumulator has room left for the products.
 int accumulatorRoom(int weightBits, QFormat input)
 {
-    return input.isLong() ? 58 : weightBits == 8 ? 30 : 46;
+    return input.isLong() ? 58 : weightBits <= 8 ? 30 : 46;
 }
 
 class Planner {
@@ -34,6 +34,9 @@ public:
             std::max({m_settings.activationBits, m_settings.weightBits, m_settings.ioBits.value_or(8)}) > 8)
             note(Severity::Error, "",
                  fmt::format("the {} profile has 8 bits only; use the native profile for 16", profileName()));
+        if (m_settings.weightBits == 4 && m_settings.profile != Profile::Native)
+            note(Severity::Error, "",
+                 fmt::format("the {} profile has no weights of 4 bits; use the native profile", profileName()));
         std::ranges::copy(frontEndErrors(m_graph, m_settings.profile), std::back_inserter(m_plan.problems));
         if (keeps())
             checkKeeping();
@@ -223,8 +226,9 @@ private:
             const Node& node = m_graph[id];
             const auto isTableOf = [&](NodeId reader) { return m_graph[reader].is<op::Gather, op::MatMul>(); };
             if (node.is<op::Constant>())
-                m_widths.push_back(std::max(std::ranges::any_of(m_readers[id], isTableOf) ? m_settings.weightBits : 16,
-                                            m_widened[id]));
+                m_widths.push_back(
+                    std::max(std::ranges::any_of(m_readers[id], isTableOf) ? std::max(m_settings.weightBits, 8) : 16,
+                             m_widened[id]));
             else if (node.is<op::Input>())
                 m_widths.push_back(portWidth(id));
             else
@@ -323,7 +327,7 @@ private:
                 note(Severity::Error, layer, fmt::format("weights are signed, so they cannot be {}", format.text()));
             else if (format.bits > 16)
                 note(Severity::Error, layer,
-                     fmt::format("weights have 8 or 16 bits, so they cannot be {}", format.text()));
+                     fmt::format("weights have 4, 8 or 16 bits, so they cannot be {}", format.text()));
             else if (pinnedNode(layer, format))
                 for (const NodeId id : ids)
                     pins[id] = layer;
@@ -361,11 +365,12 @@ private:
         const int bits = allowed(tuned == m_choices.tuning.weightBits.end()
                                      ? std::max(node.frontEnd ? 16 : m_settings.weightBits, m_widenedWeights[id])
                                      : tuned->second);
-        const bool refined = bits == 8 && m_settings.method == Method::Auto && !m_calibration.refinements.empty() &&
-                             !m_calibration.refinements[id].fractions.empty();
+        const Refinement* refinement =
+            m_settings.method == Method::Auto ? m_calibration.refinementFor(id, bits) : nullptr;
+        const bool refined = refinement && refinement->bits == bits && !refinement->fractions.empty();
         const bool isKept = keeps() && tuned == m_choices.tuning.weightBits.end();
         plan.weights = isKept ? m_calibration.kept[id].weights
-                              : WeightFormat{bits, refined ? m_calibration.refinements[id].fractions
+                              : WeightFormat{bits, refined ? refinement->fractions
                                                            : weightFractions(node.weights()->kernel, bits)};
         plan.weightsUseLowest = !plan.weights.scales.empty();
         std::vector<int>& fractions = plan.weights.fractions;

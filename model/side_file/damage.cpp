@@ -30,6 +30,9 @@ void checkRefinement(const Node& node, const TensorStatistics& tensor, const Ref
     require(refinement.meanInput.empty() || refinement.meanInput.size() == weights / channels * groupCount(node));
     require(refinement.kernel.empty() ? refinement.fractions.empty()
                                       : refinement.kernel.size() == weights && refinement.fractions.size() == channels);
+    require(refinement.bits == 8 || (refinement.bits == 4 && std::ranges::all_of(refinement.kernel, [](int weight) {
+                                         return std::abs(weight) < 8;
+                                     })));
 }
 
 void checkKept(const Node& node, const WeightFormat& weights)
@@ -55,15 +58,17 @@ void requireSound(const Calibration& calibration)
     const Graph& graph = *calibration.graph;
     if (const std::optional<std::string> fault = graphFault(graph))
         refuse("it is damaged: {}", *fault);
-    require(calibration.tensors.size() == graph.nodes.size() &&
-            (calibration.refinements.empty() || calibration.refinements.size() == graph.nodes.size()));
+    require(calibration.tensors.size() == graph.nodes.size());
+    for (const auto* refinements : {&calibration.refinements, &calibration.nibbles})
+        require(refinements->empty() || refinements->size() == graph.nodes.size());
     require(calibration.kept.empty() || calibration.kept.size() == graph.nodes.size());
     for (NodeId id = 0; id < graph.size(); ++id) {
         if (!calibration.kept.empty())
             checkKept(graph[id], calibration.kept[id].weights);
         checkStatistics(graph[id], calibration.tensors[id]);
-        if (!calibration.refinements.empty())
-            checkRefinement(graph[id], calibration.tensors[id], calibration.refinements[id]);
+        for (const auto* refinements : {&calibration.refinements, &calibration.nibbles})
+            if (!refinements->empty())
+                checkRefinement(graph[id], calibration.tensors[id], (*refinements)[id]);
     }
     for (const NodeId id : calibration.widePorts)
         require(id >= 0 && id < graph.size());

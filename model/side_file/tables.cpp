@@ -41,6 +41,7 @@ public:
         pair(ours.samples, table.samples);
         pair(ours.tensors, table.tensors);
         pair(ours.refinements, table.refinements);
+        pair(ours.nibbles, table.nibbles);
         pair(ours.widePorts, table.wide_ports);
         pair(ours.techniques, table.techniques);
         pair(ours.widenings, table.widenings);
@@ -293,6 +294,7 @@ private:
     void map(Refinement& ours, stored::RefinementT& table)
     {
         pair(ours.meanInput, table.mean_input);
+        pair(ours.bits, table.bits);
         pair(ours.fractions, table.fractions);
         pair(ours.kernel, table.kernel);
         pair(ours.meanErrors, table.mean_errors);

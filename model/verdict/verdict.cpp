@@ -198,7 +198,7 @@ Verdict verdictWithoutSamples(const Project& project)
                            plan.format.lowestReal() > kept.format.lowestReal() + slack ||
                            plan.format.highestReal() < kept.format.highestReal() - slack;
         const bool weightsLose =
-            plan.weightsPinned && (plan.weights.bits == 8 ||
+            plan.weightsPinned && (plan.weights.bits <= 8 ||
                                    widestFormat(plan.weights).integerBits() < widestFormat(kept.weights).integerBits());
         if (!(plan.pinned && loses) && !weightsLose)
             continue;

@@ -1,7 +1,7 @@
 /* Runs an exported model on samples, and writes out all that it computes.
  *
  * Input: the weights if they are external, the number of samples, and then their raw values as floats.
- * Output, for each sample: with a trace, each layer's elements and instructions; the outputs; and the run's
+ * Output, for each sample: with a trace, each layer's or row's elements and instructions; the outputs; and the run's
  * instructions and stack. If it streams, the input goes on with a number of hops and their elements, and the output
  * with each push's result, instructions and new outputs. At the end: the self-test's result, and how many guard bytes have changed. */
 #include "board.h"
@@ -48,16 +48,39 @@ void harnessTrace(const model_layer_t *layer)
     layerStart = boardClock();
 }
 
+//@if byRows
+static model_input_t picture[MODEL_INPUT_ROWS][MODEL_INPUT_ROW_SIZE];
+
+static void readRow(void *user, int row, model_input_t *to)
+{
+    int *next = (int *)user;
+    memcpy(to, picture[*next], sizeof picture[0]); /* so a row out of turn shows as a wrong input */
+    *next = (row + 1) % MODEL_INPUT_ROWS;
+}
+
+static void run(void)
+{
+    int next = 0;
+    model_run_rows(&memory.arena, readRow, &next);
+}
+//@else
 static void run(void)
 {
     model_run(&memory.arena);
 }
+//@end
 
 static void runSample(void)
 {
     uint32_t instructions;
     uint32_t stackBytes;
+//@if byRows
+    boardRead(values, MODEL_INPUT_SIZE * sizeof(float));
+    for (int row = 0; row < MODEL_INPUT_ROWS; ++row)
+        model_convert_row(row, values + row * MODEL_INPUT_ROW_SIZE, picture[row]);
+//@else
     $setInputs
+//@end
     boardMeasure(run, &instructions, &stackBytes);
     $writeOutputs
     writeWord(instructions);

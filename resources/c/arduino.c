@@ -18,6 +18,15 @@ includes=$header
 
 static model_arena_t arena;
 
+//@if byRows
+// Put your camera's next row here. With raw values, model_convert_row_u8 also preprocesses them.
+static void readRow(void *, int, model_input_t *to)
+{
+    for (long i = 0; i < MODEL_INPUT_ROW_SIZE; ++i)
+        to[i] = 0;
+}
+
+//@end
 void setup()
 {
     Serial.begin(115200);
@@ -28,6 +37,10 @@ void setup()
 
 void loop()
 {
+//@if byRows
+    const unsigned long start = micros();
+    model_run_rows(&arena, readRow, nullptr);
+//@else
     // Put your sensor's readings here. With an array of raw values, model_set_input also preprocesses them.
 //@if streams
     static model_input_t hop[MODEL_HOP_SIZE];
@@ -41,6 +54,7 @@ void loop()
 
     const unsigned long start = micros();
     model_run(&arena);
+//@end
 //@end
     const unsigned long elapsed = micros() - start;
 

@@ -102,3 +102,47 @@ static void $name(const int16_t *column, const int8_t *weights, model_i32_t *sum
     }
 }
 #endif
+
+//@ MODEL_HALVES
+#if MODEL_THUMB && !defined(__ARM_BIG_ENDIAN)
+#define MODEL_HALVES 1
+#else
+#define MODEL_HALVES 0
+#endif
+
+//@ MODEL_HALVES_WORD MODEL_HALVES_PAIR MODEL_HALVES_STEP
+/* Two taps of two pixels, by the weights in r6 and r7. Both pixels' two products fit the halves of one word. `whole` adds
+ * up those words, and `high` their high halves, where the carry makes up for what a negative low half has borrowed. */
+#define MODEL_HALVES_WORD(whole, high) \
+    "ldmia r0!, {r4, r5}\n muls r4, r7, r4\n muls r5, r6, r5\n adds r4, r4, r5\n" \
+    "add " #whole ", r4\n asrs r4, r4, #16\n adcs " #high ", r4\n"
+#define MODEL_HALVES_PAIR MODEL_HALVES_WORD(r8, r2) MODEL_HALVES_WORD(r9, r3)
+#define MODEL_HALVES_STEP \
+    "ldmia r1!, {r6}\n mov r10, r6\n sxtb r7, r6\n lsls r6, r6, #16\n asrs r6, r6, #24\n" MODEL_HALVES_PAIR \
+    "mov r6, r10\n lsls r7, r6, #8\n asrs r7, r7, #24\n asrs r6, r6, #24\n" MODEL_HALVES_PAIR
+
+//@ multiply-halves
+/* Four pixels by one channel at a time, over $depth taps, with two products in each multiplication. */
+#if MODEL_HALVES
+MODEL_ASSEMBLY void $name(MODEL_IN_REGISTER const int16_t *columns, MODEL_IN_REGISTER const int8_t *weights,
+    MODEL_IN_REGISTER model_i32_t *sums, MODEL_IN_REGISTER int tiles)
+{
+    __asm volatile(MODEL_SAVE_REGISTERS
+        "lsls r3, #4\n adds r3, r2\n mov lr, r3\n mov r12, r2\n" /* the sums, and their end */
+        MODEL_SET(r3, "$depth") "lsls r3, #3\n adds r3, r0\n mov r11, r3\n push {r0, r1}\n" /* the columns' end */
+        "1: ldr r0, [sp]\n movs r2, #0\n movs r3, #0\n mov r8, r2\n mov r9, r2\n"
+        ".rept 1 + $rest\n" MODEL_HALVES_STEP ".endr\n"
+//@if rounds
+        "2: .rept $unroll\n" MODEL_HALVES_STEP ".endr\n cmp r0, r11\n beq 3f\n b 2b\n"
+//@end
+        "3: lsls r4, r2, #16\n mov r5, r8\n subs r4, r5, r4\n mov r5, r2\n"
+        "lsls r6, r3, #16\n mov r7, r9\n subs r6, r7, r6\n mov r7, r3\n"
+        "mov r2, r12\n stmia r2!, {r4-r7}\n mov r12, r2\n cmp r2, lr\n beq 4f\n b 1b\n"
+        "4: add sp, #8\n" MODEL_RETURN);
+}
+#else
+static void $name(const int16_t *columns, const int8_t *weights, model_i32_t *sums, int tiles)
+{
+    model_multiply_halves(columns, weights, sums, tiles * $channels, $channels, $stepTaps, $depth);
+}
+#endif

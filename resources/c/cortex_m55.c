@@ -352,3 +352,15 @@ MODEL_INLINE void model_lanes_store_$T($type *y, model_lanes_t x)
 #else
 $portable
 #endif
+
+//@ model_unpack_words
+#if MODEL_HELIUM
+MODEL_INLINE void model_unpack_words(model_i32_t *weights, const model_i32_t *packed)
+{
+    const uint8x16_t pairs = vreinterpretq_u8_s32(vldrwq_s32(packed));
+    vstrwq_s32(weights, vreinterpretq_s32_u8(vsubq_n_u8(vandq_u8(pairs, vdupq_n_u8(15)), 8)));
+    vstrwq_s32(weights + 4, vreinterpretq_s32_u8(vsubq_n_u8(vshrq_n_u8(pairs, 4), 8)));
+}
+#else
+$portable
+#endif

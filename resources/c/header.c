@@ -18,8 +18,12 @@
  *     model_set_weights(&arena, blob, bytes);
 //@end
  *     model_reset(&arena);
+//@if byRows
+ *     model_run_rows(&arena, read_row, user);
+//@else
  *     model_set_input(&arena, values);
  *     model_run(&arena);
+//@end
  *     model_get_output(&arena, results);
  */
 #ifndef MODEL_H_INCLUDED
@@ -58,15 +62,18 @@ int model_set_weights(model_arena_t *arena, const void *blob, size_t bytes);
 //@end
 /* Call it once before the first run. It clears recurrent state. */
 void model_reset(model_arena_t *arena);
+//@if !byRows
 /* A run may overwrite the inputs. The outputs last until an input is written. */
 void model_run(model_arena_t *arena);
+//@end
 /* Returns 0 when this build computes what the simulator did. It leaves the model reset. */
 int model_self_test(model_arena_t *arena);
 
 $declarations
 
 /* Define MODEL_TRACE(layer) for the implementation, and a run calls it with a pointer to this after each layer.
- * Or define MODEL_TRACE_PRINT(line) to get the lines of a log that Binpoint can check. */
+ * Or define MODEL_TRACE_PRINT(line) to get the lines of a log that Binpoint can check.
+ * With either, define MODEL_CYCLES() as a 32-bit counter that counts up, and each layer is timed. */
 typedef struct model_layer {
     const char *name;
     const char *format;
@@ -76,6 +83,8 @@ typedef struct model_layer {
     int32_t count;      /* of elements */
     int32_t row, pitch; /* element i is number i / row * pitch + i % row at `values` */
     const void *values;
+    int32_t first;      /* layers that run row by row are traced so: the number of this row's first element */
+    uint32_t cycles;
 } model_layer_t;
 
 #ifdef __cplusplus
@@ -141,6 +150,9 @@ $code
 $arrays
 
 //@end
+/* Where each tensor and each scratch array lies in the arena, in bytes. */
+$offsets
+
 //@if kernels
 $kernels
 
@@ -202,63 +214,98 @@ static char *model_hex(char *text, uint32_t value, int digits)
 }
 
 /* A line is bp:PLAN:LAYER:STEP:FIRST_ELEMENT:BYTES:CHECK, all in hex. */
+static char *model_start_line(char *line, const model_layer_t *layer, uint32_t first)
+{
+    const uint32_t fields[4] = {MODEL_PLAN_HASH, (uint32_t)layer->index, (uint32_t)layer->step, first};
+    char *end = line + 3;
+    for (int field = 0; field < 4; ++field) {
+        int digits = 1;
+        while (digits < 8 && fields[field] >> (4 * digits) != 0)
+            ++digits;
+        end = model_hex(end, fields[field], digits);
+        *end++ = ':';
+    }
+    return end;
+}
+
+static void model_print_line(char *line, char *end)
+{
+    uint32_t check = 0;
+    for (const char *c = line; c != end; ++c)
+        check = check * 31 + (uint8_t)*c;
+    *end++ = ':';
+    *model_hex(end, check, 4) = '\0';
+    MODEL_TRACE_PRINT(line);
+}
+
 static void model_log(const model_layer_t *layer)
 {
+    char line[112] = "bp:";
     for (int32_t i = 0; i < layer->count;) {
-        const uint32_t fields[4] = {MODEL_PLAN_HASH, (uint32_t)layer->index, (uint32_t)layer->step, (uint32_t)i};
-        char line[112] = "bp:";
-        char *end = line + 3;
-        uint32_t check = 0;
-        for (int field = 0; field < 4; ++field) {
-            int digits = 1;
-            while (digits < 8 && fields[field] >> (4 * digits) != 0)
-                ++digits;
-            end = model_hex(end, fields[field], digits);
-            *end++ = ':';
-        }
+        char *end = model_start_line(line, layer, (uint32_t)(layer->first + i));
         for (int bytes = 0; bytes < 32 && i < layer->count; bytes += layer->bytes, ++i) {
             const int32_t place = (i / layer->row * layer->pitch + i % layer->row) * layer->bytes;
             for (int byte = 0; byte < layer->bytes; ++byte)
                 end = model_hex(end, ((const uint8_t *)layer->values)[place + byte], 2);
         }
-        for (const char *c = line; c != end; ++c)
-            check = check * 31 + (uint8_t)*c;
-        *end++ = ':';
-        *model_hex(end, check, 4) = '\0';
-        MODEL_TRACE_PRINT(line);
+        model_print_line(line, end);
     }
+#ifdef MODEL_CYCLES
+    model_print_line(line, model_hex(model_start_line(line, layer, 0xffffffffu), layer->cycles, 8));
+#endif
 }
 #endif
 
 #ifdef MODEL_TRACE
+#ifdef MODEL_CYCLES
+static uint32_t model_layer_start;
+#endif
+
 static void model_done(const model_arena_t *arena, int index, int step)
 {
+#ifdef MODEL_CYCLES
+    const uint32_t cycles = index == 0 ? 0 : (uint32_t)(MODEL_CYCLES()) - model_layer_start;
+#else
+    const uint32_t cycles = 0;
+#endif
     static const struct {
         const char *name, *format;
         int32_t bytes, count, row, pitch, offset;
 //@if rings
         int32_t cursor; /* where a cache keeps how far it has slid, or -1 */
 //@end
+//@if fused
+        int32_t rows, held; /* where it runs row by row, the step is the row */
+//@end
     } layers[] = {
         $layerTable
     };
-//@if rings
-    const int32_t slid = layers[index].cursor < 0 ? 0 : arena->i32[layers[index].cursor] * layers[index].bytes;
-//@end
-    const model_layer_t layer = {layers[index].name, layers[index].format, index, step, (int)layers[index].bytes,
-                                 layers[index].count, layers[index].row, layers[index].pitch,
-//@if rings
-                                 arena->u8 + layers[index].offset + slid};
-//@else
-                                 arena->u8 + layers[index].offset};
-//@end
+    model_layer_t layer = {layers[index].name, layers[index].format, index, step, (int)layers[index].bytes,
+                           layers[index].count, layers[index].row, layers[index].pitch,
+                           arena->u8 + layers[index].offset, 0, cycles};
     const model_layer_t *const finished = &layer;
+//@if rings
+    if (layers[index].cursor >= 0)
+        layer.values = (const uint8_t *)layer.values + arena->i32[layers[index].cursor] * layer.bytes;
+//@end
+//@if fused
+    if (layers[index].rows > 1) {
+        const int32_t slot = step < layers[index].held ? step : layers[index].held - 1;
+        layer.count /= layers[index].rows;
+        layer.first = step * layer.count;
+        layer.step = 0;
+        layer.values = (const uint8_t *)layer.values + slot * layer.count * layer.bytes;
+    }
+//@end
     (void)finished;
     MODEL_TRACE(finished);
+#ifdef MODEL_CYCLES
+    model_layer_start = (uint32_t)(MODEL_CYCLES());
+#endif
 }
 #define MODEL_DONE(index, step) model_done(arena, index, step)
 #else
-#define MODEL_DONE(index, step) (void)0
+#define MODEL_DONE(index, step) (void)(step)
 #endif
 
 void model_reset(model_arena_t *arena)
@@ -270,7 +317,11 @@ void model_reset(model_arena_t *arena)
 //@end
 }
 
+//@if byRows
+void model_run_rows(model_arena_t *arena, void (*read_row)(void *user, int row, model_input_t *to), void *user)
+//@else
 void model_run(model_arena_t *arena)
+//@end
 {
 //@if !computes
     (void)arena;
@@ -289,6 +340,20 @@ void model_run(model_arena_t *arena)
 #define MODEL_INPUT_SCALE$n $scale
 #define MODEL_INPUT_ZERO_POINT$n $zeroPoint
 typedef $type model_input${n}_t;
+//@if rows
+#define MODEL_INPUT_ROWS $rows
+#define MODEL_INPUT_ROW_SIZE (MODEL_INPUT_SIZE / MODEL_INPUT_ROWS)
+/* A run asks for each row once, from the top. Write its preprocessed elements to `to`. The outputs last until the next run. */
+void model_run_rows(model_arena_t *arena, void (*read_row)(void *user, int row, model_input_t *to), void *user);
+/* These take a row of raw values, and preprocess them. */
+void model_convert_row(int row, const float *values, model_input_t *input);
+void model_convert_row_u8(int row, const uint8_t *values, model_input_t *input);
+void model_convert_row_i16(int row, const int16_t *values, model_input_t *input);
+//@if from_camera
+/* Two bytes for each pixel, as red, green and blue from 0 to 255. Most cameras send the high byte first. */
+void model_convert_row_rgb565(int row, const void *pixels, int high_byte_first, model_input_t *input);
+//@end
+//@else
 /* These take raw values, and preprocess them. */
 void model_set_input$n(model_arena_t *arena, const float *values);
 void model_set_input_u8$n(model_arena_t *arena, const uint8_t *values);
@@ -304,8 +369,33 @@ void model_set_input_rgb565$n(model_arena_t *arena, const void *pixels, int high
 /* Or write preprocessed elements here. */
 //@end
 model_input${n}_t *model_input$n(model_arena_t *arena);
+//@end
 
 //@ define_input
+//@if rows
+void model_convert_row(int row, const float *values, model_input_t *input)
+{
+    $from_f32
+}
+
+void model_convert_row_u8(int row, const uint8_t *values, model_input_t *input)
+{
+    $from_u8
+}
+
+void model_convert_row_i16(int row, const int16_t *values, model_input_t *input)
+{
+    $from_i16
+}
+//@if from_camera
+
+void model_convert_row_rgb565(int row, const void *pixels, int high_byte_first, model_input_t *input)
+{
+    const uint8_t *bytes = (const uint8_t *)pixels;
+    $from_camera
+}
+//@end
+//@else
 model_input${n}_t *model_input$n(model_arena_t *arena)
 {
     return $pointer;
@@ -336,6 +426,7 @@ void model_set_input_rgb565$n(model_arena_t *arena, const void *pixels, int high
     model_input${n}_t *input = model_input$n(arena);
     $from_camera
 }
+//@end
 //@end
 
 //@ declare_first_input
@@ -476,6 +567,24 @@ const model_output_t *model_output(const model_arena_t *arena) { return model_ou
 void model_get_output(const model_arena_t *arena, float *values) { model_get_output_0(arena, values); }
 
 //@ self_test
+//@if rowNoise
+typedef struct {
+    uint32_t *seed;
+    int divisor;
+} model_noise_t;
+
+static void model_noise_row(void *user, int row, model_input_t *to)
+{
+    const model_noise_t *noise = (const model_noise_t *)user;
+    (void)row;
+    for (int i = 0; i < MODEL_INPUT_ROW_SIZE; ++i) {
+        const uint32_t seed = *noise->seed * 1664525u + 1013904223u;
+        *noise->seed = seed;
+        to[i] = (model_input_t)(($rowNoise) / noise->divisor)$firstScale;
+    }
+}
+
+//@end
 /* Runs the model on loud and then on quiet noise, and compares sums of its outputs and constants with Binpoint's. */
 int model_self_test(model_arena_t *arena)
 {
@@ -490,8 +599,13 @@ int model_self_test(model_arena_t *arena)
 //@end
     model_reset(arena);
     for (int divisor = 1; divisor <= $divisor; divisor *= $divisor) {
+//@if rowNoise
+        model_noise_t noise = {&seed, divisor};
+        model_run_rows(arena, model_noise_row, &noise);
+//@else
         $inputs
         model_run(arena);
+//@end
         $outputs
     }
     model_reset(arena);
@@ -500,7 +614,7 @@ int model_self_test(model_arena_t *arena)
     for (int hop = 0; hop < MODEL_HOPS_TO_FILL; ++hop) {
         for (int i = 0; i < MODEL_HOP_SIZE; ++i) {
             seed = seed * 1664525u + 1013904223u;
-            model_hop(arena)[i] = (model_input_t)(($pushNoise) / $divisor)$pushScale;
+            model_hop(arena)[i] = (model_input_t)(($pushNoise) / $divisor)$firstScale;
         }
         checksum += (uint32_t)model_advance(arena);
     }

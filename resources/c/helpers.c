@@ -22,6 +22,14 @@
 #define MODEL_ALIGNED(bytes)
 #endif
 
+//@ MODEL_UNROLL
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 8 && !defined(__AVR__)
+#define MODEL_PRAGMA(text) _Pragma(#text)
+#define MODEL_UNROLL(times) MODEL_PRAGMA(GCC unroll times)
+#else
+#define MODEL_UNROLL(times)
+#endif
+
 //@ model_clamp
 MODEL_INLINE int32_t model_clamp(int32_t value, int32_t low, int32_t high)
 {
@@ -100,20 +108,41 @@ static int64_t model_quotient(int64_t a, int64_t b)
     return a / b - (a % b != 0 && (a < 0) != (b < 0));
 }
 
-//@ model_square_root
-/* Rounds down. */
-static int64_t model_square_root(int64_t value)
+//@ model_long_root
+/* Rounds down. The value is at least 2^60 and below 2^62. */
+static uint32_t model_long_root(int64_t value)
 {
-    int64_t root = 0;
-    for (int64_t bit = (int64_t)1 << 60; bit != 0; bit >>= 2) {
-        const int64_t trial = root + bit;
-        root >>= 1;
-        if (value >= trial) {
-            value -= trial;
-            root += bit;
-        }
-    }
+    const uint32_t top = (uint32_t)(value >> 30);
+    uint32_t root = (top >> 17) + 32768; /* Newton's steps come down to the top's root from here */
+    for (uint32_t next = (root + top / root) / 2; next < root; next = (root + top / root) / 2)
+        root = next;
+    root = (root << 15) + (((top - root * root) << 14) + (((uint32_t)value & 0x3FFFFFFFu) >> 16)) / root;
+    while ((uint64_t)root * root > (uint64_t)value)
+        --root;
     return root;
+}
+
+//@ model_nibble
+/* Weights of 4 bits lie two in a byte, each with 8 added. */
+MODEL_INLINE int32_t model_nibble(uint8_t pair, int32_t index)
+{
+    return (int32_t)((index & 1) != 0 ? pair >> 4 : pair & 15) - 8;
+}
+
+//@ model_drop_row
+/* Moves the rows of a line buffer up by one. */
+MODEL_KERNEL void model_drop_row(void *rows, int row_bytes, int kept_bytes)
+{
+    if (row_bytes % 4 == 0) {
+        model_i32_t *to = (model_i32_t *)rows;
+        const model_i32_t *from = to + row_bytes / 4;
+        MODEL_UNROLL(8)
+        for (int i = 0; i < kept_bytes / 4; ++i)
+            to[i] = from[i];
+    } else {
+        for (int i = 0; i < kept_bytes; ++i)
+            ((uint8_t *)rows)[i] = ((uint8_t *)rows)[i + row_bytes];
+    }
 }
 
 //@ model_look_up_$T

@@ -155,3 +155,124 @@ MODEL_INLINE void model_gather_words_fill_$T(model_i32_t *column, int taps, int3
     for (int i = 0; i < taps; ++i)
         column[i * 4] = value;
 }
+
+//@ model_halves_$T
+/* Two pixels share each word. A word of two taps is followed by that of the other two pixels. Bytes count from 0 here. */
+MODEL_INLINE void model_halves_$T(int16_t *column, int tap, const $type *x, int count)
+{
+    if ((tap & 1) == 0) {
+        int16_t *to = column + tap * 4;
+        for (const $type *end = x + (count & ~7); x != end; x += 8, to += 32) {
+            MODEL_UNROLL(8)
+            for (int i = 0; i < 8; ++i)
+                to[i / 2 * 8 + i % 2 * 2] = (int16_t)(x[i] - ($lowest));
+        }
+        tap += count & ~7;
+        count &= 7;
+    }
+    for (const int end = tap + count; tap < end; ++tap)
+        column[(tap & ~1) * 4 + (tap & 1) * 2] = (int16_t)(*x++ - ($lowest));
+}
+
+//@ model_halves_fill_$T
+MODEL_INLINE void model_halves_fill_$T(int16_t *column, int taps, int value)
+{
+    MODEL_UNROLL(2)
+    for (int i = 0; i < taps * 4; i += 8)
+        column[i] = column[i + 2] = (int16_t)(value + 128);
+}
+
+//@ model_centre_halves
+/* Each word becomes its low pixel plus 65536 times its high one, both from -128 to 127. */
+MODEL_KERNEL void model_centre_halves(int16_t *columns, int elements)
+{
+#if MODEL_HALVES
+    model_i32_t *word = (model_i32_t *)(void *)columns;
+    for (const model_i32_t *end = word + elements / 2; word != end; word += 4) {
+        MODEL_UNROLL(4)
+        for (int i = 0; i < 4; ++i)
+            word[i] = (int32_t)((uint32_t)word[i] - 0x00800080u);
+    }
+#else
+    for (int i = 0; i < elements; ++i)
+        columns[i] = (int16_t)((columns[i] & 255) - 128);
+#endif
+}
+
+//@ model_multiply_halves
+MODEL_INLINE void model_multiply_halves(const int16_t *columns, const int8_t *weights, model_i32_t *sums, int channels,
+    int tile_channels, int step_taps, int depth)
+{
+    for (int i = 0; i < channels * 4; ++i) {
+        const int8_t *w = weights + i / 4 / tile_channels * tile_channels * depth + i / 4 % tile_channels * step_taps;
+        int32_t sum = 0;
+        for (int tap = 0; tap < depth; ++tap)
+            sum += columns[tap / 2 * 8 + i % 4 / 2 * 4 + tap % 2 * 2 + i % 2] *
+                   w[tap / step_taps * step_taps * tile_channels + tap % step_taps];
+        sums[i] = sum;
+    }
+}
+
+//@ model_window_t model_column_t model_window model_column model_column_dot
+/* A channel's 3x3 weights, by column and then by row, and three inputs that lie one above the other. */
+typedef struct {
+    int32_t weights[3][3];
+} model_window_t;
+
+typedef struct {
+    int32_t top, middle, bottom;
+} model_column_t;
+
+MODEL_INLINE model_window_t model_window(const int8_t *w)
+{
+    const model_window_t window = {{{w[0], w[2], w[5]}, {w[1], w[3], w[7]}, {w[4], w[6], w[8]}}};
+    return window;
+}
+
+MODEL_INLINE model_column_t model_column(int32_t top, int32_t middle, int32_t bottom)
+{
+    const model_column_t column = {top, middle, bottom};
+    return column;
+}
+
+MODEL_INLINE int32_t model_column_dot(int32_t sum, model_column_t x, model_window_t window, int k)
+{
+    return sum + x.top * window.weights[k][0] + x.middle * window.weights[k][1] + x.bottom * window.weights[k][2];
+}
+
+//@ model_unpack_$T
+/* Of 32 weights of 4 bits, the first 16 lie in the low halves of 16 bytes and the others in the high ones, each with 8 added. */
+MODEL_KERNEL void model_unpack_$T($type *weights, const uint8_t *packed, int count)
+{
+    for (const $type *end = weights + count; weights != end; weights += 32, packed += 16) {
+//@if byte
+        model_unpack_words((model_i32_t *)(void *)weights, (const model_i32_t *)(const void *)packed);
+//@else
+        for (int i = 0; i < 16; ++i) {
+            weights[i] = ($type)((packed[i] & 15) - 8);
+            weights[i + 16] = ($type)((packed[i] >> 4) - 8);
+        }
+//@end
+    }
+}
+
+//@ model_unpack_words
+MODEL_INLINE void model_unpack_words(model_i32_t *weights, const model_i32_t *packed)
+{
+    const model_lanes_t words = model_lanes_i32(packed);
+    weights[0] = model_less_eight((uint32_t)words.a & 0x0F0F0F0Fu);
+    weights[1] = model_less_eight((uint32_t)words.b & 0x0F0F0F0Fu);
+    weights[2] = model_less_eight((uint32_t)words.c & 0x0F0F0F0Fu);
+    weights[3] = model_less_eight((uint32_t)words.d & 0x0F0F0F0Fu);
+    weights[4] = model_less_eight((uint32_t)words.a >> 4 & 0x0F0F0F0Fu);
+    weights[5] = model_less_eight((uint32_t)words.b >> 4 & 0x0F0F0F0Fu);
+    weights[6] = model_less_eight((uint32_t)words.c >> 4 & 0x0F0F0F0Fu);
+    weights[7] = model_less_eight((uint32_t)words.d >> 4 & 0x0F0F0F0Fu);
+}
+
+//@ model_less_eight
+/* From each of four bytes that are at most 15. */
+MODEL_INLINE int32_t model_less_eight(uint32_t bytes)
+{
+    return (int32_t)((bytes + 0x78787878u) ^ 0x80808080u);
+}

@@ -98,7 +98,7 @@ private slots:
         user->showTab("Memory");
         user->type(user->find("RAM budget"), "20");
         QTest::keyClick(QApplication::focusWidget(), Qt::Key_Z, Qt::ControlModifier);
-        QVERIFY(!ExportSettings::of(user->project()).maxRamBytes);
+        QVERIFY(!ExportSettings::of(user->project()).options.maxRamBytes);
     }
 
     void typingReachesAllSelectedRowsFromAnyColumn()

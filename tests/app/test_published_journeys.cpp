@@ -55,7 +55,7 @@ private slots:
         user->choose("Board", "Arduino Uno");
         QCOMPARE(user->find<QComboBox>("Export target").currentText(), "AVR");
         user->click("Export");
-        QCOMPARE(ExportSettings::of(user->project()).maxRamBytes, 2048);
+        QCOMPARE(ExportSettings::of(user->project()).options.maxRamBytes, 2048);
         QVERIFY(user->contents("case/export/model/src/model.c").find("PROGMEM") != std::string::npos);
     }
 

@@ -79,7 +79,7 @@ private slots:
         QVERIFY(settings.storedIn(fresh).exportOptions.empty());
         settings.options = {ExportFormat::Nnom, Target::CortexM0, "other", true, true, Optimize::Size, Layout::Chw};
         settings.folder = "/projects/firmware";
-        settings.maxRamBytes = 4096;
+        settings.options.maxRamBytes = 4096;
         const Project stored = settings.storedIn(fresh);
         QVERIFY(ExportSettings::of(stored) == settings);
         QCOMPARE(stored.exportOptions.at("output"), "../firmware");
@@ -95,7 +95,7 @@ private slots:
         for (const Board& board : {*findBoard("uno"), own}) {
             ExportSettings settings = ExportSettings::of(fresh);
             settings.setBoard(board);
-            QVERIFY(settings.options.target == board.target && settings.maxRamBytes == board.ramBytes);
+            QVERIFY(settings.options.target == board.target && settings.options.maxRamBytes == board.ramBytes);
             settings.maxFlashBytes = 20'000;
             QVERIFY(ExportSettings::of(settings.storedIn(fresh)) == settings);
             settings.setTarget(Target::Simd);

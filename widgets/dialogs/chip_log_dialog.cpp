@@ -4,9 +4,11 @@
 #include "model/base/limits.h"
 #include "widgets/look/text.h"
 #include "widgets/parts/file_choosers.h"
+#include "widgets/parts/table.h"
 
 #include <QCheckBox>
 #include <QPlainTextEdit>
+#include <cmath>
 
 namespace binpoint::ui {
 
@@ -19,7 +21,8 @@ ChipLogDialog::ChipLogDialog(Workspace& workspace, QWidget* parent)
       m_log(named(new QPlainTextEdit, tr("Serial log"))),
       m_ranSamples(named(new QCheckBox(tr("The firmware ran samples from this project's data: check its input too")),
                          tr("Check the input"))),
-      m_finding(named(paragraph(), tr("Finding"))), m_cause(named(paragraph(), tr("Cause"))), m_job(workspace.jobs())
+      m_finding(named(paragraph(), tr("Finding"))), m_cause(named(paragraph(), tr("Cause"))),
+      m_times(new Table(tr("Cycles by layer"))), m_job(workspace.jobs())
 {
     m_log->setFont(codeFont());
     m_log->setLineWrapMode(QPlainTextEdit::NoWrap);
@@ -30,7 +33,8 @@ ChipLogDialog::ChipLogDialog(Workspace& workspace, QWidget* parent)
     m_finding->setFont(scaledFont(1, QFont::DemiBold));
     QPushButton* fromFile = button(tr("Check a file…"));
     QPushButton* start = primaryButton(tr("Check"));
-    setContent(column({{m_log, 1}, m_ranSamples, m_finding, m_cause}), fromFile, tr("Close"), start);
+    setContent(column({{m_log, 1}, m_ranSamples, m_finding, m_cause, {m_times, 1}}), fromFile, tr("Close"), start);
+    m_times->hide();
     resize(720, 500);
     showOutcomeIn(m_finding, m_job);
 
@@ -47,6 +51,7 @@ void ChipLogDialog::check(std::function<std::string()> readLog)
     const auto revision = m_workspace.revision();
     setMessage(m_finding, tr("Checking…"), Tone::Muted);
     m_cause->clear();
+    m_times->hide();
     m_job.start(
         tr("Checking the log"),
         [revision, readLog = std::move(readLog),
@@ -57,9 +62,26 @@ void ChipLogDialog::check(std::function<std::string()> readLog)
         [this, revision](const LogVerdict& verdict) {
             setMessage(m_finding, toQt(verdict.finding), verdict.passed() ? Tone::Good : Tone::Bad);
             setMessage(m_cause, toQt(verdict.cause), Tone::Normal);
+            showTimes(revision->graph(), verdict.times);
             if (verdict.firstLayer)
                 m_workspace.selectLayer((*revision->graph())[*verdict.firstLayer].name);
         });
+}
+
+void ChipLogDialog::showTimes(const std::shared_ptr<const Graph>& graph, const std::vector<LayerTime>& times)
+{
+    std::vector<NodeId> nodes;
+    for (const LayerTime& time : times)
+        nodes.push_back(time.node);
+    const auto measured = [times](int row) { return countCell(std::llround(times[row].cycles)); };
+    const auto estimated = [times](int row) {
+        return times[row].estimatedCycles ? countCell(std::llround(*times[row].estimatedCycles)) : Cell();
+    };
+    m_times->setContent(static_cast<int>(times.size()),
+                        {layerColumn(graph, nodes),
+                         {tr("Measured cycles"), Column::Number, 16, measured},
+                         {tr("Estimate"), Column::Number, 16, estimated, terms::time()}});
+    m_times->setVisible(!times.empty());
 }
 
 } // namespace binpoint::ui

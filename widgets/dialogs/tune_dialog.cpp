@@ -1,11 +1,11 @@
 #include "widgets/dialogs/tune_dialog.h"
 
 #include "model/base/units.h"
-#include "widgets/dialogs/trade_off_plot.h"
 #include "widgets/look/text.h"
 #include "widgets/parts/job_status.h"
 #include "widgets/parts/number_field.h"
 #include "widgets/parts/table.h"
+#include "widgets/parts/trade_off_plot.h"
 
 namespace binpoint::ui {
 namespace {
@@ -29,15 +29,22 @@ TuneDialog::TuneDialog(Workspace& workspace, QWidget* parent)
       m_error(new NumberField(tr("Most error"), {}, 1e9)), m_drop(new NumberField(tr("Most drop"), {}, 1e9)),
       m_hasDecisions(!workspace.figures()->assessment || workspace.figures()->assessment->agreementTitle()),
       m_flash(NumberField::kilobytes(tr("Most flash"))), m_ram(NumberField::kilobytes(tr("Most RAM"))),
+      m_time(new NumberField(tr("Most time"), "ms", 1e6)),
       m_size(new Segments({tr("Flash"), tr("RAM"), tr("16-bit bytes")})),
       m_quality(new Segments({tr("SQNR"), m_hasDecisions ? tr("Agreement") : tr("Max error")})),
-      m_plot(new TradeOffPlot), m_table(new Table(tr("Plans"))), m_status(named(paragraph(), tr("Tune status"))),
-      m_job(workspace.jobs())
+      m_plot(new TradeOffPlot(
+          tr("Trade-off curve"),
+          tr("Each point is a plan that the search found, and the filled one is in use. Click one to apply it."),
+          tr("The plans that the search finds will appear here."))),
+      m_table(new Table(tr("Plans"))), m_status(named(paragraph(), tr("Tune status"))), m_job(workspace.jobs())
 {
     const ExportSettings settings = ExportSettings::of(workspace.revision()->project);
     m_flash->setBytes(settings.maxFlashBytes);
-    m_ram->setBytes(settings.maxRamBytes);
+    m_ram->setBytes(settings.options.maxRamBytes);
     m_agreement->setEnabled(m_hasDecisions);
+    m_time->setEnabled(settings.options.board && settings.options.board->timing);
+    m_time->setDecimals(2);
+    m_time->setToolTip(plainToolTip(terms::time()));
     m_error->setDecimals(6);
     m_error->setToolTip(plainToolTip(terms::maxError()));
     m_drop->setDecimals(6);
@@ -51,14 +58,14 @@ TuneDialog::TuneDialog(Workspace& workspace, QWidget* parent)
     QPushButton* start = primaryButton(tr("Search"));
     QLayout* chart = column({row({m_quality, label(tr("against"), Tone::Muted), m_size, Stretch{}}), {m_plot, 1}});
     setContent(column({row({field(m_agreement), field(m_sqnr), field(m_error), field(m_drop), field(m_flash),
-                            field(m_ram), column({Stretch{}, start}), Stretch{}},
+                            field(m_ram), field(m_time), column({Stretch{}, start}), Stretch{}},
                            {}, 12),
                        rule(Qt::Horizontal),
                        {row({{chart, 1}, m_table}), 1},
                        m_status},
                       {}, 10),
                new JobStatus(workspace.jobs(), &m_job), tr("Close"), nullptr);
-    resize(900, 540);
+    resize(1000, 540);
 
     connect(start, &QPushButton::clicked, this, &TuneDialog::search);
     connect(m_plot, &TradeOffPlot::pointChosen, this, &TuneDialog::apply);
@@ -85,10 +92,16 @@ TuneDialog::TuneDialog(Workspace& workspace, QWidget* parent)
 
 void TuneDialog::search()
 {
-    for (NumberField* field : {m_agreement, m_sqnr, m_error, m_drop, m_flash, m_ram})
+    for (NumberField* field : {m_agreement, m_sqnr, m_error, m_drop, m_flash, m_ram, m_time})
         field->interpretText();
-    const TuneGoal goal{m_agreement->number(), m_sqnr->number(),  m_flash->bytes(),
-                        m_ram->bytes(),        m_error->number(), m_drop->number()};
+    const TuneGoal goal{m_agreement->number(),
+                        m_sqnr->number(),
+                        m_flash->bytes(),
+                        m_ram->bytes(),
+                        m_error->number(),
+                        m_drop->number(),
+                        {},
+                        m_time->number()};
     if (!goal.any())
         return setMessage(m_status, tr("Give at least one minimum or budget."), Tone::Bad);
 
@@ -99,10 +112,10 @@ void TuneDialog::search()
             return tuneForExport(revision->project, revision->tuningSamples(), goal, tunedOptions(revision->project),
                                  progress);
         },
-        [this](const ExportTuning& result) { adopt(result); });
+        [this, goal](const ExportTuning& result) { adopt(result, goal); });
 }
 
-void TuneDialog::adopt(const ExportTuning& result)
+void TuneDialog::adopt(const ExportTuning& result, const TuneGoal& goal)
 {
     Project project = m_workspace.revision()->project;
     Choices choices = project.choices;
@@ -110,6 +123,8 @@ void TuneDialog::adopt(const ExportTuning& result)
     project.flashCorrection = result.flashCorrection;
     if (result.shortfall.empty()) {
         choices.tuning = result.curve[result.chosen].tuning;
+        if (result.needsRamBudget)
+            project = withRamBudget(std::move(project), goal.maxRamBytes);
         QString text = tr("The plan that meets the goal is applied. Click another point to apply that one.");
         for (const Problem& notice : result.notices)
             text += '\n' + tr("Note that %1").arg(QString::fromStdString(notice.text));

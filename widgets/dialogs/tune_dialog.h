@@ -17,7 +17,7 @@ public:
 
 private:
     void search();
-    void adopt(const ExportTuning& result);
+    void adopt(const ExportTuning& result, const TuneGoal& goal);
     void apply(int point);
     void showCurve();
 
@@ -28,6 +28,7 @@ private:
     bool m_hasDecisions;
     NumberField* m_flash;
     NumberField* m_ram;
+    NumberField* m_time;
     Segments* m_size;
     Segments* m_quality;
     TradeOffPlot* m_plot;

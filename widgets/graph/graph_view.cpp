@@ -28,7 +28,8 @@ bool haveSameBoxes(const Diagram& a, const Diagram& b)
 GraphView::GraphView(Workspace& workspace)
     : View(workspace, tr("Graph")), m_search(searchField(tr("Find a layer"))),
       m_hitCount(named(label({}, Tone::Muted), tr("Hits"))), m_overlayLabel(label(tr("Colour by"), Tone::Muted)),
-      m_overlay(comboBox(tr("Colour by"), {tr("Kind"), tr("Error"), tr("Clipping"), tr("MACs"), tr("RAM")})),
+      m_overlay(
+          comboBox(tr("Colour by"), {tr("Kind"), tr("Error"), tr("Clipping"), tr("MACs"), tr("RAM"), tr("Time")})),
       m_form(new Segments({tr("As deployed"), tr("As saved")})), m_canvas(new Canvas), m_legend(new Legend),
       m_ports(new PortBar(workspace)), m_layout(workspace.jobs())
 {

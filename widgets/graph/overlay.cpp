@@ -59,6 +59,13 @@ std::vector<Heat> heatOf(const std::vector<std::vector<NodeId>>& groups, const G
                                             : live[std::ranges::max(nodes, {}, [&](NodeId id) { return live[id]; })]);
         return relativeHeat(amounts, bytesText);
     }
+    if (overlay == Overlay::Time && figures.footprint && figures.footprint->microseconds) {
+        for (const std::vector<NodeId>& nodes : groups)
+            amounts.push_back(sumOver(
+                nodes, [&](NodeId id) { return std::llround(1000 * figures.footprint->layerMicroseconds[id]); }));
+        return relativeHeat(amounts,
+                            [](std::int64_t nanoseconds) { return timeText(static_cast<double>(nanoseconds) / 1000); });
+    }
     std::vector<Heat> heat;
     if ((overlay == Overlay::Error || overlay == Overlay::Clipping) && figures.comparison)
         for (const std::vector<NodeId>& nodes : groups)

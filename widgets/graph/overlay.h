@@ -7,7 +7,7 @@
 namespace binpoint::ui {
 
 /// What the graph's boxes are coloured by.
-enum class Overlay { Kind, Error, Clipping, Macs, Ram };
+enum class Overlay { Kind, Error, Clipping, Macs, Ram, Time };
 
 /// One box's figure under an overlay.
 struct Heat {
@@ -15,8 +15,8 @@ struct Heat {
     QString text;
 };
 
-/// For each group of nodes: the worst error or clipping, all MACs, or the most RAM. Empty for Overlay::Kind, and while
-/// the figures that the overlay needs are missing.
+/// For each group of nodes: the worst error or clipping, all MACs or time, or the most RAM. Empty for Overlay::Kind,
+/// and while the figures that the overlay needs are missing.
 std::vector<Heat> heatOf(const std::vector<std::vector<NodeId>>& groups, const Graph& graph, const Figures& figures,
                          Overlay overlay);
 

@@ -143,7 +143,7 @@ void Scene::dress(const Outline& outline, const Revision& revision, const Figure
         nodes.push_back(outline.nodesOf(box.members));
     const std::vector<Heat> heat =
         graph && !nodes.empty() ? heatOf(nodes, *graph, figures, overlay) : std::vector<Heat>();
-    const QColor hot = overlay == Overlay::Macs || overlay == Overlay::Ram ? colors.accent : colors.bad;
+    const QColor hot = overlay == Overlay::Error || overlay == Overlay::Clipping ? colors.bad : colors.accent;
     m_stale = stale && overlay != Overlay::Macs;
     m_legend.clear();
 

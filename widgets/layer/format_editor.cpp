@@ -8,6 +8,11 @@
 namespace binpoint::ui {
 namespace {
 
+int fewestBits(Tensor tensor)
+{
+    return tensor == Tensor::Weights ? 4 : 8;
+}
+
 QStringList nearbyFormats(QFormat format, bool mayBeUnsigned)
 {
     QStringList texts{"auto"};
@@ -26,7 +31,7 @@ QStringList nearbyFormats(QFormat format, bool mayBeUnsigned)
 
 FormatEditor::FormatEditor(Workspace& workspace, Tensor tensor)
     : m_workspace(workspace), m_tensor(tensor), m_text(comboBox(tr("Format"), {})),
-      m_bits(new Segments(tensor == Tensor::Output ? QStringList{"8", "16", "32"} : QStringList{"8", "16"})),
+      m_bits(new Segments(tensor == Tensor::Output ? QStringList{"8", "16", "32"} : QStringList{"4", "8", "16"})),
       m_pin(iconButton("pin", tr("Pinned")))
 {
     const QString title = tensor == Tensor::Output ? tr("Output") : tr("Weights");
@@ -46,8 +51,9 @@ FormatEditor::FormatEditor(Workspace& workspace, Tensor tensor)
 
     connect(left, &QToolButton::clicked, this, [this] { change(pointMove(-1)); });
     connect(right, &QToolButton::clicked, this, [this] { change(pointMove(1)); });
-    connect(m_bits, &Segments::chosen, this,
-            [this](int index) { change([index](QFormat format) { return withBits(format, 8 << index); }); });
+    connect(m_bits, &Segments::chosen, this, [this](int index) {
+        change([bits = fewestBits(m_tensor) << index](QFormat format) { return withBits(format, bits); });
+    });
     connect(m_pin, &QToolButton::clicked, this,
             [this](bool pin) { change([pin](QFormat format) { return pin ? std::optional(format) : std::nullopt; }); });
     connect(m_text, &QComboBox::textActivated, this, &FormatEditor::commit);
@@ -80,7 +86,9 @@ void FormatEditor::refresh()
                              : hasScales ? "0.00391*(int8+128)"
                                          : "UQ-10.26";
         m_text->setFixedWidth(fontMetrics().horizontalAdvance(widest) + 40);
-        m_bits->setCurrent(all([&](NodeId id) { return formatOf(id).bits == format.bits; }) ? format.bits / 16 : -1);
+        m_bits->setCurrent(all([&](NodeId id) { return formatOf(id).bits == format.bits; })
+                               ? format.bits / fewestBits(m_tensor) / 2
+                               : -1);
         m_bits->setEnabled(rules->allowsWide());
         m_pin->setChecked(all([&](NodeId id) { return weights ? plans[id].weightsPinned : plans[id].pinned; }));
     }

@@ -95,6 +95,11 @@ QString terms::ram()
     return "The arena, which holds all of the C export's working memory.";
 }
 
+QString terms::time()
+{
+    return "An estimate for one run on the board, from a model of its core and flash. Verify gives a closer one.";
+}
+
 QString terms::constants()
 {
     return "The bytes of its weights, biases and tables.";

@@ -54,6 +54,7 @@ QString format();
 QString macs();
 QString flash();
 QString ram();
+QString time();
 QString constants();
 } // namespace terms
 

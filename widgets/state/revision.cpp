@@ -112,7 +112,7 @@ Problems allProblems(const Revision& revision, const Figures& figures)
     if (figures.footprint) {
         const ExportSettings settings = ExportSettings::of(revision.project);
         checkBudget(all, "flash", figures.footprint->flashBytes, settings.maxFlashBytes);
-        checkBudget(all, "RAM", figures.footprint->arenaBytes, settings.maxRamBytes);
+        checkBudget(all, "RAM", figures.footprint->arenaBytes, settings.options.maxRamBytes);
     }
     std::ranges::stable_sort(all, std::greater{}, &Problem::severity);
     return all;

@@ -161,6 +161,12 @@ void Workspace::editFormats(const std::vector<NodeId>& nodes, Tensor tensor, con
         plan.weights.bits = after->bits;
         for (int& fraction : plan.weights.fractions)
             fraction += after->fraction - before.fraction;
+        // So few bits do better with a range of their own than with the one that holds every weight.
+        if (after->bits == 4 && before.bits != 4) {
+            Choices tried = withWeightFormat(choices, graph, graph[id].name, {});
+            tried.tuning.weightBits[graph[id].name] = 4;
+            plan = makePlan(*m_revision->project.calibration, tried).nodes[id];
+        }
         return withChannelFormats(std::move(choices), graph, id, plan);
     });
 }
@@ -177,7 +183,8 @@ void Workspace::editFormats(const std::vector<NodeId>& nodes, Tensor tensor, con
 {
     const QString typed = text.trimmed().toUpper();
     std::optional<QFormat> format;
-    if (typed.isEmpty() || typed == "AUTO" || attempt([&] { format = QFormat::parse(typed.toStdString()); }))
+    if (typed.isEmpty() || typed == "AUTO" ||
+        attempt([&] { format = QFormat::parseFor(typed.toStdString(), tensor == Tensor::Weights); }))
         editFormats(nodes, tensor, format);
 }
 

@@ -48,6 +48,8 @@ void ArenaPlot::setContent(std::shared_ptr<const Graph> graph, const Footprint& 
     const Colors colors = Colors::current();
     addLegend(tr("Tensor"), translucent(colors.accent, 0.45));
     addLegend(tr("Scratch"), translucent(colors.warning, 0.55));
+    if (!footprint.fusedRuns.empty())
+        addLegend(tr("Fused by rows"), translucent(colors.good, 0.3));
 }
 
 void ArenaPlot::setSelected(std::optional<NodeId> node)
@@ -73,6 +75,10 @@ void ArenaPlot::paintOver(QPainter& painter)
     if (!m_graph)
         return;
     const Colors colors = Colors::current();
+    for (const FusedRun& run : m_footprint.fusedRuns)
+        painter.fillRect(QRectF(QPointF(positionOf({run.first - 0.4, 0}).x(), area().top()),
+                                QPointF(positionOf({run.last + 0.4, 0}).x(), area().bottom())),
+                         translucent(colors.good, 0.12));
     for (const ArenaBuffer& buffer : m_footprint.buffers) {
         const QRectF place = placeOf(buffer);
         const QColor color = buffer.scratch ? colors.warning : colors.accent;

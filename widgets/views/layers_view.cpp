@@ -1,5 +1,6 @@
 #include "widgets/views/layers_view.h"
 
+#include "model/base/units.h"
 #include "widgets/look/text.h"
 #include "widgets/parts/file_choosers.h"
 #include "widgets/parts/table.h"
@@ -221,6 +222,12 @@ void LayersView::fill()
                      terms::constants()},
                     {tr("Tensor"), Column::Number, 7, byNode([=](NodeId id) { return now.ramCell(id); }),
                      tr("The bytes of its output.")}});
+    if (const std::optional<Footprint>& exported = now.figures->footprint; exported && exported->microseconds)
+        columns.push_back({tr("Est. time"), Column::Number, 9, figure([=](NodeId id) {
+                               const double time = now.figures->footprint->layerMicroseconds[id];
+                               return time > 0 ? Cell{toQt(timeText(time)), time} : Cell();
+                           }),
+                           terms::time()});
     m_table->setContent(static_cast<int>(m_layers.size()), std::move(columns));
 }
 

@@ -5,6 +5,7 @@
 #include "widgets/parts/number_field.h"
 #include "widgets/parts/table.h"
 #include "widgets/views/arena_plot.h"
+#include "widgets/views/schedule_pane.h"
 
 #include <numeric>
 
@@ -53,11 +54,12 @@ MemoryView::MemoryView(Workspace& workspace)
       m_peak(named(new ShortLabel(Tone::Muted, Qt::ElideLeft), tr("Peak"))),
       m_ramBudget(NumberField::kilobytes(tr("RAM budget"))), m_arena(new ArenaPlot), m_flashTotal(heading()),
       m_flashBudget(NumberField::kilobytes(tr("Flash budget"))), m_gauge(new Gauge),
-      m_table(new Table(tr("Flash by layer")))
+      m_table(new Table(tr("Flash by layer"))), m_schedules(new SchedulePane(workspace))
 {
-    QLayout* ram = column(
-        {row({m_ramTotal, {m_peak, 1}, label(tr("Budget"), Tone::Muted), m_ramBudget}, toolMargins, 8), {m_arena, 1}},
-        {}, 0);
+    QLayout* ram =
+        column({row({m_ramTotal, {m_peak, 1}, label(tr("Budget"), Tone::Muted), m_ramBudget}, toolMargins, 8),
+                {row({{m_arena, 2}, {m_schedules, 1}}, {}, 0), 1}},
+               {}, 0);
     QWidget* flash = panel(column(
         {column({row({m_flashTotal, Stretch{}, label(tr("Budget"), Tone::Muted), m_flashBudget}, {}, 8), m_gauge},
                 {12, 6, 12, 0}),
@@ -91,8 +93,10 @@ void MemoryView::refresh(Workspace::Changes changes)
     showContent();
     setDimmed(m_workspace.figuresAreStale());
     if (changes & (Workspace::NewFigures | Workspace::NewLook)) {
-        showRam(*footprint, settings.maxRamBytes);
+        showRam(*footprint, settings.options.maxRamBytes);
         showFlash(*footprint, settings.maxFlashBytes);
+        if (!m_workspace.figuresAreStale())
+            m_schedules->refresh();
     }
     m_arena->setSelected(m_workspace.selectedNode());
     m_table->showRow(rowOf(m_nodes, m_workspace.selectedNode()));
@@ -135,7 +139,7 @@ void MemoryView::showFlash(const Footprint& footprint, std::optional<std::int64_
 void MemoryView::editBudgets()
 {
     ExportSettings settings = ExportSettings::of(m_workspace.revision()->project);
-    settings.maxRamBytes = m_ramBudget->bytes();
+    settings.options.maxRamBytes = m_ramBudget->bytes();
     settings.maxFlashBytes = m_flashBudget->bytes();
     m_workspace.editExportSettings(settings);
 }

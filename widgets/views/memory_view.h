@@ -6,6 +6,7 @@ namespace binpoint::ui {
 
 class ArenaPlot;
 class NumberField;
+class SchedulePane;
 class Table;
 
 /// Where the export's RAM and flash go.
@@ -32,6 +33,7 @@ private:
     NumberField* m_flashBudget;
     Gauge* m_gauge;
     Table* m_table;
+    SchedulePane* m_schedules;
     std::vector<NodeId> m_nodes; ///< those with constants, the largest first
 };
 

@@ -64,7 +64,7 @@ SummaryStrip::SummaryStrip(Workspace& workspace)
       m_fix(new FixButton(workspace, tr("Fix the plan"))), m_measure(addTile({}, {})),
       m_agreement(addTile(tr("Agreement"), terms::agreement())), m_sqnr(addTile(tr("SQNR"), terms::sqnr())),
       m_flash(addTile(tr("Flash"), terms::flash())), m_ram(addTile(tr("RAM"), terms::ram())),
-      m_macs(addTile(tr("MACs"), terms::macs())), m_basis(noteLabel(tr("Basis of the figures"))),
+      m_cost(addTile(tr("MACs"), terms::macs())), m_basis(noteLabel(tr("Basis of the figures"))),
       m_note(noteLabel(tr("Note on the figures")))
 {
     m_verdict.change->hide();
@@ -97,8 +97,7 @@ void SummaryStrip::refresh(Workspace::Changes changes)
     showVerdict();
     showQuality(*m_workspace.figures(), m_workspace.figuresAreFinal() ? before : nullptr);
     showMemory(*m_workspace.figures(), m_workspace.figuresAreStale() ? nullptr : before);
-    const auto graph = m_workspace.revision()->graph();
-    m_macs.show(graph ? toQt(countText(macs(*graph))) : unknown, Tone::Normal);
+    showCost(*m_workspace.figures(), m_workspace.figuresAreStale() ? nullptr : before);
     showNotes();
 }
 
@@ -177,7 +176,21 @@ void SummaryStrip::showMemory(const Figures& now, const Figures* before)
             tile.showChange((change < 0 ? "−" : "+") + toQt(bytesText(std::abs(change))), change < 0);
     };
     show(m_flash, &Footprint::flashBytes, settings.maxFlashBytes);
-    show(m_ram, &Footprint::arenaBytes, settings.maxRamBytes);
+    show(m_ram, &Footprint::arenaBytes, settings.options.maxRamBytes);
+}
+
+void SummaryStrip::showCost(const Figures& now, const Figures* before)
+{
+    const std::optional<double> time = now.footprint ? now.footprint->microseconds : std::nullopt;
+    m_cost.rename(time ? tr("Est. time") : tr("MACs"), time ? terms::time() : terms::macs());
+    const auto graph = m_workspace.revision()->graph();
+    if (!time)
+        return m_cost.show(graph ? toQt(countText(macs(*graph))) : unknown, Tone::Normal);
+    m_cost.show(toQt(timeText(*time)), m_workspace.figuresAreStale() ? Tone::Faint : Tone::Normal);
+    const double change =
+        *time - (before && before->footprint ? before->footprint->microseconds : time).value_or(*time);
+    if (std::abs(change) > 0.002 * *time)
+        m_cost.showChange((change < 0 ? "−" : "+") + toQt(timeText(std::abs(change))), change < 0);
 }
 
 void SummaryStrip::showNotes()
@@ -206,6 +219,13 @@ void SummaryStrip::showNotes()
         m_note->setText(tfliteCaveat());
     else if (revision.graph() && exportsFloat(revision))
         m_note->setText(tr("Flash and RAM are those of a float export"));
+    else if (const std::optional<Board> board = ExportSettings::of(revision.project).options.board;
+             board && figures.footprint)
+        m_note->setText(
+            (figures.footprint->flashBytes <= board->flashBytes && figures.footprint->arenaBytes <= board->ramBytes
+                 ? tr("It fits %1")
+                 : tr("It does not fit %1"))
+                .arg(toQt(board->title)));
     else if (m_workspace.baseline())
         m_note->setText(tr("Changes are since the baseline"));
     else

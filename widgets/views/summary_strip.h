@@ -32,6 +32,7 @@ private:
     void showVerdict();
     void showQuality(const Figures& now, const Figures* before);
     void showMemory(const Figures& now, const Figures* before);
+    void showCost(const Figures& now, const Figures* before);
     void showNotes();
 
     QBoxLayout* m_tiles;
@@ -42,7 +43,7 @@ private:
     Tile m_sqnr;
     Tile m_flash;
     Tile m_ram;
-    Tile m_macs;
+    Tile m_cost; ///< the time where there is an estimate, and else the MACs
     QLabel* m_basis;
     QLabel* m_note;
 };

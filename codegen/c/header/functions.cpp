@@ -1,5 +1,6 @@
 #include "codegen/c/header/functions.h"
 
+#include "codegen/c/header/rows.h"
 #include "codegen/c/kernel_sets/kernel_set.h"
 #include "codegen/c/text/flash_reads.h"
 
@@ -17,19 +18,25 @@ void forEachParameter(const Blueprint& blueprint, NodeId id, Take take)
     for (int operand = 0; operand < std::ssize(kernel.operands); ++operand)
         if (kernel.operands[operand].pattern != Access::Pattern::Unread)
             take(fmt::format("const {} *{}", arenaTypeName(layer.operandType(operand)), layer.operandName(operand)),
-                 [&](Printer& printer) { return printer.tensorPointer(layer.node().inputs[operand]); });
-    take(arenaTypeName(layer.type()) + " *out", [&](Printer& printer) { return printer.tensorPointer(id); });
+                 [&](Printer& printer) { return operandPointer(printer, id, layer.node().inputs[operand]); });
+    take(arenaTypeName(layer.type()) + " *out", [&](Printer& printer) { return resultPointer(printer, id); });
     for (std::size_t i = 0; i < kernel.constants.size(); ++i)
         take(fmt::format("const {} *{}", typeName(kernel.constants[i].numbers->type), kernel.constants[i].name),
              [&](Printer& printer) { return printer.arrayPointer(blueprint.kernelArrays[id][i]); });
     for (std::size_t i = 0; i < kernel.scratch.size(); ++i)
         take(arenaTypeName(kernel.scratch[i].type) + " *" + kernel.scratch[i].name, [&](Printer& printer) {
-            return printer.arenaPointer(blueprint.arena.scratch[id][i], kernel.scratch[i].type);
+            return printer.arenaPointer(blueprint.arena.scratch[id][i], kernel.scratch[i].type, id,
+                                        kernel.scratch[i].name);
         });
     if (blueprint.schedule.homes[id].ring)
-        take(arenaTypeName(Type::I32) + " *cursor", [&](Printer& printer) { return "&" + printer.cursor(id); });
+        take(arenaTypeName(Type::I32) + " *cursor", [&](Printer& printer) {
+            return printer.arenaPointer(blueprint.arena.cursors[id], Type::I32, blueprint.schedule.homes[id].owner,
+                                        "cursor");
+        });
     if (kernel.readsStep)
         take("int step", [](Printer&) { return std::string("step"); });
+    if (kernel.readsRow)
+        take("int row", [](Printer&) { return std::string("row"); });
 }
 
 /// The names of the kernel's parameters that point to constants.

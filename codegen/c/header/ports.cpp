@@ -12,8 +12,8 @@ namespace {
 /// The statements of a function that fills `input` from `values`.
 class InputSetter {
 public:
-    InputSetter(const Program& program, int input)
-        : m_program(program), m_node(program.graph->inputs[input].node),
+    InputSetter(const Program& program, int input, bool byRows = false)
+        : m_program(program), m_byRows(byRows), m_node(program.graph->inputs[input].node),
           m_transform(inputTransform(program.preprocessing, *program.graph, input))
     {
     }
@@ -24,10 +24,17 @@ public:
         m_tables = {};
         const std::string element = raw == Type::Float || m_program.isFloat() ? fromFloat(raw) : fromInteger(raw);
         Code code = m_tables;
-        code.open("for (int i = 0; i < {}; ++i)", (*m_program.graph)[m_node].size());
+        const Node& node = (*m_program.graph)[m_node];
+        const int count = m_byRows ? node.size() / node.shape[1] : node.size();
+        const bool needsRow =
+            m_byRows && count % (m_transform.channelStride * m_transform.gain.size()) != 0 && mentions(element, "c");
+        const std::string i = needsRow ? fmt::format("(row * {} + i)", count) : "i";
+        if (m_byRows && !needsRow)
+            code.add("(void)row;");
+        code.open("for (int i = 0; i < {}; ++i)", count);
         if (mentions(element, "c"))
             code.line("const int c = {} % {};",
-                      m_transform.channelStride == 1 ? "i" : fmt::format("i / {}", m_transform.channelStride),
+                      m_transform.channelStride == 1 ? i : fmt::format("{} / {}", i, m_transform.channelStride),
                       m_transform.gain.size());
         code.line("input[i] = {};", QString::fromStdString(element).replace("values[i]", value.c_str()).toStdString());
         return code.finish();
@@ -94,6 +101,7 @@ private:
     }
 
     const Program& m_program;
+    bool m_byRows; ///< it fills only the `row`
     NodeId m_node;
     InputTransform m_transform;
     Code m_tables;
@@ -156,7 +164,9 @@ PortText printPorts(Printer& printer)
 
     for (std::size_t index = 0; index < graph.inputs.size(); ++index) {
         Values values = portValues(printer, graph.inputs, index);
-        InputSetter setter(printer.blueprint.program(), static_cast<int>(index));
+        const bool byRows = printer.blueprint.options.inputRows;
+        InputSetter setter(printer.blueprint.program(), static_cast<int>(index), byRows);
+        values["rows"] = byRows ? graph[graph.inputs[index].node].shape[1] : 0;
         for (const Type raw : {Type::Float, Type::U8, Type::I16})
             values["from_" + typeTag(raw)] = printer.code(setter.body(raw));
         const std::optional<std::string> pixel = fromCamera(graph, graph.inputs[index]);

@@ -1,6 +1,7 @@
 #include "codegen/c/header/printer.h"
 #include "codegen/c/kernel_sets/kernel_set.h"
 
+#include <QString>
 #include <algorithm>
 
 namespace binpoint::c {
@@ -68,10 +69,20 @@ std::string Printer::part(const std::string& name, const Values& values)
     return filled(prefix(text), values);
 }
 
-std::string Printer::arenaPointer(std::int64_t offset, Type type)
+std::string Printer::arenaPointer(std::int64_t offset, Type type, NodeId id, const std::string& role)
 {
     m_shared->arenaTypes.insert(type);
-    return advanced("arena->" + typeTag(type), std::to_string(offset / typeBytes(type)));
+    std::string& name = m_shared->offsetNames[{&blueprint, id, role}];
+    if (name.empty()) {
+        const std::string words = shortName(blueprint.graph()[id].name) + (role.empty() ? "" : "_" + role);
+        const std::string stem = prefix.upper() + "_AT_" + QString::fromStdString(words).toUpper().toStdString();
+        name = stem;
+        for (int use = 2; !m_shared->takenNames.insert(name).second; ++use)
+            name = fmt::format("{}_{}", stem, use);
+        m_shared->offsets.push_back(fmt::format("#define {} {}", name, offset));
+    }
+    return fmt::format("arena->{} + {}{}", typeTag(type), name,
+                       typeBytes(type) > 1 ? fmt::format(" / {}", typeBytes(type)) : "");
 }
 
 std::string Printer::arrayPointer(int index) const
@@ -87,14 +98,14 @@ std::string Printer::tensorPointer(NodeId id)
 {
     if (const auto array = blueprint.arrayOf.find(id); array != blueprint.arrayOf.end())
         return arrayPointer(array->second);
-    const std::string home = arenaPointer(blueprint.arena.tensors[id], tensorType(blueprint.program(), id));
+    const std::string home = arenaPointer(blueprint.arena.tensors[id], tensorType(blueprint.program(), id), id);
     return blueprint.arena.cursors[id] < 0 ? home : home + " + " + cursor(id);
 }
 
 std::string Printer::cursor(NodeId id)
 {
-    m_shared->arenaTypes.insert(Type::I32);
-    return fmt::format("arena->i32[{}]", blueprint.arena.cursors[id] / typeBytes(Type::I32));
+    return fmt::format(
+        "*({})", arenaPointer(blueprint.arena.cursors[id], Type::I32, blueprint.schedule.homes[id].owner, "cursor"));
 }
 
 std::string Printer::describeTensor(NodeId id) const

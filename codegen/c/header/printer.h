@@ -28,13 +28,16 @@ public:
 
     const std::string& arrayName(int index) const { return m_shared->arrayNames[index]; }
     // Pointers, in a function that has `arena`.
-    std::string arenaPointer(std::int64_t offset, Type type);
+    /// The offset gets a name, from the node's and the role.
+    std::string arenaPointer(std::int64_t offset, Type type, NodeId id, const std::string& role = {});
     std::string arrayPointer(int index) const;
     std::string tensorPointer(NodeId id);
     /// Not a pointer: how far the node has slid along its ring.
     std::string cursor(NodeId id);
     /// Those that the arena must offer to the code so far.
     std::set<Type> arenaTypes() const;
+    /// The definitions of the offsets that it has named so far.
+    std::string offsets() const { return joined(m_shared->offsets, "\n"); }
 
     /// "25x5x64, UQ3.5"
     std::string describeTensor(NodeId id) const;
@@ -44,6 +47,9 @@ private:
         Helpers helpers;
         std::vector<std::string> arrayNames;
         std::set<Type> arenaTypes;
+        std::map<std::tuple<const Blueprint*, NodeId, std::string>, std::string> offsetNames;
+        std::set<std::string> takenNames;
+        std::vector<std::string> offsets;
     };
 
     std::shared_ptr<Shared> m_shared;

@@ -152,8 +152,9 @@ std::string printSelfTest(Printer& printer)
     values.insert({{"float", isFloat},
                    {"external", blueprint.options.externalWeights},
                    {"divisor", quietDivisor},
+                   {"rowNoise", blueprint.options.inputRows ? noiseOf(0)["noise"] : Value()},
                    {"pushNoise", blueprint.push ? noiseOf(0)["noise"] : Value()},
-                   {"pushScale", noiseOf(0)["scale"]},
+                   {"firstScale", noiseOf(0)["scale"]},
                    {"inputs", joined(inputs, "\n")},
                    {"outputs", joined(outputs, "\n")},
                    {"arrays", joined(arrays, "\n")}});

@@ -1,5 +1,6 @@
 #include "codegen/c/kernel_sets/lanes.h"
 
+#include "codegen/c/kernel_sets/nibbles.h"
 #include "codegen/c/kernels/portable.h"
 #include "codegen/c/kernels/result.h"
 #include "codegen/c/kernels/window_loops.h"
@@ -68,7 +69,7 @@ void openChannels(Code& code, int channels)
 }
 
 /// [groups of four channels][taps][4], in 16 bits so that no tap has to widen them.
-Numbers depthwiseWeights(const Weighted& weighted)
+std::vector<std::int16_t> depthwiseWeights(const Weighted& weighted)
 {
     std::vector<std::int16_t> packed;
     for (int next = 0; next < weighted.outputs; next += laneCount) {
@@ -77,7 +78,12 @@ Numbers depthwiseWeights(const Weighted& weighted)
             for (int lane = 0; lane < laneCount; ++lane)
                 packed.push_back(weighted.integers().kernel[(first + lane) * weighted.depth + tap]);
     }
-    return Numbers::of(Type::I16, packed);
+    return packed;
+}
+
+WeightStore laneWeights(const Weighted& weighted)
+{
+    return {Type::I16, weighted.hasNibbles(), roundedUp(weighted.outputs, laneCount) * weighted.depth};
 }
 
 /// Whether pixels whose taps all lie on the input get a statement for each tap.
@@ -93,6 +99,7 @@ KernelText writeDepthwise(const Layer& layer)
     const int channels = weighted.outputs;
 
     Code code;
+    laneWeights(weighted).unpack(code, "0");
     const std::string pixel = window.openOutputs(code);
     const std::string addTap = "model_lanes_tap_" + typeTag(layer.operandType());
     const auto writePixel = [&](bool unrolled) {
@@ -144,7 +151,13 @@ Kernel depthwiseKernel(const Weighted& weighted)
         {window.statements() + 3, looped + (unrolls ? 1 + window.taps() + weightedStoreStatements(weighted) : 0)},
         writeDepthwise);
     kernel.operands[0] = window.access();
-    kernel.addConstant("weights", depthwiseWeights(weighted), 4);
+    laneWeights(weighted).addTo(kernel, depthwiseWeights(weighted));
+    const double results = 1.0 * window.outputPixels() * roundedUp(weighted.outputs, laneCount);
+    const double loopedShare = unrolls ? window.borderShare() : 1;
+    kernel.work.constantPasses = window.outputPixels();
+    kernel.work.add(Effort::LaneTap, results * window.taps() * (1 - loopedShare));
+    kernel.work.add(Effort::LoopedLaneTap, results * window.taps() * loopedShare);
+    weighted.addResultWork(kernel.work, results);
     if (unrolls || weighted.paddingValue == 0)
         kernel.addConstant("bias", Numbers::of(Type::I32, weighted.bias));
     if (weighted.paddingValue != 0)
@@ -192,6 +205,7 @@ std::optional<Kernel> sumLanes(const Layer& layer, bool subtracts)
     Kernel kernel(layer, subtracts ? "subtract" : "add", "lanes", {size % laneCount == 0 ? 1 : 5, 2 + storeStatements},
                   [factors](const Layer& same) { return writeSum(same, factors); });
     kernel.operands = {elementwiseAccess(layer, 0), elementwiseAccess(layer, 1)};
+    kernel.work.add(Effort::LaneElement, 3.0 * size);
     return kernel;
 }
 
@@ -253,6 +267,9 @@ std::optional<Kernel> poolLanes(const Layer& layer, bool averages)
                   {window.statements() + resultStatements(layer), 2 + storeStatements}, write);
     kernel.operands[0] = window.access();
     addReciprocals(kernel, layer);
+    const double results = 1.0 * window.outputPixels() * layer.node().shape.back();
+    kernel.work.add(Effort::LaneElement, results * window.taps());
+    kernel.work.add(exactType(layer) == Type::I64 ? Effort::WideElement : Effort::Element, results);
     return kernel;
 }
 
@@ -271,7 +288,10 @@ std::optional<Kernel> reduceLanes(const Layer& layer, const op::Reduce& reduce)
         });
         return KernelText{code.finish()};
     };
-    return Kernel(layer, averages ? "mean" : "max", "lanes", {2 + resultStatements(layer), 2 + storeStatements}, write);
+    Kernel kernel(layer, averages ? "mean" : "max", "lanes", {2 + resultStatements(layer), 2 + storeStatements}, write);
+    kernel.work.add(Effort::LaneElement, layer.operand().size());
+    kernel.work.add(exactType(layer) == Type::I64 ? Effort::WideElement : Effort::Element, layer.node().size());
+    return kernel;
 }
 
 } // namespace
@@ -299,6 +319,7 @@ std::optional<Kernel> laneKernel(const Layer& layer)
         return poolLanes(layer, pool->kind == op::Pool::Kind::Average);
     if (node.is<op::Conv>())
         if (const Weighted weighted(layer); weighted.isDepthwise() && weighted.finishesInWords() &&
+                                            laneWeights(weighted).isAffordable(layer.optimize) &&
                                             (weighted.paddingValue == 0 || typeBytes(layer.operandType()) == 1))
             return depthwiseKernel(weighted);
     return std::nullopt;

@@ -122,8 +122,8 @@ std::optional<Kernel> vectorPoolKernel(const Layer& layer, const op::Pool& pool)
 std::optional<Kernel> simdKernel(const Layer& layer)
 {
     const Node& node = layer.node();
-    if (layer.optimize != Optimize::Speed || !node.is<op::Conv, op::Dense, op::Binary, op::Pool, op::Reduce>() ||
-        !suitsVectors(layer))
+    if (layer.optimize != Optimize::Speed || layer.byRows ||
+        !node.is<op::Conv, op::Dense, op::Binary, op::Pool, op::Reduce>() || !suitsVectors(layer))
         return std::nullopt;
     if (const auto* binary = node.as<op::Binary>())
         return binary->kind == op::Binary::Kind::Add ? vectorSumKernel(layer) : std::nullopt;

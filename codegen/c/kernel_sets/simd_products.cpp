@@ -1,6 +1,5 @@
 #include "codegen/c/kernel_sets/simd_products.h"
 
-#include "codegen/c/kernel_sets/tiled.h"
 #include "codegen/c/kernel_sets/vectors.h"
 #include "codegen/c/kernels/weighted.h"
 #include "codegen/c/kernels/window_loops.h"
@@ -74,7 +73,7 @@ struct VectorTile {
           vectors(std::gcd(filled / widestVector, pixels <= 3 ? 4 : 2)), runLength(weighted.inputs),
           together(weighted.layer.isFloat() ? 1 : 2), type(weighted.layer.isFloat() ? Type::Float : Type::I16),
           copies(!weighted.layer.isFloat() || input.hasPadding()),
-          centre(weighted.layer.isFloat() ? 0 : centreOf(weighted.layer.operandType(), type))
+          centre(weighted.layer.operandType() == Type::U16 ? 1 << 15 : 0)
     {
         const int mostPixels = std::min(mostTilePixels, mostSums / vectors);
         const int tiles = roundedUp(pixels, mostPixels) / mostPixels;

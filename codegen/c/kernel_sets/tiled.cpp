@@ -1,19 +1,15 @@
 #include "codegen/c/kernel_sets/tiled.h"
 
 #include "codegen/c/kernel_sets/lanes.h"
+#include "codegen/c/kernel_sets/nibbles.h"
 #include "codegen/c/kernels/result.h"
 #include "codegen/c/kernels/window_loops.h"
-#include "codegen/c/text/fragment.h"
 
 #include <algorithm>
 #include <numeric>
 
 namespace binpoint::c {
 namespace {
-
-/// The routines count their rounds and bytes in 16 bits.
-constexpr int deepestColumn = 30'000;
-constexpr int routineFrameBytes = 100;
 
 /// The layer with sums as wide as a tile's.
 Weighted summedInTiles(const Layer& layer)
@@ -25,187 +21,303 @@ Weighted summedInTiles(const Layer& layer)
 
 /// How a tile covers one layer.
 struct Tiling {
-    Tile tile;
-    std::string file;
-    int depth = 0;    ///< with padding
-    int channels = 0; ///< likewise
-    int block = 0;
-    int unroll = 1;
-    int rounds = 0;
-    int rest = 0;
+    TileRoutine routine;
+    int outputs = 0;  ///< channels of one pass
+    int channels = 0; ///< those with padding
+    int phases = 1;
+    int passes = 1;
+    WeightStore store;
+    bool unpacksBlocks = false; ///< as against all weights at the start
     /// A dense layer's signed input can be its own column, if it is whole steps long and so stays aligned.
     bool direct = false;
+    /// Away from the borders, every tap's place is worked out by the compiler.
+    bool unrollsTaps = false;
 
-    Tiling(const Weighted& weighted, Tile chosen, std::string routines)
-        : tile(std::move(chosen)), file(std::move(routines)), depth(roundedUp(weighted.depth, tile.size.taps)),
-          channels(roundedUp(weighted.outputs, tile.size.channels)), block(std::min(channels, tile.routine.block)),
-          unroll(weighted.layer.optimize == Optimize::Speed ? tile.routine.unroll : 1)
+    Tiling(const Weighted& weighted, const WindowLoops& window, const Tile& tile, const std::string& file)
+        : routine(tile, file, window.taps() * weighted.groupInputs(), weighted.groupOutputs(), weighted.layer.optimize),
+          outputs(weighted.groupOutputs()), channels(roundedUp(outputs, tile.size.channels)),
+          phases(static_cast<int>(window.phaseTaps().size())),
+          passes(phases * weighted.groups), store{weighted.weightType(), weighted.hasNibbles(),
+                                                  passes * channels * routine.depth}
     {
-        const int steps = depth / tile.size.taps;
-        rounds = (steps - 1) / unroll > 1 ? (steps - 1) / unroll : 0;
-        rest = steps - 1 - rounds * unroll;
-        direct = tile.size.pixels == 1 && weighted.layer.node().is<op::Dense>() &&
-                 weighted.layer.operandType() == tile.columns.type && depth == weighted.depth &&
-                 depth * typeBytes(tile.columns.type) % 4 == 0;
+        constexpr int mostUnrolledTaps = 48;
+        const Layer& layer = weighted.layer;
+        const bool favoursSpeed = layer.optimize == Optimize::Speed;
+        const int unpackedAtOnce = favoursSpeed ? 2560 : 256;
+        unpacksBlocks = store.isPacked && store.piece > unpackedAtOnce;
+        if (unpacksBlocks) {
+            const int unit = std::max(tile.size.channels, tile.sumsByChannel ? 1 : laneCount);
+            routine.block = std::min(routine.block, std::max(unpackedAtOnce / routine.depth / unit, 1) * unit);
+            channels = roundedUp(channels, routine.block);
+            store.piece = routine.block * routine.depth;
+        }
+        direct = tile.size.pixels == 1 && layer.node().is<op::Dense>() && layer.operandType() == tile.columns.type &&
+                 routine.depth == weighted.depth && routine.depth * typeBytes(tile.columns.type) % 4 == 0;
+        unrollsTaps = favoursSpeed && tile.size.pixels > 1 && weighted.groupInputs() % tile.columns.wholeTaps != 0 &&
+                      phases == 1 && weighted.depth <= mostUnrolledTaps && window.borderShare() < 1;
+    }
+
+    const Tile& tile() const { return routine.tile; }
+    /// Whether the sums of a whole tile of pixels become elements channel by channel.
+    bool finishesByChannel(const Weighted& weighted) const
+    {
+        return tile().sumsByChannel && phases == 1 && weighted.finishesInWords();
+    }
+    bool hasPartTile(const WindowLoops& window) const
+    {
+        return phases > 1 || window.outputPixels() % tile().size.pixels != 0;
     }
 
     CodeSize codeSize(const Weighted& weighted, const WindowLoops& window) const
     {
-        const int blocks = (weighted.outputs >= block ? 1 : 0) + (weighted.outputs % block > 0 ? 1 : 0);
-        const bool inLanes = weighted.finishesInWords();
-        const bool hasRest = !inLanes || weighted.outputs % laneCount != 0;
-        return {window.statements() + (direct ? 0 : 7) + 3 * blocks +
-                    (hasRest ? 2 + resultStatements(weighted.layer) : 0),
-                inLanes ? blocks * (2 + weightedStoreStatements(weighted)) : 0,
-                routineFrameBytes + (1 + rest + (rounds > 0 ? unroll : 0)) * tile.routine.stepBytes};
+        const int blocks = (outputs >= routine.block ? 1 : 0) + (outputs % routine.block > 0 ? 1 : 0);
+        const bool inLanes = weighted.finishesInWords() && (!tile().sumsByChannel || phases == 1);
+        const bool hasRest = !inLanes || (tile().sumsByChannel ? hasPartTile(window) : outputs % laneCount != 0);
+        const int gathering =
+            direct ? 0 : 7 + (tile().columns.wholeTaps > 1 ? 4 : 0) + (unrollsTaps ? weighted.depth / 3 : 0);
+        return {window.statements() + gathering + 3 * blocks +
+                    (hasRest ? blocks * (2 + resultStatements(weighted.layer)) : 0),
+                inLanes ? blocks * (2 + weightedStoreStatements(weighted)) : 0, routine.codeBytes()};
+    }
+
+    void addWork(Work& work, const Weighted& weighted, const WindowLoops& window) const
+    {
+        const double pixels = 1.0 * window.outputPixels() * weighted.groups;
+        const int inAPass = (window.outputPixels() + phases - 1) / phases;
+        const int flushes = (inAPass + tile().size.pixels - 1) / tile().size.pixels;
+        const int blocks = (outputs + routine.block - 1) / routine.block;
+        const int tiles = (outputs + tile().size.channels - 1) / tile().size.channels;
+        work.constantPasses = flushes;
+        routine.addWork(work, 1.0 * flushes * passes * tiles);
+        work.add(Effort::Pixel, 1.0 * flushes * passes * blocks);
+        weighted.addResultWork(work, pixels * outputs);
+        if (store.isPacked)
+            work.add(Effort::Unpacked, unpacksBlocks ? 1.0 * flushes * passes * blocks * store.piece : store.piece);
+        if (direct)
+            return;
+        const double looped = pixels * (unrollsTaps ? window.borderShare() : 1);
+        const int taps = window.taps() * weighted.groupInputs();
+        const bool isQuick = tile().columns.wholeTaps > 1 && weighted.groupInputs() % tile().columns.wholeTaps == 0;
+        work.add(Effort::Run, looped * (weighted.groups > 1 ? window.taps() : window.runs()));
+        work.add(isQuick ? Effort::Gathered : Effort::GatheredAlone, looped * taps);
+        work.add(Effort::Gathered, (2 * (pixels - looped) + pixels * window.borderShare()) * taps);
     }
 };
 
-void addPackedWeights(Kernel& kernel, const Weighted& weighted, const Tiling& tiling)
+/// The weights are [passes][tiles][steps], and the bias is [phases][outputs].
+void addPackedWeights(Kernel& kernel, const Weighted& weighted, const WindowLoops& window, const Tiling& tiling)
 {
-    const Tile& tile = tiling.tile;
-    const int stepWeights = tile.size.channels * tile.size.taps;
+    const Tile& tile = tiling.tile();
+    const int depth = tiling.routine.depth;
+    const int inputs = weighted.groupInputs();
     std::vector<int> places;
     for (int channel = 0; channel < tile.size.channels; ++channel)
-        for (int tap = 0; tap < tiling.depth; ++tap)
-            places.push_back(tap / tile.size.taps * stepWeights +
-                             tile.weightPlace(tile, channel, tap % tile.size.taps));
+        for (int tap = 0; tap < depth; ++tap)
+            places.push_back(tiling.routine.placeOf(channel, tap));
 
-    const std::int64_t centre = centreOf(weighted.layer.operandType(), tile.columns.type);
-    const std::int16_t* weight = weighted.integers().kernel.data();
-    std::vector<std::int16_t> packed(static_cast<std::size_t>(tiling.channels) * tiling.depth);
-    std::vector<std::int64_t> bias = weighted.bias;
-    for (int channel = 0; channel < weighted.outputs; ++channel) {
-        const int inTile = channel % tile.size.channels;
-        std::int16_t* first = &packed[static_cast<std::size_t>(channel - inTile) * tiling.depth];
-        for (int tap = 0; tap < weighted.depth; ++tap, ++weight) {
-            first[places[inTile * tiling.depth + tap]] = *weight;
-            bias[channel] += centre * *weight;
+    const std::int64_t zero = weighted.layer.operandZero();
+    const std::int64_t centre = tile.centreOf(weighted.layer.operandType());
+    std::vector<std::int16_t> packed(static_cast<std::size_t>(tiling.passes) * tiling.channels * depth);
+    std::vector<std::int64_t> bias;
+    for (int phase = 0; const std::vector<int>& taps : window.phaseTaps()) {
+        for (int output = 0; output < weighted.outputs; ++output) {
+            const int pass = output / tiling.outputs * tiling.phases + phase;
+            const int channel = output % tiling.outputs;
+            const int inTile = channel % tile.size.channels;
+            const auto own =
+                std::span(weighted.integers().kernel).subspan(std::size_t{1} * output * weighted.depth, weighted.depth);
+            std::int16_t* first = &packed[(std::size_t{1} * pass * tiling.channels + channel - inTile) * depth];
+            std::int64_t used = 0;
+            for (int tap = 0; tap < std::ssize(taps); ++tap)
+                for (int input = 0; input < inputs && taps[tap] >= 0; ++input)
+                    used += first[places[inTile * depth + tap * inputs + input]] = own[taps[tap] * inputs + input];
+            const std::int64_t unused = zero == 0 ? 0 : std::accumulate(own.begin(), own.end(), -used);
+            bias.push_back(weighted.bias[output] + centre * used + zero * unused);
         }
+        ++phase;
     }
-    kernel.addConstant("weights", Numbers::of(weighted.weightType(), packed), 4);
+    for (std::size_t i = 0; tile.overlaysWeights && i < packed.size(); i += 2)
+        packed[i + 1] = static_cast<std::int16_t>(packed[i + 1] - (packed[i] < 0 ? 1 : 0));
+    tiling.store.addTo(kernel, packed);
     kernel.addConstant("bias", Numbers::of(weighted.exact, bias));
 }
 
 class TileWriter {
 public:
     TileWriter(const Layer& layer, const Tiling& tiling)
-        : m_weighted(summedInTiles(layer)), m_layer(layer), m_tiling(tiling), m_tile(tiling.tile), m_window(layer),
-          m_depth(tiling.depth), m_block(tiling.block),
-          m_routine(fmt::format("model_{}_{}_{}x{}x{}", identifierFrom(m_tile.routine.section),
-                                typeTag(m_tile.columns.type), m_tile.size.pixels, m_depth, m_block))
+        : m_weighted(summedInTiles(layer)), m_layer(layer), m_tiling(tiling), m_tile(tiling.tile()),
+          m_window(layer, true), m_depth(tiling.routine.depth), m_block(tiling.routine.block)
     {
     }
 
     KernelText write() &&
     {
+        if (!m_tiling.unpacksBlocks)
+            m_tiling.store.unpack(m_code, "0");
+        if (m_tile.size.pixels > 1)
+            m_code.add("int gathered = 0;");
+        if (m_tile.size.pixels > 1 && m_tiling.phases > 1)
+            m_code.line("int pixels[{}] = {{0}};", m_tile.size.pixels);
+        m_group = m_code.loop("group", m_weighted.groups);
+        m_phase = m_window.openPhases(m_code);
         const std::string pixel = m_window.openOutputs(m_code);
-        if (m_tiling.direct)
-            writeOutputs(advanced("in", linear({{pixel, m_depth}})), pixel, "1");
-        else
-            gatherAndWrite(pixel);
-        return {(m_tile.size.pixels > 1 ? "int gathered = 0;\n" : "") + m_code.finish(), {routine()}};
+        if (m_tiling.direct) {
+            multiply(advanced("in", linear({{pixel, m_depth}})), pixel);
+        } else if (m_tile.size.pixels == 1) {
+            gather("columns");
+            multiply("columns", pixel);
+        } else {
+            gatherSeveral(pixel);
+        }
+        return {m_code.finish(), {m_tiling.routine.definition()}};
     }
 
 private:
-    std::string routine() const
+    std::string gathering(const std::string& column, const std::string& tap, const std::string& pixel,
+                          const std::string& count, const std::string& element = "0") const
     {
-        return fragment(m_tiling.file, m_tile.routine.section,
-                        {{"name", m_routine},
-                         {"depth", m_depth},
-                         {"block", m_block},
-                         {"several", m_tile.size.pixels > 1},
-                         {"stepTaps", m_tile.size.taps},
-                         {"rest", m_tiling.rest},
-                         {"rounds", m_tiling.rounds},
-                         {"unroll", m_tiling.unroll},
-                         {"column", typeName(m_tile.columns.type)},
-                         {"T", typeTag(m_tile.columns.type)},
-                         {"bytes", typeBytes(m_tile.columns.type)}});
+        const int inputs = m_weighted.groupInputs();
+        return call(fmt::format("model_{}_{}", m_tile.columns.gather, typeTag(m_layer.operandType())),
+                    {column, linear({{tap, inputs}, {element}}),
+                     advanced("in", linear({{pixel, m_weighted.inputs}, {m_group, inputs}, {element}})), count},
+                    m_code.depth()) +
+               ";";
     }
 
-    void gatherAndWrite(const std::string& pixel)
+    /// Taps that lie side by side in the input go together, and all their counts are constants.
+    void gatherInside(const std::string& column)
     {
-        const std::string input = typeTag(m_layer.operandType());
-        std::string column = "columns";
-        if (m_tile.size.pixels > 1) {
-            column = "column";
-            m_code.line(
-                "{} *column = {};", arenaTypeName(m_tile.columns.type),
-                advanced("columns", linear({{"gathered", m_tile.columns.pitch > 0 ? m_tile.columns.pitch : m_depth}})));
+        const std::vector<int> distances = m_window.tapDistances();
+        const int taps = static_cast<int>(distances.size());
+        m_code.line("const int first = {};", m_window.firstPixel());
+        for (int tap = 0, end = 1; tap < taps; tap = end++) {
+            while (m_weighted.groups == 1 && end < taps && distances[end] == distances[end - 1] + 1)
+                ++end;
+            const int count = (end - tap) * m_weighted.groupInputs();
+            m_code.line("MODEL_UNROLL({0})\nfor (int i = 0; i < {0}; ++i)\n    {1}", count,
+                        gathering(column, std::to_string(tap), linear({{"first"}}, distances[tap]), "1", "i"));
         }
-        if (m_window.hasPadding()) {
-            const std::string inside = m_window.insideCondition();
-            m_code.line("{}model_{}_fill_{}({}, {}, {});",
-                        inside.empty() ? "" : fmt::format("if (!({}))\n    ", inside), m_tile.columns.gather, input,
-                        column, m_depth,
-                        m_weighted.paddingValue - centreOf(m_layer.operandType(), m_tile.columns.type));
-        }
-        const int outside = m_code.depth();
-        const WindowLoops::Tap run = m_window.openRuns(m_code);
-        const int channels = m_weighted.inputs;
-        m_code.line("{};", call(fmt::format("model_{}_{}", m_tile.columns.gather, input),
-                                {column, linear({{run.index, channels}}),
-                                 advanced("in", linear({{run.pixel, channels}})), linear({{run.count, channels}})},
-                                m_code.depth()));
-        m_code.closeTo(outside);
+    }
 
-        if (m_tile.size.pixels == 1)
-            return writeOutputs("columns", pixel, "1");
-        const bool hasRest = m_window.outputPixels() % m_tile.size.pixels != 0;
-        m_code.line("const int done = {};", linear({{pixel}}, 1));
-        m_code.open("if (++gathered == {}{})", m_tile.size.pixels,
-                    hasRest ? fmt::format(" || done == {}", m_window.outputPixels()) : "");
-        const std::string count = hasRest ? "gathered" : std::to_string(m_tile.size.pixels);
-        writeOutputs("columns", "done - " + count, count);
+    void gather(const std::string& column)
+    {
+        const int outside = m_code.depth();
+        const std::string inside = m_window.insideCondition();
+        if (m_tiling.unrollsTaps && !m_window.hasPadding())
+            return gatherInside(column);
+        if (m_tiling.unrollsTaps) {
+            m_code.open("if ({})", inside);
+            gatherInside(column);
+            m_code.otherwise();
+        }
+        if (m_window.hasPadding())
+            m_code.line("{}model_{}_fill_{}({}, {}, {});",
+                        inside.empty() || m_tiling.unrollsTaps ? "" : fmt::format("if (!({}))\n    ", inside),
+                        m_tile.columns.gather, typeTag(m_layer.operandType()), column, m_depth,
+                        m_layer.operandZero() - m_tile.centreOf(m_layer.operandType()));
+        const WindowLoops::Tap run = m_weighted.groups == 1 ? m_window.openRuns(m_code) : m_window.openTaps(m_code);
+        m_code.add(gathering(column, run.index, run.pixel, linear({{run.count, m_weighted.groupInputs()}})));
+        m_code.closeTo(outside);
+    }
+
+    void gatherSeveral(const std::string& pixel)
+    {
+        m_code.line("{} *column = {};", arenaTypeName(m_tile.columns.type), m_tiling.routine.column("gathered"));
+        gather("column");
+        const bool hasRest = m_tiling.hasPartTile(m_window);
+        std::string isLast = fmt::format("done == {}", m_window.outputPixels());
+        if (m_tiling.phases > 1) {
+            m_code.line("pixels[gathered] = {};", pixel);
+            isLast = m_window.lastCondition();
+        } else {
+            m_code.line("const int done = {};", linear({{pixel}}, 1));
+        }
+        m_code.open("if (++gathered == {}{})", m_tile.size.pixels, hasRest ? " || " + isLast : "");
+        if (m_tile.columns.centresLater)
+            m_code.line("model_centre_{}(columns, {});", m_tile.columns.gather, m_tile.size.pixels * m_depth);
+        m_count = hasRest ? "gathered" : std::to_string(m_tile.size.pixels);
+        multiply("columns", "done - " + m_count);
         m_code.add("gathered = 0;");
     }
 
-    /// Multiplies the columns of `count` pixels by all weights, a block of channels at a time.
-    void writeOutputs(const std::string& columns, const std::string& firstPixel, const std::string& count)
+    /// Multiplies the columns by all weights of the pass, a block of channels at a time.
+    void multiply(const std::string& columns, const std::string& firstPixel)
     {
-        const int outputs = m_weighted.outputs;
-        const int wholeBlocks = outputs / m_block;
+        const int wholeBlocks = m_tiling.outputs / m_block;
         const int outside = m_code.depth();
-        if (wholeBlocks > 1)
-            m_code.open("for (int o = 0; o < {}; o += {})", wholeBlocks * m_block, m_block);
         if (wholeBlocks > 0)
-            writeBlock(columns, firstPixel, count, wholeBlocks > 1 ? "o" : "0", m_block);
+            multiplyBlock(columns, firstPixel, m_code.loop("block", wholeBlocks), m_block);
         m_code.closeTo(outside);
-        if (outputs % m_block > 0)
-            writeBlock(columns, firstPixel, count, std::to_string(wholeBlocks * m_block), outputs % m_block);
+        if (m_tiling.outputs % m_block > 0)
+            multiplyBlock(columns, firstPixel, std::to_string(wholeBlocks), m_tiling.outputs % m_block);
     }
 
-    void writeBlock(const std::string& columns, const std::string& firstPixel, const std::string& count,
-                    const std::string& first, int channels)
+    void multiplyBlock(const std::string& columns, const std::string& firstPixel, const std::string& block,
+                       int channels)
+    {
+        const std::string pass = linear({{m_group, m_tiling.phases}, {m_phase}});
+        std::string weights = "weights";
+        if (m_tiling.unpacksBlocks)
+            m_tiling.store.unpack(m_code, linear({{pass, m_tiling.channels / m_block}, {block}}));
+        else
+            weights = advanced(weights, linear({{pass, std::int64_t{m_tiling.channels} * m_depth},
+                                                {block, std::int64_t{m_block} * m_depth}}));
+        m_code.line("{}({}, {}, sums, {});", m_tiling.routine.name(), columns, weights,
+                    (channels + m_tile.size.channels - 1) / m_tile.size.channels);
+
+        const std::string channel = linear({{m_group, m_tiling.outputs}, {block, m_block}, {"c"}});
+        const int outside = m_code.depth();
+        if (!m_tiling.finishesByChannel(m_weighted)) {
+            finishByPixel(firstPixel, channel, channels);
+        } else if (m_tiling.hasPartTile(m_window)) {
+            m_code.open("if (gathered == {})", m_tile.size.pixels);
+            finishByChannel(firstPixel, channel, channels);
+            m_code.otherwise();
+            finishByPixel(firstPixel, channel, channels);
+        } else {
+            finishByChannel(firstPixel, channel, channels);
+        }
+        m_code.closeTo(outside);
+    }
+
+    void finishByChannel(const std::string& firstPixel, const std::string& channel, int channels)
+    {
+        m_code.open("for (int c = 0; c < {}; ++c)", channels);
+        m_code.line("const model_lanes_t sum = model_lanes_i32(sums + c * {});", laneCount);
+        m_weighted.declareChannel(m_code, channel, channel);
+        m_code.line("{} *y = {};", arenaTypeName(m_layer.type()),
+                    advanced("out", linear({{firstPixel, m_layer.outputPitch}, {channel}})));
+        for (int pixel = 0; pixel < laneCount; ++pixel)
+            m_code.line("y[{}] = {};", pixel * m_layer.outputPitch,
+                        m_weighted.result(fmt::format("sum.{} + start", "abcd"[pixel])));
+        m_code.close();
+    }
+
+    void finishByPixel(const std::string& firstPixel, const std::string& channel, int channels)
     {
         const int outside = m_code.depth();
-        m_code.line("{}({}, {}, sums, {});", m_routine, columns, advanced("weights", linear({{first, m_depth}})),
-                    (channels + m_tile.size.channels - 1) / m_tile.size.channels);
         std::string p = "0";
-        if (count != "1") {
+        if (m_count != "1") {
             p = "p";
-            m_code.open("for (int p = 0; p < {}; ++p)", count);
+            m_code.open("for (int p = 0; p < {}; ++p)", m_count);
         }
-        const std::string row = linear({{firstPixel}, {p}});
-        const auto channelOf = [&](const std::string& c) { return linear({{first}, {c}}); };
-        const auto sumOf = [&](const std::string& c) { return linear({{p, m_block}, {c}}); };
-        const auto outputOf = [&](const std::string& c) {
-            return linear({{row, m_layer.outputPitch}, {channelOf(c)}});
-        };
+        const std::string pixel = m_tiling.phases > 1 && p != "0" ? "pixels[p]" : linear({{firstPixel}, {p}});
+        const std::string sum = m_tile.sumsByChannel ? linear({{"c", laneCount}, {p}}) : linear({{p, m_block}, {"c"}});
+        const std::string bias = linear({{m_phase, m_weighted.outputs}, {channel}});
+        const std::string output = linear({{pixel, m_layer.outputPitch}, {channel}});
 
-        const int inLanes = m_weighted.finishesInWords() ? channels - channels % laneCount : 0;
+        const int inLanes = m_weighted.finishesInWords() && !m_tile.sumsByChannel ? channels - channels % laneCount : 0;
         if (inLanes > 0) {
             m_code.open("for (int c = 0; c < {}; c += {})", inLanes, laneCount);
             m_code.line("model_lanes_t sum = model_lanes_add(model_lanes_i32({}), model_lanes_i32({}));",
-                        advanced("sums", sumOf("c")), advanced("bias", channelOf("c")));
-            storeWeightedLanes(m_code, m_weighted, channelOf("c"), advanced("out", outputOf("c")));
+                        advanced("sums", sum), advanced("bias", bias));
+            storeWeightedLanes(m_code, m_weighted, channel, advanced("out", output));
             m_code.close();
         }
         if (inLanes < channels) {
             m_code.open("for (int c = {}; c < {}; ++c)", inLanes, channels);
-            m_code.line("const {} sum = sums[{}] + bias[{}];", typeName(m_weighted.exact), sumOf("c"), channelOf("c"));
-            m_code.line("out[{}] = {};", outputOf("c"), m_weighted.result("sum", channelOf("c")));
+            m_code.line("const {} sum = sums[{}] + bias[{}];", typeName(m_weighted.exact), sum, bias);
+            m_code.line("out[{}] = {};", output, m_weighted.result("sum", channel));
         }
         m_code.closeTo(outside);
     }
@@ -217,60 +329,59 @@ private:
     WindowLoops m_window;
     int m_depth;
     int m_block;
-    std::string m_routine;
     Code m_code;
+    // C expressions.
+    std::string m_group;
+    std::string m_phase;
+    std::string m_count = "1"; ///< of the pixels that are multiplied at once
 };
 
 /// Whether the sums also fit 32 bits when the input is centred on zero.
 bool fitsWhenCentred(const Weighted& weighted)
 {
     const std::int64_t largest = std::int64_t{1} << (formatOf(weighted.layer.operandType()).bits - 1);
-    const std::vector<std::int16_t>& kernel = weighted.integers().kernel;
-    for (auto row = kernel.begin(); row != kernel.end(); row += weighted.depth) {
-        const int total =
-            std::accumulate(row, row + weighted.depth, 0, [](int sum, int w) { return sum + std::abs(w); });
-        if (largest * total > formatOf(Type::I32).highest())
-            return false;
-    }
-    return true;
+    return largest * weighted.largestWeightSum() <= formatOf(Type::I32).highest();
 }
 
 } // namespace
 
-int centreOf(Type input, Type column)
-{
-    const QFormat format = formatOf(input);
-    return !format.isSigned && typeBytes(input) == typeBytes(column) ? 1 << (format.bits - 1) : 0;
-}
-
 bool suitsTiles(const Weighted& weighted)
 {
-    return hasNarrowTensors(weighted.layer) && weighted.groups == 1 && weighted.depth <= deepestColumn &&
-           !WindowLoops(weighted.layer).isTransposed() &&
+    const bool fillsTiles = weighted.groups == 1 || (weighted.groupInputs() > 1 && weighted.groupOutputs() > 1);
+    return hasNarrowTensors(weighted.layer) && fillsTiles && weighted.depth <= deepestColumn &&
+           WindowLoops(weighted.layer).hasPhases() &&
            (weighted.weightType() == Type::I16 || (weighted.exact == Type::I32 && fitsWhenCentred(weighted)));
 }
 
 bool wantsSeveralPixels(const Weighted& weighted)
 {
-    return weighted.layer.optimize == Optimize::Speed && weighted.layer.node().size() / weighted.outputs >= 3;
+    return weighted.layer.optimize == Optimize::Speed && WindowLoops(weighted.layer).outputPixels() >= 3;
 }
 
-Kernel tiledKernel(const Layer& layer, const Tile& tile, const std::string& file)
+bool hasSymmetricWeights(const Weighted& weighted)
+{
+    return std::ranges::min(weighted.integers().kernel) > weighted.integers().format(0).lowest();
+}
+
+std::optional<Kernel> tiledKernel(const Layer& layer, const Tile& tile, const std::string& file)
 {
     const Weighted weighted = summedInTiles(layer);
-    const WindowLoops window(layer);
-    const Tiling tiling(weighted, tile, file);
+    const WindowLoops window(layer, true);
+    const Tiling tiling(weighted, window, tile, file);
+    if (!tiling.store.isAffordable(layer.optimize))
+        return std::nullopt;
     Kernel kernel(
         layer, weighted.name(),
         fmt::format("tiles of {} by {} channels",
                     tile.size.pixels == 1 ? "a pixel" : fmt::format("{} pixels", tile.size.pixels), tile.size.channels),
         tiling.codeSize(weighted, window), [tiling](const Layer& same) { return TileWriter(same, tiling).write(); });
-    kernel.operands[0] = window.access(tiling.direct ? 0 : tile.size.pixels);
-    addPackedWeights(kernel, weighted, tiling);
+    kernel.operands[0] = tiling.passes > 1 ? Access{} : window.access(tiling.direct ? 0 : tile.size.pixels);
+    addPackedWeights(kernel, weighted, window, tiling);
     weighted.addResultConstants(kernel);
+    tiling.addWork(kernel.work, weighted, window);
     if (!tiling.direct)
-        kernel.scratch.push_back({"columns", tile.columns.type, tile.size.pixels * tiling.depth});
-    kernel.scratch.push_back({"sums", weighted.exact, tile.size.pixels * tiling.block});
+        kernel.scratch.push_back({"columns", tile.columns.type, tile.size.pixels * tiling.routine.depth});
+    kernel.scratch.push_back({"sums", weighted.exact, tile.size.pixels * tiling.routine.block});
     return kernel;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codegen/c/kernels/work.h"
 #include "codegen/c/text/c_type.h"
 #include "codegen/c/text/code.h"
 #include "codegen/options/export_options.h"
@@ -25,13 +26,16 @@ struct Ring {
 struct Layer {
     const Program& program;
     NodeId id = 0;
-    Optimize optimize = Optimize::Speed;
+    Optimize optimize = Optimize::Speed; ///< Speed or Size
     /// Conv and Dense: elements from one output pixel to the next. It is more than their channels where they write
     /// straight into a concatenation, and then `out` is aligned only for its type.
     int outputPitch = 0;
     /// Concat: the operands that were written straight to their place.
     std::vector<bool> operandsInPlace;
     std::optional<Ring> ring; ///< a cache's Concat and CallState, whose kernels also see the pointer `cursor`
+    /// A call computes one row of the result, which is one index of axis 1. `out` points to that row, and each operand
+    /// to the first row that it needs. Rows are aligned only for their type.
+    bool byRows = false;
 
     const Graph& graph() const { return *program.graph; }
     const Node& node() const { return graph()[id]; }
@@ -90,7 +94,8 @@ int codeBytes(const CodeSize& size, Target target);
 
 struct KernelText {
     /// Statements. They see pointers to the operands that are read, to the result `out`, to the constants and to the
-    /// scratch arrays, and if the kernel asks for it the loop's counter `step`. Helpers that they name are added.
+    /// scratch arrays, and if the kernel asks for it the loop's counter `step` or the result's `row`.
+    /// Helpers that they name are added.
     std::string body;
     /// Definitions that the body needs besides the helpers. Equal texts are printed once.
     std::vector<std::string> support;
@@ -106,7 +111,9 @@ struct Kernel {
     CodeSize code;
     Writer write; ///< unset where there is nothing to do
     std::vector<Access> operands;
+    Work work;
     bool readsStep = false;
+    bool readsRow = false;
     std::vector<Constant> constants;
     std::vector<Scratch> scratch;
 

@@ -7,6 +7,8 @@
 namespace binpoint::c {
 
 Kernel portableKernel(const Layer& layer);
+/// Of any portable kernel but a Conv's or a Dense's, which states its own.
+void addPortableWork(Work& work, const Layer& layer);
 
 Kernel weightedKernel(const Layer& layer);
 Kernel matMulKernel(const Layer& layer);

@@ -27,8 +27,12 @@ void writeChannels(Code& code, const Weighted& weighted, const WindowLoops& wind
         group = weighted.groupOutputs() == 1 ? "o" : fmt::format("o / {}", weighted.groupOutputs());
     code.line("const {} *x = {};", arenaTypeName(weighted.layer.operandType()),
               advanced("in", linear({{tap.pixel, weighted.inputs}, {group, weighted.groupInputs()}})));
-    code.line("const {} *w = {};", typeName(weighted.layer.isFloat() ? Type::Float : weighted.weightType()),
-              advanced("weights", linear({{"o", weighted.depth}, {tap.index, weighted.groupInputs()}})));
+    if (weighted.hasNibbles())
+        code.line("const int32_t w = {};",
+                  linear({{"(int32_t)o", weighted.depth}, {tap.index, weighted.groupInputs()}}));
+    else
+        code.line("const {} *w = {};", typeName(weighted.layer.isFloat() ? Type::Float : weighted.weightType()),
+                  advanced("weights", linear({{"o", weighted.depth}, {tap.index, weighted.groupInputs()}})));
     const std::string c = code.loop("c", weighted.groupInputs());
     // A product of two 16-bit numbers fits 32 bits, even where their sum does not.
     const bool narrow = typeBytes(weighted.layer.operandType()) <= (weighted.paddingValue == 0 ? 2 : 1);
@@ -38,10 +42,15 @@ void writeChannels(Code& code, const Weighted& weighted, const WindowLoops& wind
     };
     if (!weighted.isDepthwise())
         code.line("const {} value = {};", product, input(c));
+    const auto weight = [&](std::int64_t first) {
+        return weighted.hasNibbles()
+                   ? fmt::format("model_nibble(weights[({0}) >> 1], {0})", linear({{"w"}, {c}}, first))
+                   : fmt::format("w[{}]", linear({{c}}, first));
+    };
     for (int lane = 0; lane < lanes; ++lane)
-        code.line("{} += {} * w[{}];", sum(lane),
+        code.line("{} += {} * {};", sum(lane),
                   weighted.isDepthwise() ? fmt::format("({}){}", product, input(std::to_string(lane))) : "value",
-                  linear({{c}}, std::int64_t{lane} * weighted.depth));
+                  weight(std::int64_t{lane} * weighted.depth));
     code.closeTo(depth);
 
     for (int lane = 0; lane < lanes; ++lane)
@@ -71,6 +80,38 @@ KernelText writeWeighted(const Layer& layer)
     if (together < weighted.outputs)
         writeChannels(code, weighted, window, together, weighted.outputs, 1);
     return {code.finish()};
+}
+
+/// As model_nibble reads them.
+Numbers nibblesInPairs(const std::vector<std::int16_t>& weights)
+{
+    std::vector<int> bytes((weights.size() + 1) / 2);
+    for (std::size_t i = 0; i < weights.size(); ++i)
+        bytes[i / 2] |= (weights[i] + 8) << (i % 2 * 4);
+    return Numbers::of(Type::U8, bytes);
+}
+
+void addWeightedWork(Work& work, const Weighted& weighted, const WindowLoops& window)
+{
+    const int together = channelsTogether(weighted);
+    const double pixels = window.outputPixels();
+    const double taps = window.isTransposed()
+                            ? static_cast<double>(window.taps()) /
+                                  static_cast<double>(WindowLoops(weighted.layer, true).phaseTaps().size())
+                            : window.taps();
+    const double each = pixels * taps * weighted.groupInputs();
+    const int passes = together / channelsAtOnce + weighted.outputs - together;
+    work.constantPasses = pixels;
+    work.add(Effort::Run, pixels * passes * window.taps());
+    weighted.addResultWork(work, pixels * weighted.outputs);
+    if (weighted.layer.isFloat())
+        return work.add(Effort::FloatProduct, each * weighted.outputs);
+    work.add(Effort::Product, each * together);
+    work.add(Effort::LoneProduct, each * (weighted.outputs - together));
+    if (weighted.exact == Type::I64)
+        work.add(Effort::WideProduct, each * weighted.outputs);
+    if (weighted.hasNibbles())
+        work.add(Effort::LoneProduct, each * weighted.outputs);
 }
 
 KernelText writeMatMul(const Layer& layer)
@@ -110,11 +151,14 @@ Kernel weightedKernel(const Layer& layer)
     Kernel kernel(layer, weighted.name(), together > 0 ? "loops over 4 channels at once" : "loops", {statements},
                   writeWeighted);
     kernel.operands[0] = window.access();
+    addWeightedWork(kernel.work, weighted, window);
     if (layer.isFloat()) {
         kernel.addConstant("weights", Numbers::of(layer.node().weights()->kernel.values));
         kernel.addConstant("bias", Numbers::of(layer.node().weights()->bias));
     } else {
-        kernel.addConstant("weights", Numbers::of(weighted.weightType(), weighted.integers().kernel));
+        kernel.addConstant("weights", weighted.hasNibbles()
+                                          ? nibblesInPairs(weighted.integers().kernel)
+                                          : Numbers::of(weighted.weightType(), weighted.integers().kernel));
         kernel.addConstant("bias", Numbers::of(weighted.exact, weighted.biasWithoutPadding()));
     }
     weighted.addResultConstants(kernel);

@@ -128,6 +128,34 @@ KernelText writeTop(const Layer& layer)
     return {code.finish()};
 }
 
+/// Whether the layer is large enough to spend flash on unrolled loops and whole tables.
+bool isWorthUnrolling(const Layer& layer)
+{
+    constexpr int fewestElements = 256;
+    return layer.optimize == Optimize::Speed && layer.node().size() >= fewestElements;
+}
+
+/// A softmax's table. With an entry for every distance between two bytes, no look-up needs limits.
+Table powersOf(const Layer& layer)
+{
+    Table table = std::get<Table>(layer.arithmetic().rule);
+    if (!isWorthUnrolling(layer) || typeBytes(layer.operandType()) > 1)
+        return table;
+    Table whole{.last = UINT8_MAX};
+    for (int distance = 0; distance <= whole.last; ++distance)
+        whole.entries.push_back(table(distance));
+    return whole;
+}
+
+/// Whether 32 bits hold a line's sum, the sum of its squares, and each deviation.
+bool normalizesInWords(const Layer& layer, int length)
+{
+    return !layer.isFloat() && layer.optimize == Optimize::Speed && typeBytes(layer.operandType()) == 1 &&
+           std::get<Normalizer>(layer.arithmetic().rule).guardBits >= 0 &&
+           (std::int64_t{length} << (8 + std::get<Normalizer>(layer.arithmetic().rule).guardBits)) <= 1 << 30 &&
+           length <= 1 << 14;
+}
+
 KernelText writeSoftmax(const Layer& layer)
 {
     const op::Softmax& softmax = *layer.node().as<op::Softmax>();
@@ -140,7 +168,10 @@ KernelText writeSoftmax(const Layer& layer)
                                          ? fmt::format("model_narrow((int64_t)largest - {})", element)
                                          : "largest - " + element;
         values["sum"] = longSum ? "uint64_t" : "uint32_t";
-        values["power"] = lookUp(std::get<Table>(layer.arithmetic().rule), distance);
+        const Table table = powersOf(layer);
+        const bool isWhole = typeBytes(layer.operandType()) == 1 && table.first == 0 && table.last >= UINT8_MAX;
+        values["power"] = lookUp(table, distance, !isWhole);
+        values["unrolls"] = isWorthUnrolling(layer);
         values["exact"] = typeName(exactType(layer));
         values["result"] = result(layer, "share", exactType(layer));
     }
@@ -166,6 +197,11 @@ KernelText writeNormalize(const Layer& layer)
                 ? fmt::format("((int64_t){} >> {})", layer.centred(element), -normalizer.guardBits)
                 : linear({{"(int64_t)" + layer.centred(element), std::int64_t{1} << normalizer.guardBits}});
         const std::int32_t zero = layer.arithmetic().format.zeroPoint;
+        values["inWords"] = normalizesInWords(layer, splitAt(layer.node().shape, normalize.axes).length);
+        values["unrolls"] = isWorthUnrolling(layer);
+        values["element"] = layer.centred(element);
+        values["unit"] = 1 << std::max(normalizer.guardBits, 0);
+        values["quickResult"] = limited(layer, linear({{"((high + high_half) >> (shift - 32))"}}, zero));
         values["guarded"] = guarded;
         values["deviation"] = guarded + lessMean;
         values["half"] = splitAt(layer.node().shape, normalize.axes).length / 2;
@@ -222,16 +258,20 @@ Kernel topKernel(const Layer& layer, const op::TopK& top)
 
 Kernel softmaxKernel(const Layer& layer, const op::Softmax& softmax)
 {
-    Kernel kernel(layer, "softmax", "loops", {16}, writeSoftmax);
+    Kernel kernel(layer, "softmax", "loops", {isWorthUnrolling(layer) && !layer.isFloat() ? 48 : 16}, writeSoftmax);
     kernel.operands[0] = lineAccess(layer, softmax.axes);
     if (!layer.isFloat())
-        addTable(kernel, std::get<Table>(layer.arithmetic().rule));
+        addTable(kernel, powersOf(layer));
     return kernel;
 }
 
 Kernel normalizeKernel(const Layer& layer, const op::Normalize& normalize)
 {
-    Kernel kernel(layer, "normalize", "loops", {layer.isFloat() ? 14 : 32}, writeNormalize);
+    Kernel kernel(layer, "normalize", "loops",
+                  {layer.isFloat()           ? 14
+                   : isWorthUnrolling(layer) ? 60
+                                             : 40},
+                  writeNormalize);
     kernel.operands[0] = lineAccess(layer, normalize.axes);
     return kernel;
 }

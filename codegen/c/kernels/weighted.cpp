@@ -74,6 +74,16 @@ std::vector<std::int64_t> Weighted::biasWithoutPadding() const
     return result;
 }
 
+std::int64_t Weighted::largestWeightSum() const
+{
+    std::int64_t largest = 0;
+    const std::vector<std::int16_t>& kernel = integers().kernel;
+    for (auto row = kernel.begin(); row != kernel.end(); row += depth)
+        largest = std::max(largest, std::accumulate(row, row + depth, std::int64_t{0},
+                                                    [](std::int64_t sum, int w) { return sum + std::abs(w); }));
+    return largest;
+}
+
 bool Weighted::finishesInWords() const
 {
     const auto suits = [](const Rescale& how) {
@@ -127,9 +137,12 @@ void Weighted::addResultConstants(Kernel& kernel) const
 
 std::string Weighted::result(const std::string& sum, const std::string& channel) const
 {
+    const auto own = [&](const char* name) {
+        return channel.empty() ? std::string(name) : fmt::format("{}s[{}]", name, channel);
+    };
     std::string value = sum;
     if (hasMultipliers()) {
-        const std::string by = hasShifts() ? fmt::format("multipliers[{0}], shifts[{0}]", channel)
+        const std::string by = hasShifts() ? own("multiplier") + ", " + own("shift")
                                            : fmt::format("{}, {}", multipliers().front(), wordShifts().front());
         value = fmt::format("model_scale{}({}, {}, {})", finishesInWords() ? "" : "_wide", sum, by,
                             layer.arithmetic().format.zeroPoint);
@@ -138,15 +151,37 @@ std::string Weighted::result(const std::string& sum, const std::string& channel)
         if (const Rescale* common = rescales.common())
             value = shifted(layer, sum, exact, common->shift);
         else if (layer.arithmetic().format.isLong())
-            value = fmt::format("model_shift_long({}, shifts[{}])", sum, channel);
+            value = fmt::format("model_shift_long({}, {})", sum, own("shift"));
         else if (exact == Type::I64)
-            value = fmt::format("model_shift_wide({}, shifts[{}])", sum, channel);
+            value = fmt::format("model_shift_wide({}, {})", sum, own("shift"));
         else if (rescales.shiftsLeft())
-            value = fmt::format("model_shift({}, shifts[{}])", sum, channel);
+            value = fmt::format("model_shift({}, {})", sum, own("shift"));
         else
-            value = fmt::format("{} >> shifts[{}]", sum, channel);
+            value = fmt::format("{} >> {}", sum.find(' ') == std::string::npos ? sum : "(" + sum + ")", own("shift"));
     }
-    return limited(layer, value, hasCeilings() ? fmt::format("ceilings[{}]", channel) : "");
+    return limited(layer, value, hasCeilings() ? own("ceiling") : "");
+}
+
+void Weighted::declareChannel(Code& code, const std::string& channel, const std::string& biasIndex) const
+{
+    code.line("const int32_t start = bias[{}];", biasIndex);
+    if (hasShifts() && hasMultipliers())
+        code.line("const int32_t multiplier = multipliers[{}];", channel);
+    if (hasShifts())
+        code.line("const int shift = shifts[{}];", channel);
+    if (hasCeilings())
+        code.line("const int32_t ceiling = ceilings[{}];", channel);
+}
+
+void Weighted::addResultWork(Work& work, double count) const
+{
+    if (layer.isFloat())
+        return work.add(Effort::FloatElement, count);
+    work.add(finishesInWords() ? Effort::Result : Effort::WideResult, count);
+    if (hasMultipliers())
+        work.add(Effort::Multiplier, count);
+    if (!limitsAreTheTypes(layer) || layer.arithmetic().rescales.shiftsLeft())
+        work.add(Effort::Limit, count);
 }
 
 } // namespace binpoint::c

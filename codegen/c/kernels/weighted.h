@@ -25,9 +25,12 @@ struct Weighted {
     int groupOutputs() const { return outputs / groups; }
     bool isDepthwise() const { return groups > 1 && groups == inputs && groups == outputs; }
     const IntegerWeights& integers() const { return std::get<IntegerWeights>(layer.arithmetic().rule); }
-    Type weightType() const { return integers().bits == 8 ? Type::I8 : Type::I16; }
+    Type weightType() const { return integers().bits <= 8 ? Type::I8 : Type::I16; }
+    bool hasNibbles() const { return !layer.isFloat() && integers().bits == 4; }
     /// For a kernel that skips the taps on padding, and takes paddingValue off the others.
     std::vector<std::int64_t> biasWithoutPadding() const;
+    /// Of any channel: the sum of its weights' sizes.
+    std::int64_t largestWeightSum() const;
     bool hasMultipliers() const { return !layer.isFloat() && !layer.arithmetic().rescales.arePlain(); }
     /// Whether 32 bits take a sum all the way to its result: by a shift, or as
     /// ((model_high(sum, multiplier) >> wordShift) + 1 + 2 * zero point) >> 1.
@@ -46,8 +49,13 @@ struct Weighted {
     /// Adds the constants `multipliers`, `shifts` and `ceilings`, where it has them.
     void addResultConstants(Kernel& kernel) const;
 
-    /// The element for a sum that includes the bias.
-    std::string result(const std::string& sum, const std::string& channel) const;
+    /// The element for a sum that includes the bias. Without a channel, it goes by the variables of declareChannel().
+    std::string result(const std::string& sum, const std::string& channel = {}) const;
+    /// Reads a channel's constants once, since a compiler must read them again after every store of a byte.
+    /// The bias becomes `start`.
+    void declareChannel(Code& code, const std::string& channel, const std::string& biasIndex) const;
+    /// Of so many results.
+    void addResultWork(Work& work, double count) const;
 };
 
 } // namespace binpoint::c

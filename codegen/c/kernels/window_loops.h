@@ -15,12 +15,27 @@ public:
         std::string count; ///< of the neighbouring taps that start here
     };
 
-    explicit WindowLoops(const Layer& layer);
+    /// In phases, a transposed window's outputs are taken by their remainders, each with only the taps that meet the
+    /// input.
+    explicit WindowLoops(const Layer& layer, bool inPhases = false);
 
     int outputPixels() const;
     int taps() const;
     bool hasPadding() const;
     bool isTransposed() const;
+    /// Whether a transposed window can be taken in phases.
+    bool hasPhases() const;
+    /// In phases: for each, and each of its taps, that tap of the whole window, or -1. Otherwise there is one phase.
+    std::vector<std::vector<int>> phaseTaps() const;
+    /// The share of the output pixels that have a tap on padding.
+    double borderShare() const;
+    /// How many runs openRuns() takes for a pixel.
+    int runs() const;
+
+    /// Opens the loops over the phases, and returns the phase's index.
+    std::string openPhases(Code& code) const;
+    /// Inside the output loops: a condition that holds at a phase's last pixel.
+    std::string lastCondition() const;
 
     /// Opens the loops over the output pixels, and returns the pixel's index.
     std::string openOutputs(Code& code) const;
@@ -51,18 +66,23 @@ private:
         std::vector<int> firstInput; ///< by output: the first element that it reads, or `inputs` if it reads none
         int firstInside = 0;         ///< the outputs that have no padding, up to endInside
         int endInside = 0;
+        int phases = 1;
+        bool isRow = false; ///< a call has one of its outputs, and `in` starts where that one's window does
 
         Axis(const WindowAxis& axis, std::string name, int length);
         bool isPadded() const { return firstInside > 0 || endInside < outputs; }
         /// Whether every output's taps on the input are one range that is never empty.
         bool hasRanges() const;
-        std::string output() const { return outputs == 1 ? "0" : "o" + letter; }
+        std::string output() const { return outputs == 1 ? "0" : isRow ? "row" : "o" + letter; }
+        int taps() const { return (window.size + phases - 1) / phases; }
+        int outputsInACall() const { return isRow ? 1 : outputs; }
         std::string origin() const;
         std::string firstTap() const;
         std::string endTap() const;
     };
 
     Tap open(Code& code, bool runs) const;
+    static std::string openPhasedOutputs(Code& code, const Axis& axis);
     static std::string openTestedTaps(Code& code, const Axis& axis);
 
     std::vector<Axis> m_axes;

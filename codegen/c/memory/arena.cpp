@@ -3,6 +3,7 @@
 #include "codegen/c/memory/placement.h"
 
 #include <algorithm>
+#include <set>
 
 namespace binpoint::c {
 namespace {
@@ -36,13 +37,16 @@ public:
         for (const NodeId id : m_order)
             if (m_homes[id].owner == id && !m_graph[id].is<op::Constant>())
                 m_blockOf[id] =
-                    add(id, m_graph[id].size() + spareOf(program, id, m_homes[id]).all, tensorType(program, id), false);
+                    add(id, heldElements(id) + spareOf(program, id, m_homes[id]).all, tensorType(program, id), false);
         for (const NodeId id : m_order)
             addWrite(id);
         for (const NodeId id : m_order)
             addReads(id);
         for (const Port& output : m_graph.outputs)
             keep(output.node, after(m_order.back()));
+        for (const Stage& stage : schedule.stages)
+            if (stage.fusion)
+                keepThroughFusion(stage);
     }
 
     /// Returns the new block.
@@ -56,7 +60,7 @@ public:
     /// Lets the node's result overwrite each block that dies here, if the kernel allows it for every operand in there.
     void addOverwrites(NodeId id, const Kernel& kernel)
     {
-        if (m_blockOf[id] < 0 || blocks[m_blockOf[id]].first != during(id))
+        if (m_blockOf[id] < 0 || m_stageOf[id]->fusion || blocks[m_blockOf[id]].first != during(id))
             return;
         Block& result = blocks[m_blockOf[id]];
         std::map<int, std::int64_t> leads;
@@ -73,6 +77,25 @@ public:
                 result.overwrites.push_back({block, lead});
     }
 
+    /// Likewise for each whole result of a fusion.
+    void addOverwrites(const Program& program, const Stage& stage, const Fusion& fusion)
+    {
+        std::set<NodeId> dying;
+        for (const Fusion::Member& member : fusion.members)
+            for (const NodeId operand : m_graph[member.node].inputs)
+                if (const int block = blockOf(operand);
+                    block >= 0 && !fusion.writerOf(operand) && blocks[block].last == during(stage.nodes.back()))
+                    dying.insert(m_homes[operand].owner);
+        for (const Fusion::Member& member : fusion.members) {
+            if (member.owner != member.node || !member.isWhole())
+                continue;
+            Block& result = blocks[m_blockOf[member.node]];
+            for (const NodeId owner : dying)
+                if (const std::int64_t lead = leadOver(program, m_homes, fusion, member, owner); lead < result.bytes)
+                    result.overwrites.push_back({m_blockOf[owner], lead});
+        }
+    }
+
     /// -1 for a Constant.
     int blockOf(NodeId id) const { return m_blockOf[m_homes[id].owner]; }
     NodeId firstUser(const Block& block) const { return m_order[(block.first + 1) / 2]; }
@@ -85,6 +108,23 @@ private:
     // Time has two moments for each node, so that a tensor can outlast a node without meeting the next.
     int during(NodeId id) const { return 2 * m_place[id]; }
     int after(NodeId id) const { return 2 * m_place[id] + 1; }
+
+    int heldElements(NodeId id) const
+    {
+        const std::optional<Fusion>& fusion = m_stageOf[id]->fusion;
+        const Fusion::Member* member = fusion ? fusion->find(id) : nullptr;
+        return member ? m_graph[id].size() / member->rows * member->held : m_graph[id].size();
+    }
+
+    void keepThroughFusion(const Stage& stage)
+    {
+        for (const NodeId id : stage.nodes)
+            for (const NodeId end : {stage.nodes.front(), stage.nodes.back()}) {
+                keep(id, during(end));
+                for (const NodeId operand : m_graph[id].inputs)
+                    keep(operand, during(end));
+            }
+    }
 
     void keep(NodeId id, int moment)
     {
@@ -147,6 +187,9 @@ Arena planArena(const Program& program, const Schedule& schedule, int reserved)
         for (const Scratch& scratch : schedule.kernels[id].scratch)
             scratchBlocks[id].push_back(lifetimes.add(id, scratch.count, scratch.type, true));
     }
+    for (const Stage& stage : schedule.stages)
+        if (stage.fusion)
+            lifetimes.addOverwrites(program, stage, *stage.fusion);
     const std::vector<Block>& blocks = lifetimes.blocks;
     const Placement placement = place(blocks);
     if (!isSound(blocks, placement))

@@ -71,7 +71,7 @@ Wrappers::Wrappers(Layer& layer, std::vector<std::string>& weightNames, const Lo
     });
     // The first version of the quantizing wrapper lists the bias before the kernel.
     if (!m_wrappers.empty() && layer.inner.empty())
-        std::ranges::stable_partition(weightNames, [](const std::string& name) {
+        std::stable_partition(weightNames.begin(), weightNames.end(), [](const std::string& name) {
             return name.find("kernel", name.rfind('/') + 1) != std::string::npos;
         });
 }

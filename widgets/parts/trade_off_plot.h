@@ -6,11 +6,12 @@
 
 namespace binpoint::ui {
 
-/// Plans as points of quality against size.
+/// Choices as points of one figure against another.
 class TradeOffPlot : public Plot {
     Q_OBJECT
 public:
-    TradeOffPlot();
+    /// The placeholder shows while there are no points.
+    TradeOffPlot(const QString& name, const QString& explanation, QString placeholder);
 
     void setPoints(const QList<QPointF>& points, const QString& sizeTitle, const QString& qualityTitle,
                    std::optional<int> current);
@@ -27,6 +28,7 @@ protected:
 private:
     std::optional<int> pointAt(QPointF position) const;
 
+    QString m_placeholder;
     QList<QPointF> m_points;
     std::optional<int> m_current;
 };

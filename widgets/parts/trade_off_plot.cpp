@@ -1,4 +1,4 @@
-#include "widgets/dialogs/trade_off_plot.h"
+#include "widgets/parts/trade_off_plot.h"
 
 #include "widgets/look/theme.h"
 
@@ -6,9 +6,8 @@
 
 namespace binpoint::ui {
 
-TradeOffPlot::TradeOffPlot()
-    : Plot(tr("Trade-off curve"),
-           tr("Each point is a plan that the search found, and the filled one is in use. Click one to apply it."))
+TradeOffPlot::TradeOffPlot(const QString& name, const QString& explanation, QString placeholder)
+    : Plot(name, explanation), m_placeholder(std::move(placeholder))
 {
 }
 
@@ -27,7 +26,7 @@ void TradeOffPlot::paintOver(QPainter& painter)
 {
     const Colors colors = Colors::current();
     if (m_points.empty())
-        painter.drawText(area(), Qt::AlignCenter, tr("The plans that the search finds will appear here."));
+        painter.drawText(area(), Qt::AlignCenter, m_placeholder);
     painter.setPen(QPen(colors.accent, 1.5));
     painter.setBrush(colors.surface);
     for (int point = 0; point < m_points.size(); ++point)
