@@ -227,6 +227,16 @@ MODEL_INLINE model_pairs_t model_pairs_$T(const $type *x)
 }
 #endif
 
+//@ model_put_pairs_$T
+#if MODEL_DSP
+MODEL_INLINE void model_put_pairs_$T(model_pair_t *column, const $type *x)
+{
+    const model_pairs_t pairs = model_pairs_$T(x);
+    column[0] = pairs.even;
+    column[4] = pairs.odd;
+}
+#endif
+
 //@ model_gather_pairs_$T
 /* Of every four taps, 0 and 2 make a pair, and then 1 and 3. The pairs of four pixels alternate. */
 MODEL_INLINE void model_gather_pairs_$T(int16_t *column, int tap, const $type *x, int count)
@@ -234,17 +244,20 @@ MODEL_INLINE void model_gather_pairs_$T(int16_t *column, int tap, const $type *x
 #if MODEL_DSP
     if ((tap & 3) == 0) {
         model_pair_t *pair = (model_pair_t *)(void *)(column + tap * 4);
-        for (const $type *end = x + (count & ~7); x != end; x += 8, pair += 16) {
-            const model_pairs_t first = model_pairs_$T(x), second = model_pairs_$T(x + 4);
-            pair[0] = first.even;
-            pair[4] = first.odd;
-            pair[8] = second.even;
-            pair[12] = second.odd;
+        for (const $type *end = x + (count & ~15); x != end; x += 16, pair += 32) {
+            model_put_pairs_$T(pair, x);
+            model_put_pairs_$T(pair + 8, x + 4);
+            model_put_pairs_$T(pair + 16, x + 8);
+            model_put_pairs_$T(pair + 24, x + 12);
+        }
+        if (count & 8) {
+            model_put_pairs_$T(pair, x);
+            model_put_pairs_$T(pair + 8, x + 4);
+            x += 8;
+            pair += 16;
         }
         if (count & 4) {
-            const model_pairs_t pairs = model_pairs_$T(x);
-            pair[0] = pairs.even;
-            pair[4] = pairs.odd;
+            model_put_pairs_$T(pair, x);
             x += 4;
         }
         tap += count & ~3;
@@ -273,6 +286,17 @@ MODEL_INLINE int32_t model_high(int32_t value, int32_t multiplier)
 {
     __asm("smulwb %0, %1, %2" : "=r"(value) : "r"(value), "r"(multiplier));
     return value;
+}
+#else
+$portable
+#endif
+
+//@ model_add_high_word
+#if MODEL_DSP
+MODEL_INLINE int32_t model_add_high_word(int32_t sum, int32_t a, int32_t b)
+{
+    __asm("smmla %0, %1, %2, %3" : "=r"(sum) : "r"(a), "r"(b), "r"(sum));
+    return sum;
 }
 #else
 $portable

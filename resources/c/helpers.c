@@ -85,6 +85,12 @@ MODEL_INLINE int32_t model_high(int32_t value, int32_t multiplier)
     return (value >> 16) * multiplier + (((value & 0xFFFF) * multiplier) >> 16);
 }
 
+//@ model_add_high_word
+MODEL_INLINE int32_t model_add_high_word(int32_t sum, int32_t a, int32_t b)
+{
+    return sum + (int32_t)((int64_t)a * b >> 32);
+}
+
 //@ model_scale
 /* value * multiplier / 2^(17 + shift), rounded with ties going up, plus the zero point. */
 MODEL_INLINE int32_t model_scale(int32_t value, int32_t multiplier, int shift, int32_t zero_point)

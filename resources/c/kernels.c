@@ -5,8 +5,10 @@ int32_t largest = x[0];
 $sum sum = 0;
 //@if unrolls
 MODEL_UNROLL(8)
-//@end
 for (int i = 0; i < $length; ++i) {
+//@else
+for (int i = 1; i < $length; ++i) {
+//@end
     if (x[$at] > largest)
         largest = x[$at];
 }
@@ -43,7 +45,7 @@ int32_t sum = 0;
 //@end
 int32_t squares = 0;
 //@if unrolls
-MODEL_UNROLL(4)
+MODEL_UNROLL(8)
 //@end
 for (int i = 0; i < $length; ++i) {
     const int32_t value = $element;
@@ -85,7 +87,7 @@ const int32_t factor = (int32_t)((uint64_t)$gain / model_long_root(energy));
 if (shift > 32) { /* as it nearly always is, and then only the high word of a product counts */
     const int32_t high_half = (int32_t)1 << (shift - 33);
 //@if unrolls
-    MODEL_UNROLL(4)
+    MODEL_UNROLL(8)
 //@end
     for (int i = 0; i < $length; ++i) {
 //@if centred
@@ -93,7 +95,7 @@ if (shift > 32) { /* as it nearly always is, and then only the high word of a pr
 //@else
         const int32_t d = (int32_t)$element * $unit;
 //@end
-        const int32_t high = (int32_t)((int64_t)d * factor >> 32);
+        const int32_t high = model_add_high_word(high_half, d, factor);
         y[$at] = $quickResult;
     }
 } else {

@@ -108,13 +108,13 @@ MODEL_ASSEMBLY void $name(MODEL_IN_REGISTER const int16_t *columns, MODEL_IN_REG
     /* No register is left, so the stack holds the columns, the sums and their end. */
     __asm volatile(MODEL_SAVE_REGISTERS
         "slli a3, a3, 6\n add a3, a3, a2\n sw a0, 0(sp)\n sw a3, 8(sp)\n li t6, 8 * $depth\n add t6, t6, a0\n li a3, 32768\n"
-        "1: sw a2, 4(sp)\n .set .Lk, 0\n"
-        MODEL_STEPS("1", MODEL_HALVES_STEP(MODEL_HALVES_START)) MODEL_STEPS("$rest", MODEL_HALVES_STEP(MODEL_HALVES_ADD))
-        "addi a0, a0, 16 * .Lk\n addi a1, a1, 8 * .Lk\n"
-//@if rounds
-        "2: .set .Lk, 0\n" MODEL_STEPS("$unroll", MODEL_HALVES_STEP(MODEL_HALVES_ADD))
+        /* The first step leads into the middle of a round, so that the last round is whole. */
+        ".set .Lfirst, ($unroll - $depth / 2 % $unroll) % $unroll\n"
+        "1: sw a2, 4(sp)\n addi a0, a0, -16 * .Lfirst\n addi a1, a1, -8 * .Lfirst\n .set .Lk, .Lfirst\n"
+        MODEL_HALVES_STEP(MODEL_HALVES_START) "j 3f\n"
+        "2: .set .Lk, 0\n" MODEL_STEPS(".Lfirst + 1", MODEL_HALVES_STEP(MODEL_HALVES_ADD))
+        "3: " MODEL_STEPS("$unroll - .Lfirst - 1", MODEL_HALVES_STEP(MODEL_HALVES_ADD))
         "addi a0, a0, 16 * .Lk\n addi a1, a1, 8 * .Lk\n bne a0, t6, 2b\n"
-//@end
         "lw a2, 4(sp)\n"
         MODEL_HALVES_STORE(0, s0, s1) MODEL_HALVES_STORE(8, s2, s3) MODEL_HALVES_STORE(16, s4, s5)
         MODEL_HALVES_STORE(24, s6, s7) MODEL_HALVES_STORE(32, s8, s9) MODEL_HALVES_STORE(40, s10, s11)

@@ -252,6 +252,34 @@ private slots:
         QVERIFY(cellText(user->find<Table>("Problem list"), 0, "Problem").contains("over the budget"));
     }
 
+    void aClickOnTheCurvePicksASchedule()
+    {
+        user->showTab("Memory");
+        const Footprint fastest = user->workspace().figures()->footprint.value();
+        auto& curve = user->find<TradeOffPlot>("Schedules");
+        user->clickAt(curve, curve.placeOf(1));
+        const Footprint smaller = user->workspace().figures()->footprint.value();
+        QCOMPARE_LT(smaller.arenaBytes, fastest.arenaBytes);
+        QCOMPARE(ExportSettings::of(user->project()).options.maxRamBytes, smaller.arenaBytes);
+        user->click("Export header");
+        QVERIFY(user->contents("export/lenet.h").find(fmt::format("ARENA_BYTES {}", smaller.arenaBytes)) !=
+                std::string::npos);
+        QCOMPARE(user->selfTestOf("lenet"), 0);
+    }
+
+    void aBoardBringsTime()
+    {
+        user->choose("Target", "nucleo-l4r5zi");
+        const Footprint exported = user->workspace().figures()->footprint.value();
+        QCOMPARE(user->text("Est. time"), toQt(timeText(exported.microseconds.value())));
+        QVERIFY(user->text("Note on the figures").startsWith("It fits"));
+        user->showTab("Layers");
+        QVERIFY(cellText(user->find<Table>("Layer table"), 1, "Est. time").endsWith("s"));
+        user->choose("Target", "uno");
+        QVERIFY(user->text("Note on the figures").startsWith("It does not fit"));
+        QCOMPARE(columnOf(user->find<Table>("Layer table"), "Est. time"), -1);
+    }
+
     void codeFollowsSelectionAndEdits()
     {
         user->showTab("Code");

@@ -129,6 +129,29 @@ public:
         return std::move(m_builder).finish();
     }
 
+    Graph runTall() &&
+    {
+        constexpr std::array layers{&Grower::conv,      &Grower::conv,  &Grower::depthwise, &Grower::depthwise,
+                                    &Grower::pointwise, &Grower::pool,  &Grower::residual,  &Grower::residual,
+                                    &Grower::merge,     &Grower::curve, &Grower::join,      &Grower::alongAxis,
+                                    &Grower::move};
+        m_builder.setLayer("first");
+        const Shape shape{1, m_dice.between(8, 26), m_dice.between(2, 9), m_dice.between(1, 4)};
+        NodeId x = m_dice.oneIn(4) ? toChannelsLast(m_builder, m_builder.input("x", {1, shape[3], shape[1], shape[2]}))
+                                   : m_builder.input("x", shape);
+        x = conv(x);
+        for (int i = m_dice.between(2, 6); i > 0; --i) {
+            if (m_dice.oneIn(12))
+                m_builder.output("side" + std::to_string(i), x);
+            m_builder.setLayer("layer" + std::to_string(i));
+            x = (this->*layers[m_dice.between(0, layers.size() - 1)])(x);
+            x = m_dice.oneIn(2) ? m_builder.clamp(x, 0) : x;
+        }
+        m_builder.setLayer("last");
+        m_builder.output("y", m_dice.oneIn(3) ? x : pointwise(pool(x)));
+        return std::move(m_builder).finish();
+    }
+
 private:
     NodeId chainOf(const std::array<NodeId (Grower::*)(NodeId), 5>& layers, int most)
     {
@@ -262,6 +285,19 @@ private:
     NodeId pool(NodeId x)
     {
         return m_builder.add(op::Pool{static_cast<op::Pool::Kind>(m_dice.between(0, 1)), window(x, false)}, {x});
+    }
+
+    /// An inverted bottleneck, whose shortcut is a layer too if it strides.
+    NodeId residual(NodeId x)
+    {
+        const int stride = m_dice.oneIn(3) ? 2 : 1;
+        Window taps(2, {m_dice.oneIn(4) ? 5 : 3, stride});
+        for (const int axis : {0, 1})
+            padSame(taps[axis], m_builder.shape(x)[axis + 1]);
+        const NodeId wide = m_builder.clamp(convolve(x, Window(2), 3 * someChannels(), 1), 0);
+        const NodeId mixed = m_builder.clamp(convolve(wide, taps, channels(wide), channels(wide)), 0);
+        const NodeId narrow = convolve(mixed, Window(2), channels(x), 1);
+        return m_builder.sum(narrow, stride == 1 ? x : convolve(x, Window(2, {1, stride}), channels(x), 1));
     }
 
     NodeId sibling(NodeId x) { return m_builder.dense(x, weights(channels(x), {}, channels(x))); }
@@ -492,6 +528,11 @@ Graph randomGraphOverTime(unsigned seed, bool fromSound)
     return Grower(seed).runOverTime(fromSound);
 }
 
+Graph randomTallGraph(unsigned seed)
+{
+    return Grower(seed).runTall();
+}
+
 Dataset randomSounds(const Graph& graph, int count, unsigned seed)
 {
     Dataset sounds = randomSamples(graph, count, seed);
@@ -579,6 +620,18 @@ Program randomProgramOverTime(unsigned seed, bool fromSound)
     const Choices choices{{.method = Method::MinMax, .activationBits = seed % 4 == 0 ? 16 : 8}};
     const Calibration calibration =
         calibrate(graph, (fromSound ? randomSounds : randomSamples)(*graph, 12, seed), choices);
+    return lower(calibration, makePlan(calibration, choices), choices.settings);
+}
+
+Program randomTallProgram(unsigned seed)
+{
+    Dice dice(seed + 5000);
+    const auto graph = std::make_shared<const Graph>(deploy(randomTallGraph(seed)));
+    Choices choices{{.method = Method::MinMax, .activationBits = dice.oneIn(4) ? 16 : 8}};
+    for (const NodeId id : graph->layers())
+        if ((*graph)[id].weights() && dice.oneIn(2))
+            choices.tuning.weightBits[(*graph)[id].name] = dice.oneIn(6) ? 16 : 4;
+    const Calibration calibration = calibrate(graph, randomSamples(*graph, 8, seed), choices);
     return lower(calibration, makePlan(calibration, choices), choices.settings);
 }
 

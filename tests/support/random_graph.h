@@ -20,6 +20,9 @@ Graph randomStreamingGraph(unsigned seed);
 /// The like, with a long axis of time, which may be that of a spectrum of any kind.
 Graph randomGraphOverTime(unsigned seed, bool fromSound);
 
+/// The like, with pictures that are tall enough to be worth fusing by rows, and with residual blocks.
+Graph randomTallGraph(unsigned seed);
+
 /// Noise of 16 bits, from clipping down to the last bit.
 Dataset randomSounds(const Graph& graph, int count, unsigned seed);
 
@@ -38,6 +41,9 @@ Program randomLongProgram(unsigned seed);
 
 Program randomStreamingProgram(unsigned seed);
 Program randomProgramOverTime(unsigned seed, bool fromSound);
+
+/// About half of its layers have 4-bit weights.
+Program randomTallProgram(unsigned seed);
 
 /// It keeps random scales. One in three also has layers that are pinned to Q formats.
 Program randomKeptProgram(unsigned seed);

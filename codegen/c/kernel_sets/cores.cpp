@@ -1,6 +1,7 @@
 #include "codegen/c/kernel_sets/cores.h"
 
 #include "codegen/c/kernel_sets/lanes.h"
+#include "codegen/c/kernel_sets/scaling.h"
 #include "codegen/c/kernel_sets/sliding.h"
 #include "codegen/c/kernel_sets/tiled.h"
 #include "codegen/c/kernel_sets/tiled_matmul.h"
@@ -153,10 +154,10 @@ std::optional<Tile> riscVTile(const Weighted& weighted)
         return std::nullopt;
     if (!wantsSeveralPixels(weighted)) {
         const int channels = weighted.groupOutputs() % 16 == 0 ? 16 : 8;
-        return Tile{{1, channels, 1}, {"multiply-pixel", 8 + 10 * channels, 2.0 + 3 * channels, 4}, {"widen"}, byTap};
+        return Tile{{1, channels, 1}, {"multiply-pixel", 8 + 10 * channels, 2.0 + 3 * channels}, {"widen"}, byTap};
     }
     if (multipliesHalves(weighted))
-        return Tile{{4, 4, 2}, {"multiply-halves", 210, 68, 4, 64}, halfColumns(), byChannel, true};
+        return Tile{{4, 4, 2}, {"multiply-halves", 210, 68, 5, 64}, halfColumns(), byChannel, true};
     return Tile{{4, 4, 4}, {"multiply-pixels", 300, 160, 1, 64}, wordColumns(), byTap};
 }
 
@@ -164,12 +165,13 @@ std::optional<Tile> riscVTile(const Weighted& weighted)
 
 KernelSet thumbKernels()
 {
-    return kernelsOf({"cortex_m0.c", m0Tile, nullptr, {slidingKernel, laneKernel}});
+    return kernelsOf({"cortex_m0.c", m0Tile, nullptr, {slidingKernel, scalingKernel, laneKernel}});
 }
 
 KernelSet dspKernels()
 {
-    return kernelsOf({"cortex_m4.c", m4Tile, m4WideTile, {slidingKernel, wordPoolKernel, laneKernel}});
+    return kernelsOf(
+        {"cortex_m4.c", m4Tile, m4WideTile, {pairedSlidingKernel, scalingKernel, wordPoolKernel, laneKernel}});
 }
 
 KernelSet heliumKernels()
@@ -179,7 +181,7 @@ KernelSet heliumKernels()
 
 KernelSet riscVKernels()
 {
-    return kernelsOf({"risc_v.c", riscVTile, nullptr, {slidingKernel, laneKernel}});
+    return kernelsOf({"risc_v.c", riscVTile, nullptr, {slidingKernel, scalingKernel, laneKernel}});
 }
 
 } // namespace binpoint::c

@@ -45,7 +45,11 @@ WeightStore slideWeights(const Weighted& weighted)
 
 class SlideWriter {
 public:
-    explicit SlideWriter(const Layer& layer) : m_layer(layer), m_weighted(layer), m_y(layer, 0), m_x(layer, 1) {}
+    SlideWriter(const Layer& layer, int centre)
+        : m_layer(layer), m_weighted(layer), m_y(layer, 0), m_x(layer, 1), m_centre(centre),
+          m_padding(m_weighted.paddingValue - centre)
+    {
+    }
 
     KernelText write() &&
     {
@@ -73,11 +77,12 @@ private:
     {
         std::vector<std::string> taps;
         for (int row = 0; row < windowSide; ++row)
-            taps.push_back(
-                position.empty() || row < m_first || row >= m_end
-                    ? std::to_string(m_weighted.paddingValue)
-                    : fmt::format("x[{}]", linear({{position, m_weighted.inputs}},
-                                                  std::int64_t{row - m_first} * m_x.inputs * m_weighted.inputs)));
+            taps.push_back(position.empty() || row < m_first || row >= m_end
+                               ? std::to_string(m_padding)
+                               : linear({{fmt::format("x[{}]", linear({{position, m_weighted.inputs}},
+                                                                      std::int64_t{row - m_first} * m_x.inputs *
+                                                                          m_weighted.inputs))}},
+                                        -m_centre));
         return fmt::format("model_column({})", joined(taps, ", "));
     }
 
@@ -88,7 +93,7 @@ private:
 
     std::string plusPadding(const std::string& sum, int tap) const
     {
-        return m_weighted.paddingValue == 0 ? sum : plus(sum, tap, columnAt({}));
+        return m_padding == 0 ? sum : plus(sum, tap, columnAt({}));
     }
 
     void store(const std::string& output)
@@ -136,7 +141,7 @@ private:
         if (m_x.overshoot() > 0) {
             if (skips)
                 m_code.line("sum = {};", plus("next", 1, columnAt(std::to_string(m_x.inputs - 1))));
-            if (m_weighted.paddingValue != 0)
+            if (m_padding != 0)
                 m_code.line("sum = {};", plusPadding("sum", 2));
             store(std::to_string(m_x.outputs - 1));
         }
@@ -147,6 +152,8 @@ private:
     Weighted m_weighted;
     SlideAxis m_y;
     SlideAxis m_x;
+    int m_centre;
+    int m_padding;
     Code m_code;
     std::string m_batch;
     std::string m_row;
@@ -168,12 +175,11 @@ Access slideAccess(const Layer& layer, const SlideAxis& y)
     return {Access::Pattern::Windows, lead};
 }
 
-} // namespace
-
-std::optional<Kernel> slidingKernel(const Layer& layer)
+/// `centre` is taken off each input, and the bias makes up for it.
+std::optional<Kernel> centredSlidingKernel(const Layer& layer, int centre)
 {
     if (!layer.node().is<op::Conv>() || layer.node().rank() != 4 || layer.optimize != Optimize::Speed ||
-        !hasNarrowTensors(layer) || layer.operandType() == Type::U16)
+        !hasNarrowTensors(layer))
         return std::nullopt;
     const Weighted weighted(layer);
     const SlideAxis y(layer, 0);
@@ -189,15 +195,17 @@ std::optional<Kernel> slidingKernel(const Layer& layer)
     Kernel kernel(layer, weighted.name(), "a window that slides along each channel",
                   {3 + 3 * kindsOfRow,
                    kindsOfRow * columns * (weighted.hasMultipliers() || !limitsAreTheTypes(layer) ? 5 : 4) / 3},
-                  [](const Layer& same) { return SlideWriter(same).write(); });
+                  [centre](const Layer& same) { return SlideWriter(same, centre).write(); });
     kernel.operands[0] = slideAccess(layer, y);
     constexpr std::array<int, windowTaps> order{0, 1, 3, 4, 2, 6, 5, 7, 8}; // as model_window reads them
     std::vector<std::int16_t> weights;
+    std::vector<std::int64_t> bias = weighted.bias;
     for (int channel = 0; channel < weighted.outputs; ++channel)
         for (const int tap : order)
-            weights.push_back(weighted.integers().kernel[channel * windowTaps + tap]);
+            bias[channel] +=
+                std::int64_t{centre} * weights.emplace_back(weighted.integers().kernel[channel * windowTaps + tap]);
     store.addTo(kernel, weights);
-    kernel.addConstant("bias", Numbers::of(Type::I32, weighted.bias));
+    kernel.addConstant("bias", Numbers::of(Type::I32, bias));
     weighted.addResultConstants(kernel);
 
     Work& work = kernel.work;
@@ -205,10 +213,23 @@ std::optional<Kernel> slidingKernel(const Layer& layer)
     const double rows = work.constantPasses * weighted.outputs;
     work.add(Effort::SlideRow, rows);
     work.add(Effort::SlideColumn, rows * x.inputs);
+    work.add(Effort::StatedCycle, centre == 0 ? 0 : rows * x.inputs * windowSide);
     work.add(Effort::SlideOutput, rows * x.outputs);
     work.add(Effort::Unpacked, store.isPacked ? store.piece : 0);
     weighted.addResultWork(work, rows * x.outputs);
     return kernel;
+}
+
+} // namespace
+
+std::optional<Kernel> slidingKernel(const Layer& layer)
+{
+    return centredSlidingKernel(layer, 0);
+}
+
+std::optional<Kernel> pairedSlidingKernel(const Layer& layer)
+{
+    return centredSlidingKernel(layer, layer.node().is<op::Conv>() && layer.operandType() == Type::U16 ? 1 << 15 : 0);
 }
 
 } // namespace binpoint::c

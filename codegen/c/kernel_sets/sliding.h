@@ -8,4 +8,7 @@ namespace binpoint::c {
 /// each input is read once for the three outputs that it goes into.
 std::optional<Kernel> slidingKernel(const Layer& layer);
 
+/// The same, for a target that multiplies pairs of signed 16-bit numbers.
+std::optional<Kernel> pairedSlidingKernel(const Layer& layer);
+
 } // namespace binpoint::c

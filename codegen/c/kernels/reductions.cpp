@@ -201,7 +201,7 @@ KernelText writeNormalize(const Layer& layer)
         values["unrolls"] = isWorthUnrolling(layer);
         values["element"] = layer.centred(element);
         values["unit"] = 1 << std::max(normalizer.guardBits, 0);
-        values["quickResult"] = limited(layer, linear({{"((high + high_half) >> (shift - 32))"}}, zero));
+        values["quickResult"] = limited(layer, linear({{"(high >> (shift - 32))"}}, zero));
         values["guarded"] = guarded;
         values["deviation"] = guarded + lessMean;
         values["half"] = splitAt(layer.node().shape, normalize.axes).length / 2;
@@ -269,7 +269,7 @@ Kernel normalizeKernel(const Layer& layer, const op::Normalize& normalize)
 {
     Kernel kernel(layer, "normalize", "loops",
                   {layer.isFloat()           ? 14
-                   : isWorthUnrolling(layer) ? 60
+                   : isWorthUnrolling(layer) ? 76
                                              : 40},
                   writeNormalize);
     kernel.operands[0] = lineAccess(layer, normalize.axes);

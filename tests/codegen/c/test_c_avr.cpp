@@ -35,7 +35,7 @@ private slots:
     void randomGraphsEqualTheSimulator_data()
     {
         QTest::addColumn<QString>("kind");
-        for (const char* kind : {"plain", "long", "kept", "state", "sound", "float"})
+        for (const char* kind : {"plain", "long", "kept", "state", "sound", "fused", "float"})
             QTest::newRow(kind) << kind;
     }
     void randomGraphsEqualTheSimulator()
@@ -47,6 +47,7 @@ private slots:
                     deploy(seed % 2 == 0 ? randomGraph(seed) : randomGraphOverTime(seed, true)))};
             return kind == "plain"   ? randomProgram(seed)
                    : kind == "long"  ? randomLongProgram(seed)
+                   : kind == "fused" ? randomTallProgram(seed)
                    : kind == "kept"  ? randomKeptProgram(seed)
                    : kind == "state" ? randomStreamingProgram(seed)
                                      : randomProgramOverTime(seed, true);
@@ -57,11 +58,14 @@ private slots:
         int wanted = std::max(qEnvironmentVariableIntValue("BINPOINT_TEST_SEEDS"), 4);
         for (unsigned seed = 0; wanted > 0; ++seed) {
             const Program program = programOf(seed);
-            const Footprint memory = footprint(program, {.target = Target::Avr});
+            const ExportOptions options{.target = Target::Avr,
+                                        .split = seed % 2 == 1,
+                                        .optimize = kind == "fused" ? Optimize::Ram : Optimize::Speed};
+            const Footprint memory = footprint(program, options);
             if (memory.arenaBytes > 4000 || memory.flashBytes > 40'000 || needsMoreThanAvrLibc(program))
                 continue;
             --wanted;
-            const QString fault = faultOf(program, {.target = Target::Avr, .split = seed % 2 == 1}, settings);
+            const QString fault = faultOf(program, options, settings);
             QVERIFY2(fault.isEmpty(), qPrintable(QString("seed %1: %2").arg(seed).arg(fault)));
         }
     }

@@ -153,6 +153,39 @@ private slots:
         QCOMPARE(faultOf(program, {.target = targets[m_turn % targets.size()]}, quick, &samples), "");
     }
 
+    void theInstantEstimateOfTimeIsClose_data() { trainedModelsAreExact_data(); }
+    void theInstantEstimateOfTimeIsClose()
+    {
+        SKIP_WITHOUT_CORTEX_M();
+        QFETCH(QString, name);
+        const TrainedModel trained(name.toStdString());
+        const Dataset sample = firstSamples(*trained.test, 1);
+        const Choices choices{{.method = Method::Mse}};
+        const Calibration calibration = calibrate(trained.model.graph, firstSamples(trained.calibration, 16), choices);
+        const Program program = lower(calibration, makePlan(calibration, choices), choices.settings);
+        const Board& board = *findBoard(++m_turn % 2 == 0 ? "nucleo-l4r5zi" : "m0plus-64");
+        const ExportOptions options{.target = board.target, .board = board};
+        const double emulated = verify(program, options, &sample).microseconds.value();
+        QCOMPARE_LT(std::abs(footprint(program, options).microseconds.value() / emulated - 1), 0.15);
+    }
+
+    void mlperfModelsMeetTightBudgets()
+    {
+        for (const auto& [name, rows, budget] :
+             {std::tuple("resnet8", false, 22'000), {"vww", false, 32'000}, {"vww", true, 18'000}}) {
+            const TrainedModel trained(name);
+            const Choices choices{{.method = Method::Mse, .ioBits = 8}};
+            const Calibration calibration =
+                calibrate(trained.model.graph, firstSamples(trained.calibration, 16), choices);
+            const Program program = lower(calibration, makePlan(calibration, choices), choices.settings);
+            const ExportOptions options{.target = Target::CortexM4, .maxRamBytes = budget, .inputRows = rows};
+            QCOMPARE_LE(footprint(program, options).arenaBytes, budget);
+            const Dataset sample = firstSamples(*trained.test, 1);
+            if (canRunCortexM())
+                QCOMPARE(faultOf(program, options, strict(), &sample), "");
+        }
+    }
+
     void trainedModelsAreExact_data()
     {
         QTest::addColumn<QString>("name");

@@ -1,3 +1,4 @@
+#include "codegen/c/blueprint.h"
 #include "tests/codegen/c/firmware.h"
 #include "tests/support/export_cases.h"
 #include "tests/support/model_cases.h"
@@ -101,6 +102,13 @@ Graph awkwardShapes()
     add("wide largest", [&] { return builder.add(op::Pool{op::Pool::Kind::Max, strided}, {wide}); });
     add("wide mean", [&] { return builder.reduce(op::Reduce::Kind::Mean, wide, {1, 2}, false); });
     add("wide sum", [&] { return builder.sum(wide, wide); });
+    add("grouped", [&] { return builder.conv(wide, someWeights({12, 3, 3, 8}), sameWindow(), 4); });
+    add("transposed", [&] {
+        return transposedConv(builder, x, someWeights({5, 4, 4, 13}), Window(2, {4, 2, 1, 1, 1}));
+    });
+    add("product", [&] { return builder.matMul(x, builder.transpose(x, {0, 1, 3, 2})); });
+    add("scaled", [&] { return builder.conv(x, someWeights({13, 1, 1, 1}), Window(2), 13); });
+    add("halved", [&] { return builder.conv(x, someWeights({13, 3, 3, 1}), Window(2, {3, 2, 1, 1, 1}), 13); });
     // One pixel and many, with weights of one shape.
     add("squeezed", [&] {
         return builder.conv(builder.reduce(op::Reduce::Kind::Max, x, {1, 2}, true), someWeights({135, 1, 1, 13}),
@@ -207,6 +215,28 @@ private slots:
             }
     }
 
+    void fusedSchedulesAndNibblesEqualTheSimulator_data() { addBuilds(); }
+    void fusedSchedulesAndNibblesEqualTheSimulator()
+    {
+        QFETCH(Build, build);
+        if (!build.canRun())
+            QSKIP("needs its cross compiler and QEMU");
+        for (unsigned fused = 0; fused < seedsPerBuild() / 2; ++m_seed) {
+            const Program program = randomTallProgram(m_seed);
+            ExportOptions options = variedOptions(build.target, m_seed);
+            options.inputRows = m_seed % 3 == 0;
+            const std::vector<SchedulePoint> curve = c::scheduleCurve(program, options);
+            options.maxRamBytes = curve[m_seed % 2 == 0 ? curve.size() - 1 : curve.size() / 2].arenaBytes;
+            const Footprint memory = footprint(program, options);
+            QCOMPARE(memory.arenaBytes, options.maxRamBytes);
+            if (memory.fusedRuns.empty())
+                continue;
+            ++fused;
+            const QString fault = faultOf(program, options, build.settings());
+            QVERIFY2(fault.isEmpty(), qPrintable(QString("seed %1: %2").arg(m_seed).arg(fault)));
+        }
+    }
+
     void publishedModelsEqualTheSimulator_data() { addPublishedRows(); }
     void publishedModelsEqualTheSimulator()
     {
@@ -294,6 +324,17 @@ private slots:
         }
     }
 
+    void fusedFloatGraphsComeClose()
+    {
+        for (unsigned seed = 0; seed < 3 * seedsPerBuild(); ++seed) {
+            const Program program{std::make_shared<const Graph>(deploy(randomTallGraph(seed))), {}, {0.5, {0.25}, {2}}};
+            const Build build{seed % 2 == 0 ? Target::Portable : Target::Simd, true, false, {"-O0"}};
+            const ExportOptions options{.target = build.target, .optimize = Optimize::Ram, .inputRows = seed % 3 == 0};
+            const QString fault = faultOf(program, options, build.settings());
+            QVERIFY2(fault.isEmpty(), qPrintable(QString("seed %1: %2").arg(seed).arg(fault)));
+        }
+    }
+
     void awkwardShapesComeCloseInFloatVectors_data()
     {
         QTest::addColumn<Build>("build");
@@ -327,14 +368,17 @@ private slots:
         QFETCH(Build, build);
         if (!build.canRun())
             QSKIP("needs its cross compiler and QEMU");
-        constexpr std::array<std::tuple<const char*, const char*, int>, 8> formats{{{"UQ1.7", "Q2.5", 8},
-                                                                                    {"UQ2.14", "UQ2.6", 8},
-                                                                                    {"Q2.13", "Q3.12", 16},
-                                                                                    {"Q1.6", "UQ2.14", 8},
-                                                                                    {"UQ1.7", "Q1.14", 8},
-                                                                                    {"UQ2.14", "UQ2.6", 16},
-                                                                                    {"Q2.13", "Q1.6", 8},
-                                                                                    {"UQ1.7", "Q2.5", 16}}};
+        constexpr std::array<std::tuple<const char*, const char*, int>, 11> formats{{{"UQ1.7", "Q2.5", 8},
+                                                                                     {"Q1.6", "Q2.5", 4},
+                                                                                     {"UQ2.14", "UQ2.6", 8},
+                                                                                     {"Q2.13", "Q3.12", 16},
+                                                                                     {"Q1.6", "UQ2.14", 8},
+                                                                                     {"UQ1.7", "Q1.14", 8},
+                                                                                     {"UQ2.14", "UQ2.6", 16},
+                                                                                     {"Q2.13", "Q1.6", 8},
+                                                                                     {"UQ2.14", "Q3.12", 4},
+                                                                                     {"UQ1.7", "UQ2.6", 4},
+                                                                                     {"UQ1.7", "Q2.5", 16}}};
         for (unsigned turn = 0; turn < std::min<std::size_t>(seedsPerBuild() / 2, formats.size()); ++turn) {
             const auto [input, output, weightBits] = formats[m_formats++ % formats.size()];
             const Program program = awkwardProgram(QFormat::parse(input), QFormat::parse(output), weightBits);
@@ -344,4 +388,5 @@ private slots:
 };
 
 BINPOINT_SUITE(TestCExact);
+#include "model/compose/layers.h"
 #include "test_c_exact.moc"

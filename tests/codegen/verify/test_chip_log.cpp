@@ -44,15 +44,16 @@ void harness(void)
 
 /// The serial log of an emulated Cortex-M4 that runs the last sample.
 std::string logOf(const Program& program, const Dataset& samples, const std::string& value = "values[i]",
-                  const std::string& afterwards = {})
+                  const std::string& afterwards = {}, const ExportOptions& exported = options,
+                  const c::Command& flags = {})
 {
-    const c::Machine machine(options, VerifySettings());
+    const c::Machine machine(exported, VerifySettings());
     const Firmware firmware;
     firmware.add(machine.files);
-    firmware.add(exportFiles(program, options));
+    firmware.add(exportFiles(program, exported));
     firmware.add({{"main.c", c::filled(firmwareSource, {{"value", value}, {"afterwards", afterwards}})},
                   {"input", c::Numbers::of(samples.sample(0, samples.count - 1)).bytes}});
-    firmware.execute(machine.link + c::Command{"main.c", "-lm", "-o", "main.elf"});
+    firmware.execute(machine.link + flags + c::Command{"main.c", "-lm", "-o", "main.elf"});
     firmware.execute(machine.run + c::Command{"main.elf"});
     return readFile(firmware.folder() / "output", 1 << 24);
 }
@@ -86,6 +87,34 @@ private slots:
             QCOMPARE(verdict.mismatches, 0);
             QVERIFY(!verdict.firstLayer);
         }
+    }
+
+    void aFusedLogReachesAndTimesEveryLayer()
+    {
+        Builder builder;
+        builder.setLayer("x");
+        NodeId x = builder.input("x", {1, 12, 6, 2});
+        builder.setLayer("wide");
+        x = builder.clamp(builder.conv(x, someWeights({32, 3, 3, 2}), sameWindow()), 0);
+        builder.setLayer("narrow");
+        builder.output("y", builder.conv(x, someWeights({4, 3, 3, 32}), sameWindow()));
+        const Program program = quantized(std::move(builder).finish());
+        ExportOptions fused = options;
+        fused.optimize = Optimize::Ram;
+        fused.board = *findBoard("nucleo-l4r5zi");
+        QVERIFY(!footprint(program, fused).fusedRuns.empty());
+
+        const Dataset samples = randomSamples(*program.graph, 1, 1);
+        const std::string log = logOf(program, samples, "values[i]", {}, fused, {"-DNET_CYCLES=boardClock"});
+        const LogVerdict verdict = checkLog(program, fused, log, &samples);
+        QCOMPARE(textOf(verdict), "All 3 layers in the log agree with the simulator, over 3 runs. ");
+        const auto timeOf = [&](const char* layer) {
+            return *std::ranges::find(verdict.times, program.graph->find(layer), &LayerTime::node);
+        };
+        QCOMPARE_GE(verdict.times.size(), 2U);
+        QCOMPARE_GT(timeOf("wide").cycles, 0);
+        QCOMPARE_GT(timeOf("narrow").cycles, timeOf("wide").cycles);
+        QCOMPARE_GT(timeOf("narrow").estimatedCycles.value(), timeOf("wide").estimatedCycles.value());
     }
 
     void aStatefulLogAgreesFromAnyRunOn()
