@@ -40,30 +40,6 @@ void scaleWeights(Node& node, const std::vector<float>& factors)
     }
 }
 
-void rescale(Graph& graph, const ChannelSpace& space, const std::vector<float>& factors)
-{
-    for (const NodeId id : space.makers) {
-        Node& node = graph[id];
-        if (node.weights())
-            scaleWeights(node, factors);
-        else if (auto* unary = std::get_if<op::Unary>(&node.operation))
-            unary->curve.resultScale *= factors[0];
-        else
-            scaleConstant(node.is<op::Binary>() ? graph[node.inputs[1]] : node, factors);
-    }
-    std::vector<float> inverses = factors;
-    std::ranges::transform(factors, inverses.begin(), [](float factor) { return 1 / factor; });
-    for (const NodeId id : space.readers) {
-        Node& node = graph[id];
-        if (node.weights())
-            scaleInputChannels(node, inverses);
-        else if (auto* unary = std::get_if<op::Unary>(&node.operation))
-            unary->curve.operandScale *= inverses[0];
-        else
-            scaleConstant(graph[node.inputs[1]], inverses);
-    }
-}
-
 /// Whether a number that is added to the operand's elements is added to the result's.
 bool carriesOffset(const Node& node)
 {
@@ -95,6 +71,30 @@ double leastNoise(const TensorStatistics& tensor, double gain)
 
 } // namespace
 
+void rescaleChannels(Graph& graph, const ChannelSpace& space, const std::vector<float>& factors)
+{
+    for (const NodeId id : space.makers) {
+        Node& node = graph[id];
+        if (node.weights())
+            scaleWeights(node, factors);
+        else if (auto* unary = std::get_if<op::Unary>(&node.operation))
+            unary->curve.resultScale *= factors[0];
+        else
+            scaleConstant(node.is<op::Binary>() ? graph[node.inputs[1]] : node, factors);
+    }
+    std::vector<float> inverses = factors;
+    std::ranges::transform(factors, inverses.begin(), [](float factor) { return 1 / factor; });
+    for (const NodeId id : space.readers) {
+        Node& node = graph[id];
+        if (node.weights())
+            scaleInputChannels(node, inverses);
+        else if (auto* unary = std::get_if<op::Unary>(&node.operation))
+            unary->curve.operandScale *= inverses[0];
+        else
+            scaleConstant(graph[node.inputs[1]], inverses);
+    }
+}
+
 Graph withEvenChannels(Graph graph, const std::vector<ChannelSpace>& spaces,
                        const std::vector<TensorStatistics>& tensors, double strength)
 {
@@ -115,7 +115,7 @@ Graph withEvenChannels(Graph graph, const std::vector<ChannelSpace>& spaces,
         std::vector<float> factors;
         for (const double share : shares)
             factors.push_back(share == 0 ? 1 : static_cast<float>(std::min(std::pow(share, -power), largestFactor)));
-        rescale(graph, space, factors);
+        rescaleChannels(graph, space, factors);
     }
     return graph;
 }
@@ -153,7 +153,7 @@ Graph withFilledRanges(Graph graph, const std::vector<ChannelSpace>& spaces,
                 noise += keepsValues(graph[id]) ? 0 : leastNoise(tensors[id], gain);
             best = std::min(best, {noise, gain});
         }
-        rescale(graph, space, std::vector(space.channels, static_cast<float>(best.second)));
+        rescaleChannels(graph, space, std::vector(space.channels, static_cast<float>(best.second)));
     }
     return graph;
 }

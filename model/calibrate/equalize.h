@@ -5,6 +5,9 @@
 /// Equalization multiplies a tensor's channels by factors that the next layers divide out again.
 namespace binpoint {
 
+/// The factors are by channel of the space.
+void rescaleChannels(Graph& graph, const ChannelSpace& space, const std::vector<float>& factors);
+
 /// Moves each channel's range towards its tensor's: by the ratio of the two, to the power of the strength.
 Graph withEvenChannels(Graph graph, const std::vector<ChannelSpace>& spaces,
                        const std::vector<TensorStatistics>& tensors, double strength);

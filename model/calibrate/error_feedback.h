@@ -9,4 +9,12 @@ namespace binpoint {
 /// the others make up for the few weights that then saturate.
 Refinement roundWithErrorFeedback(const Node& node, const LayerInputs& inputs, int bits, bool channelShifts);
 
+/// Changes the weights so that the noisy inputs give as nearly as they can what the clean ones gave, means apart.
+void makeUpForInputs(Node& node, const LayerInputs& clean, const LayerInputs& noisy);
+
+/// [channels][factors]: the variance of the error that rounding to 4 bits leaves in a channel, if its weights are
+/// multiplied by the factor, and its result is divided by it again.
+std::vector<std::vector<double>> nibbleNoise(const Node& node, const LayerInputs& inputs,
+                                             const std::vector<float>& factors);
+
 } // namespace binpoint

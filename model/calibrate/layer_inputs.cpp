@@ -11,14 +11,17 @@ namespace {
 
 class InputObserver {
 public:
-    InputObserver(const Graph& graph, NodeId id, int samples)
+    InputObserver(const Graph& graph, NodeId id, int samples, bool isThorough)
         : m_taps(graph, id), m_visits(std::int64_t{samples} * graph.repeats(graph[id].inputs[0])),
           m_sums(shardCount, std::vector<double>(static_cast<std::size_t>(m_taps.perPixel) * m_taps.channels)),
           m_rows(shardCount)
     {
         if (graph[graph[id].inputs[0]].is<op::StepOutput>())
             m_visits = samples;
-        const std::int64_t wanted = std::clamp(16 * m_taps.depth(), 256, 4096);
+        constexpr std::int64_t mostThoroughValues = 2 << 20;
+        const std::int64_t usual = std::clamp(16 * m_taps.depth(), 256, 4096);
+        const std::int64_t wanted =
+            isThorough ? std::clamp(mostThoroughValues / std::ssize(m_sums[0]), usual, 4 * usual) : usual;
         m_rowsPerVisit = static_cast<int>(std::min<std::int64_t>(m_taps.pixels, (wanted + m_visits - 1) / m_visits));
     }
 
@@ -74,12 +77,12 @@ private:
 } // namespace
 
 std::vector<LayerInputs> observeLayerInputs(const std::shared_ptr<const Graph>& graph, const Dataset& samples,
-                                            const Progress& progress)
+                                            const Progress& progress, bool isThorough)
 {
     std::vector<std::optional<InputObserver>> observers(graph->size());
     for (NodeId id = 0; id < graph->size(); ++id)
         if ((*graph)[id].weights())
-            observers[id].emplace(*graph, id, samples.count);
+            observers[id].emplace(*graph, id, samples.count, isThorough);
     const auto readers = graph->readers();
     visitTensors(graph, samples, progress, [&](const Visit& visit, NodeId id, std::span<const float> values) {
         for (const NodeId reader : readers[id])

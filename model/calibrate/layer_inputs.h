@@ -10,8 +10,8 @@ struct LayerInputs {
     std::vector<float> rows; ///< enough positions to estimate how the inputs vary together
 };
 
-/// By node; empty for nodes without weights.
+/// By node; empty for nodes without weights. Being thorough keeps up to four times the rows.
 std::vector<LayerInputs> observeLayerInputs(const std::shared_ptr<const Graph>& graph, const Dataset& samples,
-                                            const Progress& progress);
+                                            const Progress& progress, bool isThorough = false);
 
 } // namespace binpoint

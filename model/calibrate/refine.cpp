@@ -7,6 +7,7 @@
 #include "model/calibrate/error_feedback.h"
 #include "model/calibrate/mean_errors.h"
 #include "model/calibrate/measure.h"
+#include "model/calibrate/nibble_rounding.h"
 #include "model/calibrate/widen.h"
 #include "model/data/subsets.h"
 #include "model/quant/lower.h"
@@ -29,6 +30,7 @@ struct Recipe {
     std::optional<double> equalization; ///< its strength
     bool biasCorrection = false;
     bool errorFeedback = false;
+    bool fitsNibbles = false;
 };
 
 Dataset subset(const Dataset& samples, bool heldOut, const Graph& graph)
@@ -58,7 +60,13 @@ public:
     Calibration learn(const Recipe& recipe, const Progress& progress)
     {
         Calibration calibration =
-            recipe.equalization ? equalized(*recipe.equalization, progress.part(0, 0.7)) : m_plain;
+            recipe.equalization ? equalized(*recipe.equalization, progress.part(0, 0.3)) : m_plain;
+        if (recipe.fitsNibbles) {
+            NibbleRounding rounding = roundToNibblesInTurn(calibration, m_spaces, m_samples,
+                                                           !m_choices.settings.perTensor, progress.part(0.3, 0.65));
+            calibration = rescaled(std::move(rounding.graph), progress.part(0.65, 0.7));
+            calibration.nibbles = std::move(rounding.nibbles);
+        }
         calibration.widenings = m_plain.widenings;
         if (recipe.biasCorrection)
             calibration.refinements = refinements(calibration, recipe.errorFeedback, progress.part(0.7, 1));
@@ -73,13 +81,21 @@ private:
         const auto even =
             std::make_shared<Graph>(withEvenChannels(*m_plain.graph, m_spaces, m_plain.tensors, strength));
         const bool hasChanged = liftRectifiers(*even, m_spaces, m_plain.tensors) || strength > 0;
-        const auto filled = std::make_shared<const Graph>(withFilledRanges(
-            *even, m_spaces, hasChanged ? measureTensors(even, m_samples, progress.part(0, 0.5)) : m_plain.tensors));
-        Calibration calibration{filled, m_samples.count, measureTensors(filled, m_samples, progress.part(0.5, 1))};
+        return m_equalized[strength] =
+                   rescaled(withFilledRanges(*even, m_spaces,
+                                             hasChanged ? measureTensors(even, m_samples, progress.part(0, 0.5))
+                                                        : m_plain.tensors),
+                            progress.part(0.5, 1));
+    }
+
+    Calibration rescaled(Graph changed, const Progress& progress) const
+    {
+        const auto graph = std::make_shared<const Graph>(std::move(changed));
+        Calibration calibration{graph, m_samples.count, measureTensors(graph, m_samples, progress)};
         for (const ChannelSpace& space : m_spaces)
             for (const NodeId id : space.tensors)
                 calibration.tensors[id].rescaled = true;
-        return m_equalized[strength] = std::move(calibration);
+        return calibration;
     }
 
     std::vector<Refinement> refinements(const Calibration& calibration, bool errorFeedback,
@@ -201,22 +217,6 @@ Recipe chooseRecipe(Learner learner, Referee& referee, std::vector<Technique>& t
     return recipe;
 }
 
-/// Kept ready, so that a pin or `tune` can choose 4 bits without calibrating again. They always need error feedback.
-std::vector<Refinement> nibblesOf(const std::shared_ptr<const Graph>& graph, const Dataset& samples,
-                                  const Settings& settings, const Progress& progress)
-{
-    const std::vector<LayerInputs> inputs = observeLayerInputs(graph, samples, progress.part(0, 0.5));
-    const std::vector<bool> shared = sharesWeights(*graph);
-    std::vector<Refinement> result(graph->size());
-    parallelFor(graph->size(), threadCount(), progress.part(0.5, 1), [&](int, NodeId id) {
-        const Node& node = (*graph)[id];
-        if (node.weights() && !node.squared && !node.frontEnd)
-            result[id] = shared[id] ? Refinement{inputs[id].mean}
-                                    : roundWithErrorFeedback(node, inputs[id], 4, !settings.perTensor);
-    });
-    return result;
-}
-
 /// A port gets 16 bits if that gains a decibel, or a little where it costs next to no memory. Where it takes more RAM
 /// than the budget has, it must cause most of the error.
 void chooseWidePorts(Calibration& calibration, Referee& referee)
@@ -281,13 +281,16 @@ Calibration calibrateWithRefinements(const std::shared_ptr<const Graph>& graph, 
     Learner learner(graph, subset(some, false, *graph), choices, trying.part(0, 0.1));
     if (mayWiden)
         learner.widenIfWrecked(trying.part(0.1, 0.2));
-    const Recipe recipe = chooseRecipe(std::move(learner), referee, techniques, trying.part(0.2, 1));
+    Recipe recipe = chooseRecipe(std::move(learner), referee, techniques, trying.part(0.2, 1));
+    recipe.fitsNibbles = choices.settings.weightBits == 4;
 
     const Progress refining = progress.part(0.55, 0.7, "Refining weights");
     Calibration calibration =
         Learner(graph, some, choices, refining.part(0, 0.2)).learn(recipe, refining.part(0.2, 0.7));
-    if (choices.settings.profile == Profile::Native)
-        calibration.nibbles = nibblesOf(calibration.graph, some, choices.settings, refining.part(0.7, 1));
+    // Kept ready, so that a pin or `tune` can choose 4 bits without calibrating again.
+    if (choices.settings.profile == Profile::Native && !recipe.fitsNibbles)
+        calibration.nibbles =
+            roundToNibblesAlone(calibration.graph, some, !choices.settings.perTensor, refining.part(0.7, 1));
     calibration.techniques = std::move(techniques);
     calibration.withholds = withholding.has_value();
     if (some.count < samples.count)

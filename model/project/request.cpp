@@ -10,7 +10,8 @@ bool measureAlike(const Settings& a, const Settings& b)
         return false;
     if (a.method != Method::Auto && b.method != Method::Auto)
         return true;
-    return a.method == b.method && a.profile == b.profile && a.perTensor == b.perTensor;
+    return a.method == b.method && a.profile == b.profile && a.perTensor == b.perTensor &&
+           (a.weightBits == 4) == (b.weightBits == 4);
 }
 
 } // namespace

@@ -26,6 +26,7 @@ struct Refinement {
     int bits = 8;
     std::vector<int> fractions;
     std::vector<std::int8_t> kernel;
+    std::vector<float> biasShifts; ///< by channel, or none: what those need for the rounding of earlier layers
 
     /// Each channel's mean error in each of the tensor's candidate formats, [candidates][channels].
     std::vector<float> meanErrors;

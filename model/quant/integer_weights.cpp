@@ -26,6 +26,8 @@ IntegerWeights integerWeights(const Node& node, const NodePlan& plan, QFormat in
                                 refinement.fractions[channel] == channelFormat.fraction;
         const std::size_t group = channel / (channels / groupCount(node));
         double bias = weights.bias[channel];
+        if (hasRefined && !refinement.biasShifts.empty())
+            bias += refinement.biasShifts[channel];
         for (std::size_t k = 0; k < depth; ++k) {
             const float weight = weights.kernel.values[channel * depth + k];
             const std::int32_t integer =

@@ -30,8 +30,9 @@ void checkRefinement(const Node& node, const TensorStatistics& tensor, const Ref
     require(refinement.meanInput.empty() || refinement.meanInput.size() == weights / channels * groupCount(node));
     require(refinement.kernel.empty() ? refinement.fractions.empty()
                                       : refinement.kernel.size() == weights && refinement.fractions.size() == channels);
+    require(refinement.biasShifts.empty() || refinement.biasShifts.size() == channels);
     require(refinement.bits == 8 || (refinement.bits == 4 && std::ranges::all_of(refinement.kernel, [](int weight) {
-                                         return std::abs(weight) < 8;
+                                         return weight >= -8 && weight < 8;
                                      })));
 }
 

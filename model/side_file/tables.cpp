@@ -293,6 +293,7 @@ private:
 
     void map(Refinement& ours, stored::RefinementT& table)
     {
+        pair(ours.biasShifts, table.bias_shifts);
         pair(ours.meanInput, table.mean_input);
         pair(ours.bits, table.bits);
         pair(ours.fractions, table.fractions);

@@ -227,13 +227,14 @@ MODEL_INLINE model_pairs_t model_pairs_$T(const $type *x)
 }
 #endif
 
-//@ model_put_pairs_$T
+//@ model_put_pairs
 #if MODEL_DSP
-MODEL_INLINE void model_put_pairs_$T(model_pair_t *column, const $type *x)
+MODEL_INLINE void model_put_pairs(model_pair_t *column, model_pairs_t first, model_pairs_t second)
 {
-    const model_pairs_t pairs = model_pairs_$T(x);
-    column[0] = pairs.even;
-    column[4] = pairs.odd;
+    column[0] = first.even;
+    column[4] = first.odd;
+    column[8] = second.even;
+    column[12] = second.odd;
 }
 #endif
 
@@ -245,19 +246,21 @@ MODEL_INLINE void model_gather_pairs_$T(int16_t *column, int tap, const $type *x
     if ((tap & 3) == 0) {
         model_pair_t *pair = (model_pair_t *)(void *)(column + tap * 4);
         for (const $type *end = x + (count & ~15); x != end; x += 16, pair += 32) {
-            model_put_pairs_$T(pair, x);
-            model_put_pairs_$T(pair + 8, x + 4);
-            model_put_pairs_$T(pair + 16, x + 8);
-            model_put_pairs_$T(pair + 24, x + 12);
+            /* All loads come first, since one that follows a store has to wait. */
+            const model_pairs_t a = model_pairs_$T(x), b = model_pairs_$T(x + 4);
+            const model_pairs_t c = model_pairs_$T(x + 8), d = model_pairs_$T(x + 12);
+            model_put_pairs(pair, a, b);
+            model_put_pairs(pair + 16, c, d);
         }
         if (count & 8) {
-            model_put_pairs_$T(pair, x);
-            model_put_pairs_$T(pair + 8, x + 4);
+            model_put_pairs(pair, model_pairs_$T(x), model_pairs_$T(x + 4));
             x += 8;
             pair += 16;
         }
         if (count & 4) {
-            model_put_pairs_$T(pair, x);
+            const model_pairs_t pairs = model_pairs_$T(x);
+            pair[0] = pairs.even;
+            pair[4] = pairs.odd;
             x += 4;
         }
         tap += count & ~3;

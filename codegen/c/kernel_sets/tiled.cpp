@@ -47,7 +47,9 @@ struct Tiling {
         unpacksBlocks = store.isPacked && store.piece > unpackedAtOnce;
         if (unpacksBlocks) {
             const int unit = std::max(tile.size.channels, tile.sumsByChannel ? 1 : laneCount);
-            routine.block = std::min(routine.block, std::max(unpackedAtOnce / routine.depth / unit, 1) * unit);
+            const int most = std::min(routine.block, std::max(unpackedAtOnce / routine.depth / unit, 1) * unit);
+            const int blocks = (outputs + most - 1) / most;
+            routine.block = roundedUp((outputs + blocks - 1) / blocks, unit);
             channels = roundedUp(channels, routine.block);
             store.piece = routine.block * routine.depth;
         }

@@ -177,7 +177,7 @@ private:
 
 } // namespace
 
-Arena planArena(const Program& program, const Schedule& schedule, int reserved)
+Arena planArena(const Program& program, const Schedule& schedule, int reserved, std::int64_t goal)
 {
     const int nodes = program.graph->size();
     Lifetimes lifetimes(program, schedule);
@@ -191,7 +191,7 @@ Arena planArena(const Program& program, const Schedule& schedule, int reserved)
         if (stage.fusion)
             lifetimes.addOverwrites(program, stage, *stage.fusion);
     const std::vector<Block>& blocks = lifetimes.blocks;
-    const Placement placement = place(blocks);
+    const Placement placement = place(blocks, goal);
     if (!isSound(blocks, placement))
         throw std::logic_error("the arena's plan lets tensors collide");
 

@@ -14,6 +14,6 @@ struct Arena {
 };
 
 /// Places every tensor and scratch array behind the first `reserved` bytes, and checks the result.
-Arena planArena(const Program& program, const Schedule& schedule, int reserved);
+Arena planArena(const Program& program, const Schedule& schedule, int reserved, std::int64_t goal = INT64_MAX);
 
 } // namespace binpoint::c

@@ -47,7 +47,7 @@ public:
                 ways.emplace_back(std::move(way), &scheduler);
         std::ranges::stable_sort(ways, {}, [](const auto& entry) { return entry.first.cycles; });
         for (const auto& [way, scheduler] : ways) {
-            Fit fit = placed(*scheduler, way.segments);
+            Fit fit = placed(*scheduler, way.segments, way.peakBytes);
             if (fit.arena.bytes >= below)
                 continue;
             below = fit.arena.bytes;
@@ -64,10 +64,10 @@ private:
             m_schedulers.emplace_back(m_program, m_options, sharing, false);
     }
 
-    Fit placed(Scheduler& scheduler, const std::vector<Segment>& segments) const
+    Fit placed(Scheduler& scheduler, const std::vector<Segment>& segments, std::int64_t goal = INT64_MAX) const
     {
         Fit fit{scheduler.schedule(segments)};
-        fit.arena = planArena(m_program, fit.schedule, m_reserved);
+        fit.arena = planArena(m_program, fit.schedule, m_reserved, goal);
         return fit;
     }
 

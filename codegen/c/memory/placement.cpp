@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <random>
 
 namespace binpoint::c {
 namespace {
@@ -62,9 +63,31 @@ Placement placeInOrder(const std::vector<Block>& blocks, const Neighbours& neigh
     return placement;
 }
 
+/// Moves one block at a time to an earlier turn, and keeps each order that is no worse. The block is the one that ends
+/// highest, or one of those that push it up. The dice are seeded, so an export is always the same.
+Placement improved(const std::vector<Block>& blocks, const Neighbours& neighbours, Placement best, std::int64_t goal)
+{
+    constexpr std::size_t effort = 30'000;
+    std::minstd_rand dice; // NOLINT(cert-msc32-c,cert-msc51-cpp)
+    std::vector<int> order = orderBy(blocks, [&](const Block& block) { return best.offsets[&block - blocks.data()]; });
+    for (std::size_t spent = 0; spent < effort && best.bytes > goal; spent += blocks.size()) {
+        int moved = std::ranges::max(order, {}, [&](int i) { return best.offsets[i] + blocks[i].bytes; });
+        for (auto hops = dice() % 8; hops > 0 && !neighbours[moved].empty(); --hops)
+            moved = neighbours[moved][dice() % neighbours[moved].size()];
+        std::vector<int> tried = order;
+        const auto from = std::ranges::find(tried, moved);
+        std::rotate(tried.begin() + static_cast<int>(dice() % (from - tried.begin() + 1)) / 2, from, from + 1);
+        if (Placement placement = placeInOrder(blocks, neighbours, tried); placement.bytes <= best.bytes) {
+            best = std::move(placement);
+            order = std::move(tried);
+        }
+    }
+    return best;
+}
+
 } // namespace
 
-Placement place(const std::vector<Block>& blocks)
+Placement place(const std::vector<Block>& blocks, std::int64_t goal)
 {
     if (blocks.empty())
         return {};
@@ -86,7 +109,7 @@ Placement place(const std::vector<Block>& blocks)
             std::rotate(order.begin(), highest, highest + 1);
         }
     }
-    return best;
+    return improved(blocks, neighbours, std::move(best), goal);
 }
 
 bool isSound(const std::vector<Block>& blocks, const Placement& placement)

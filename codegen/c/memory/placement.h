@@ -28,8 +28,9 @@ struct Placement {
 };
 
 /// Puts each block into the lowest gap that it fits, tries that in several orders, and keeps the best. It is not
-/// optimal, but on chains and residual blocks it comes close to the peak of what is live.
-Placement place(const std::vector<Block>& blocks);
+/// optimal, but on chains and residual blocks it comes close to the peak of what is live. While it takes more
+/// bytes than the goal, it searches on for a while.
+Placement place(const std::vector<Block>& blocks, std::int64_t goal = INT64_MAX);
 
 /// Whether every block is aligned, lies inside the placement's bytes, and overlaps no other unless it may.
 bool isSound(const std::vector<Block>& blocks, const Placement& placement);
