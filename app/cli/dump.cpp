@@ -33,9 +33,10 @@ void dumpStages(const Subject& subject, const SettingFlags& exported)
     // A project can outlive its model, as its side file holds the graph.
     if (std::error_code ignored; std::filesystem::exists(project.modelPath, ignored))
         dumpPasses(project.modelPath, project.importOptions);
-    const Program program = loaded.program(!project.calibration);
+    const ExportSettings settings = settingsFor(exported, loaded);
+    const Program program = loaded.program(settings.asFloat || !project.calibration);
     printStage("program", programText(program));
-    printStage("schedule", c::scheduleText(c::makeBlueprint(program, settingsFor(exported, loaded).options)));
+    printStage("schedule", c::scheduleText(c::makeBlueprint(program, settings.options)));
 }
 
 } // namespace binpoint::cli

@@ -187,10 +187,11 @@ void showLayersAsTable(const Graph& graph, const Project* project, const std::op
 void showWithExport(const Loaded& loaded, const InspectArguments& arguments)
 {
     const Project& project = loaded.opened.project;
-    const Program program = loaded.program(!project.calibration);
-    const ExportOptions options = settingsFor(arguments.exported, loaded).options;
+    const ExportSettings settings = settingsFor(arguments.exported, loaded);
+    const Program program = loaded.program(settings.asFloat || !project.calibration);
+    const ExportOptions& options = settings.options;
     const std::optional<Footprint> exported = footprintIfC(program, options, project.flashCorrection);
-    (arguments.json ? showLayersAsJson : showLayersAsTable)(*program.graph, project.calibration ? &project : nullptr,
+    (arguments.json ? showLayersAsJson : showLayersAsTable)(*program.graph, program.isFloat() ? nullptr : &project,
                                                             exported);
     tell(exportProblems(program, options));
     if (exported)

@@ -99,7 +99,8 @@ struct Tiling {
             return;
         const double looped = pixels * (unrollsTaps ? window.borderShare() : 1);
         const int taps = window.taps() * weighted.groupInputs();
-        const bool isQuick = tile().columns.wholeTaps > 1 && weighted.groupInputs() % tile().columns.wholeTaps == 0;
+        const int together = tile().columns.centresLater ? 8 : tile().columns.wholeTaps;
+        const bool isQuick = together > 1 && weighted.groupInputs() % together == 0;
         work.add(Effort::Run, looped * (weighted.groups > 1 ? window.taps() : window.runs()));
         work.add(isQuick ? Effort::Gathered : Effort::GatheredAlone, looped * taps);
         work.add(Effort::Gathered, (2 * (pixels - looped) + pixels * window.borderShare()) * taps);

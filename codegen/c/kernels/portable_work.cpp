@@ -37,6 +37,9 @@ void addCurveWork(Work& work, const Layer& layer, const Curve& curve)
 {
     const double size = layer.node().size();
     if (!layer.isFloat() && std::holds_alternative<Table>(layer.arithmetic().rule)) {
+        constexpr double entriesInARead = 8;
+        work.constantPasses = std::min(
+            size * entriesInARead / static_cast<double>(std::get<Table>(layer.arithmetic().rule).entries.size()), 1.0);
         work.add(Effort::LookUp, size);
         addLookUps(work, layer, size);
     } else if (layer.isFloat() && curve.kind != Curve::Kind::Identity && curve.kind != Curve::Kind::LeakyRelu) {
@@ -54,14 +57,15 @@ void addNormalizeWork(Work& work, const Layer& layer, const op::Normalize& norma
     if (layer.isFloat())
         work.add(Effort::FloatElement, 3 * size);
     else
-        work.add(Effort::Deviation, typeBytes(layer.operandType()) == 1 ? size : 2 * size);
+        work.add(Effort::Deviation,
+                 typeBytes(layer.operandType()) == 1 && layer.optimize == Optimize::Speed ? size : 4 * size);
 }
 
 void addSpectrumWork(Work& work, const Layer& layer, const op::Spectrum& spectrum)
 {
     const double frames = std::ceil(static_cast<double>(layer.node().size()) / layer.node().shape.back() /
                                     (spectrum.kind == op::Spectrum::Kind::Complex ? spectrum.bins() : 1));
-    work.add(layer.isFloat() ? Effort::FloatElement : Effort::Butterfly,
+    work.add(layer.isFloat() ? Effort::FloatButterfly : Effort::Butterfly,
              frames * spectrum.length * std::log2(spectrum.length));
     work.constantPasses = frames;
 }
@@ -79,7 +83,7 @@ void addPortableWork(Work& work, const Layer& layer)
         addElements(work, layer, size);
     } else if (node.is<op::Pool, op::Reduce, op::TopK>()) {
         const double read = node.is<op::Pool>() ? size * WindowLoops(layer).taps() : layer.operand().size();
-        work.add(layer.isFloat() ? Effort::FloatElement : Effort::Copy, read);
+        work.add(layer.isFloat() ? Effort::FloatElement : node.is<op::Pool>() ? Effort::PooledTap : Effort::Copy, read);
         addElements(work, layer, size);
     } else if (const auto* binary = node.as<op::Binary>()) {
         addElements(work, layer, size);
@@ -95,7 +99,7 @@ void addPortableWork(Work& work, const Layer& layer)
     } else if (const auto* spectrum = node.as<op::Spectrum>()) {
         addSpectrumWork(work, layer, *spectrum);
     } else if (node.is<op::Interpolate>()) {
-        addElements(work, layer, 1.5 * size);
+        addElements(work, layer, 2.5 * size);
     } else if (node.is<op::Concat>()) {
         for (int operand = 0; operand < std::ssize(node.inputs); ++operand)
             if (!layer.operandsInPlace[operand] || !movesUnchanged(layer, operand))

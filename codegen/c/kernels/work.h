@@ -32,6 +32,7 @@ enum class Effort {
     Element,
     WideElement,
     Copy,
+    PooledTap,
     LookUp,
     Interpolation,
     OctaveLookUp,
@@ -43,6 +44,7 @@ enum class Effort {
     Unpacked,
     FloatProduct,
     FloatElement,
+    FloatButterfly,
     FloatCurve,
 };
 
