@@ -43,14 +43,13 @@ Status execute(const Subject& subject, const TuneArguments& arguments)
     ExportSettings settings = settingsFor(arguments.exported, loaded);
     settings.options.format = ExportFormat::C;
     const Demands& demands = arguments.demands;
-    const TuneGoal goal{demands.minAgreementPct,
-                        demands.minSqnrDb,
-                        settings.maxFlashBytes,
-                        settings.options.maxRamBytes,
-                        demands.maxError,
-                        demands.maxDrop,
-                        {},
-                        arguments.maxMilliseconds};
+    const TuneGoal goal{.minAgreementPct = demands.minAgreementPct,
+                        .minSqnrDb = demands.minSqnrDb,
+                        .maxFlashBytes = settings.maxFlashBytes,
+                        .maxRamBytes = settings.options.maxRamBytes,
+                        .maxError = demands.maxError,
+                        .maxDrop = demands.maxDrop,
+                        .maxMilliseconds = arguments.maxMilliseconds};
     if (!goal.any())
         throw UsageError("give `tune` a goal: --min-agreement, --min-sqnr, --max-error, --max-drop, --max-flash, "
                          "--max-ram or --max-ms");

@@ -5,6 +5,7 @@
 #include "model/quant/formats.h"
 #include "model/quant/profiles/profile.h"
 
+#include "model/quant/weight_plan.h"
 #include <algorithm>
 #include <cmath>
 
@@ -12,12 +13,6 @@ namespace binpoint {
 namespace {
 
 using Severity = Problem::Severity;
-
-/// The most bits that a bias or a shift may take, so that the accumulator has room left for the products.
-int accumulatorRoom(int weightBits, QFormat input)
-{
-    return input.isLong() ? 58 : weightBits <= 8 ? 30 : 46;
-}
 
 class Planner {
 public:
@@ -55,11 +50,7 @@ public:
                 matchNextValue(id);
         m_rules->constrainTensors(m_calibration, m_plan);
 
-        const std::map<NodeId, std::string> pinnedWeights = weightPins();
-        for (NodeId id = 0; id < m_graph.size(); ++id)
-            if (m_graph[id].weights())
-                planWeights(id, pinnedWeights);
-        m_rules->constrainWeights(m_calibration, m_plan);
+        planWeights(m_calibration, m_choices, m_plan);
         checkPorts();
         noteWhetherToKeep();
         return std::move(m_plan);
@@ -74,29 +65,6 @@ private:
     std::string profileName() const { return profileNames[m_settings.profile]; }
     int allowed(int bits) const { return m_rules->allowsWide() ? bits : 8; }
     bool isSigned(NodeId id) const { return !m_nonNegative[id] || !m_rules->allowsUnsigned(); }
-    bool expressible(QFormat format) const
-    {
-        return allowed(format.bits) == format.bits && (format.isSigned || m_rules->allowsUnsigned()) &&
-               (format.isPlain() || m_settings.profile == Profile::Native);
-    }
-
-    std::optional<NodeId> pinnedNode(const std::string& layer, QFormat format)
-    {
-        const std::optional<NodeId> id = m_graph.find(layer);
-        if (!id)
-            note(Severity::Warning, layer,
-                 fmt::format("the override {} matches no layer of this model; it is kept, but has no effect",
-                             format.text()));
-        else if (m_graph[*id].isIndex)
-            note(Severity::Error, layer, "it holds indices, which take no format");
-        else if (!expressible(format))
-            note(Severity::Error, layer,
-                 fmt::format("the override {} breaks a rule: the {} profile has {}8-bit formats only", format.text(),
-                             profileName(), m_rules->allowsUnsigned() ? "" : "signed "));
-        else
-            return id;
-        return std::nullopt;
-    }
 
     void checkKeeping()
     {
@@ -158,7 +126,7 @@ private:
     void collectGivenFormats()
     {
         for (const auto& [layer, format] : m_choices.tuning.outputs)
-            if (const std::optional<NodeId> id = m_graph.find(layer); id && expressible(format))
+            if (const std::optional<NodeId> id = m_graph.find(layer); id && isExpressible(format, m_settings.profile))
                 m_given[*id] = format;
         for (const Port& port : m_graph.inputs)
             if (isSound(port.node))
@@ -166,10 +134,11 @@ private:
         for (const auto* ports : {&m_graph.inputs, &m_graph.outputs})
             for (const Port& port : *ports)
                 if (const auto kept = m_choices.interface.find(port.name);
-                    kept != m_choices.interface.end() && expressible(kept->second) && !keeps())
+                    kept != m_choices.interface.end() && isExpressible(kept->second, m_settings.profile) && !keeps())
                     m_given[port.node] = kept->second;
         for (const auto& [layer, format] : m_choices.overrides.outputs)
-            if (const std::optional<NodeId> id = pinnedNode(layer, format)) {
+            if (const std::optional<NodeId> id =
+                    pinnedNode(m_graph, layer, format, m_settings.profile, m_plan.problems)) {
                 // Firmware must not find a layer in one format and its mere reshape, the output, in another.
                 for (const Port& port : m_graph.outputs)
                     if (port.node != *id && computingNode(m_graph, port.node) == *id && !m_plan.nodes[port.node].pinned)
@@ -182,13 +151,11 @@ private:
     void collectWidenings()
     {
         m_widened.assign(m_graph.size(), 0);
-        m_widenedWeights.assign(m_graph.size(), 0);
         for (const Widening& widening : m_calibration.widenings) {
-            const bool isWeights = widening.ofWeights || m_graph[widening.node].is<op::Constant>();
-            int& bits = (widening.ofWeights ? m_widenedWeights : m_widened)[widening.node];
-            if (m_settings.method == Method::Auto &&
-                !(isWeights ? m_settings.weightBitsGiven : m_settings.activationBitsGiven))
-                bits = std::max(bits, widening.bits);
+            const bool isConstant = m_graph[widening.node].is<op::Constant>();
+            if (m_settings.method == Method::Auto && !widening.ofWeights &&
+                !(isConstant ? m_settings.weightBitsGiven : m_settings.activationBitsGiven))
+                m_widened[widening.node] = std::max(m_widened[widening.node], widening.bits);
         }
     }
 
@@ -315,83 +282,6 @@ private:
             m_plan.nodes[state].format = next;
     }
 
-    /// For each node, the name that its weights are pinned under.
-    std::map<NodeId, std::string> weightPins()
-    {
-        std::map<NodeId, std::string> pins;
-        for (const auto& [layer, format] : m_choices.overrides.weights) {
-            const std::vector<NodeId> ids = weightedNodes(m_graph, layer);
-            if (ids.empty() && m_graph.find(layer))
-                note(Severity::Warning, layer, "it has no weights, so the override of their format has no effect");
-            else if (!format.isSigned)
-                note(Severity::Error, layer, fmt::format("weights are signed, so they cannot be {}", format.text()));
-            else if (format.bits > 16)
-                note(Severity::Error, layer,
-                     fmt::format("weights have 4, 8 or 16 bits, so they cannot be {}", format.text()));
-            else if (pinnedNode(layer, format))
-                for (const NodeId id : ids)
-                    pins[id] = layer;
-        }
-        return pins;
-    }
-
-    void pinWeights(NodeId id, const std::string& layer)
-    {
-        const Node& node = m_graph[id];
-        const Overrides& overrides = m_choices.overrides;
-        const QFormat pin = overrides.weights.at(layer);
-        NodePlan& plan = m_plan.nodes[id];
-        plan.weights = {pin.bits, std::vector(node.shape.back(), pin.fraction)};
-        plan.weightsPinned = true;
-        const auto shifts = overrides.channelShifts.find(layer);
-        plan.weightsUseLowest = shifts == overrides.channelShifts.end();
-        if (plan.weightsUseLowest || m_settings.perTensor || !m_rules->allowsChannelShifts(node))
-            return;
-        if (shifts->second.size() != plan.weights.fractions.size())
-            return note(Severity::Warning, layer,
-                        fmt::format("its weights were pinned for {} channels and now have {}, so all get {}",
-                                    shifts->second.size(), plan.weights.fractions.size(), pin.text()));
-        std::ranges::transform(shifts->second, plan.weights.fractions.begin(),
-                               [&](int shift) { return pin.fraction + shift; });
-    }
-
-    void planWeights(NodeId id, const std::map<NodeId, std::string>& pins)
-    {
-        const Node& node = m_graph[id];
-        NodePlan& plan = m_plan.nodes[id];
-        if (const auto pin = pins.find(id); pin != pins.end())
-            return pinWeights(id, pin->second);
-        const auto tuned = m_choices.tuning.weightBits.find(node.name);
-        const int bits = allowed(tuned == m_choices.tuning.weightBits.end()
-                                     ? std::max(node.frontEnd ? 16 : m_settings.weightBits, m_widenedWeights[id])
-                                     : tuned->second);
-        const Refinement* refinement =
-            m_settings.method == Method::Auto ? m_calibration.refinementFor(id, bits) : nullptr;
-        const bool refined = refinement && refinement->bits == bits && !refinement->fractions.empty();
-        const bool isKept = keeps() && tuned == m_choices.tuning.weightBits.end();
-        plan.weights = isKept ? m_calibration.kept[id].weights
-                              : WeightFormat{bits, refined ? refinement->fractions
-                                                           : weightFractions(node.weights()->kernel, bits)};
-        plan.weightsUseLowest = !plan.weights.scales.empty();
-        std::vector<int>& fractions = plan.weights.fractions;
-
-        const QFormat input = m_plan.nodes[node.inputs[0]].format;
-        const int inputFraction = input.fraction;
-        const int plainest = std::ranges::min(fractions);
-        for (std::size_t channel = 0; channel < fractions.size(); ++channel) {
-            const float bias = node.weights()->bias[channel];
-            const int finest = bias == 0 ? plan.format.fraction : std::min(plan.format.fraction, -std::ilogb(bias) - 1);
-            // A channel of zeros needs only enough bits for its bias to reach the output unharmed.
-            if (fractions[channel] == QFormat::maxFraction)
-                fractions[channel] = std::max(plainest == QFormat::maxFraction ? bits - 1 : plainest,
-                                              plan.format.fraction - inputFraction);
-            fractions[channel] =
-                std::min(fractions[channel], finest + accumulatorRoom(plan.weights.bits, input) - inputFraction);
-        }
-        if (m_settings.perTensor || !m_rules->allowsChannelShifts(node))
-            std::ranges::fill(fractions, std::ranges::min(fractions));
-    }
-
     void checkPorts()
     {
         for (const Port& port : m_graph.inputs)
@@ -440,7 +330,6 @@ private:
     Plan m_plan;
     std::map<NodeId, QFormat> m_given; ///< by a pin, the interface or the tuning
     std::vector<int> m_widened;        ///< by node: the bits that `auto` gives it, or 0
-    std::vector<int> m_widenedWeights;
     std::vector<bool> m_isRunningSum;
     std::vector<int> m_widths;
     std::vector<NodeId> m_finalNodes; ///< those that compute the outputs

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 import keras
-import numpy as np
+from untrained import mobilenet_v2, save_with_samples
 
 
 def measured(*command: str) -> str:
@@ -19,17 +19,6 @@ def measured(*command: str) -> str:
     subprocess.run(["time", "-f", "%e %M", "-o", "usage", *command], check=True, capture_output=True)
     seconds, kilobytes = Path("usage").read_text().split()
     return f"{float(seconds):.1f} s, {int(kilobytes) // 1024} MB"
-
-
-def save(model: keras.Model, sample_count: int) -> None:
-    """Saves an untrained model with random samples, to which its batch norms are fitted."""
-    samples = np.random.default_rng(0).uniform(-1, 1, (sample_count, *model.input_shape[1:])).astype(np.float32)
-    for layer in model.layers:
-        if isinstance(layer, keras.layers.BatchNormalization):
-            layer.momentum = 0.0
-    model(samples[:8], training=True)
-    model.save("net.keras")
-    np.save("samples.npy", samples)
 
 
 def stack(depth: int, channels: int) -> keras.Model:
@@ -42,10 +31,9 @@ def stack(depth: int, channels: int) -> keras.Model:
 
 
 def main(cli: str) -> None:
-    keras.utils.set_random_seed(1)
     quantize = [cli, "quantize", "net.keras", "--calib", "samples.npy", "-o", "net.binpoint"]
     export = [cli, "export", "net.binpoint", "-o", "."]
-    save(keras.applications.MobileNetV2(weights=None), 100)
+    save_with_samples(mobilenet_v2(), 100)
     print("| Step | Time and memory |\n|---|---|")
     for name, command in {
         "`quantize`": quantize,
@@ -59,7 +47,7 @@ def main(cli: str) -> None:
     print("\n| Layers | Weights | Samples | `quantize` | `compare` | `export` |\n|--:|--:|--:|---|---|---|")
     for depth, channels, sample_count in ((8, 32, 1000), (80, 32, 1000), (8, 101, 1000), (8, 32, 10000)):
         model = stack(depth, channels)
-        save(model, sample_count)
+        save_with_samples(model, sample_count)
         figures = " | ".join(measured(*command) for command in (quantize, compare, export))
         print(f"| {depth} | {model.count_params():,} | {sample_count:,} | {figures} |", flush=True)
 

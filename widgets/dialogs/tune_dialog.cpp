@@ -94,14 +94,13 @@ void TuneDialog::search()
 {
     for (NumberField* field : {m_agreement, m_sqnr, m_error, m_drop, m_flash, m_ram, m_time})
         field->interpretText();
-    const TuneGoal goal{m_agreement->number(),
-                        m_sqnr->number(),
-                        m_flash->bytes(),
-                        m_ram->bytes(),
-                        m_error->number(),
-                        m_drop->number(),
-                        {},
-                        m_time->number()};
+    const TuneGoal goal{.minAgreementPct = m_agreement->number(),
+                        .minSqnrDb = m_sqnr->number(),
+                        .maxFlashBytes = m_flash->bytes(),
+                        .maxRamBytes = m_ram->bytes(),
+                        .maxError = m_error->number(),
+                        .maxDrop = m_drop->number(),
+                        .maxMilliseconds = m_time->number()};
     if (!goal.any())
         return setMessage(m_status, tr("Give at least one minimum or budget."), Tone::Bad);
 

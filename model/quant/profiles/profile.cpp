@@ -17,6 +17,33 @@ std::unique_ptr<ProfileRules> rulesOf(Profile profile)
     return std::make_unique<ProfileRules>();
 }
 
+bool isExpressible(QFormat format, Profile profile)
+{
+    const auto rules = rulesOf(profile);
+    return (format.bits == 8 || rules->allowsWide()) && (format.isSigned || rules->allowsUnsigned()) &&
+           (format.isPlain() || profile == Profile::Native);
+}
+
+std::optional<NodeId> pinnedNode(const Graph& graph, const std::string& layer, QFormat format, Profile profile,
+                                 Problems& problems)
+{
+    const std::optional<NodeId> id = graph.find(layer);
+    if (!id)
+        problems.push_back(warningAt(
+            layer, fmt::format("the override {} matches no layer of this model; it is kept, but has no effect",
+                               format.text())));
+    else if (graph[*id].isIndex)
+        problems.push_back({.layer = layer, .text = "it holds indices, which take no format"});
+    else if (!isExpressible(format, profile))
+        problems.push_back({.layer = layer,
+                            .text = fmt::format(
+                                "the override {} breaks a rule: the {} profile has {}8-bit formats only", format.text(),
+                                profileNames[profile], rulesOf(profile)->allowsUnsigned() ? "" : "signed ")});
+    else
+        return id;
+    return std::nullopt;
+}
+
 void requireFormat(const Graph& graph, Plan& plan, NodeId id, QFormat format, const std::string& rule)
 {
     NodePlan& node = plan.nodes[id];

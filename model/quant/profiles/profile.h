@@ -33,6 +33,12 @@ public:
 std::unique_ptr<ProfileRules> rulesOf(Profile profile);
 std::unique_ptr<ProfileRules> tfliteRules();
 
+bool isExpressible(QFormat format, Profile profile);
+
+/// The node that an override names. If there is none, or it cannot take the format, this adds the problem instead.
+std::optional<NodeId> pinnedNode(const Graph& graph, const std::string& layer, QFormat format, Profile profile,
+                                 Problems& problems);
+
 /// Gives a node the one format that the runtime allows it. A pin that differs becomes an error that gives the rule.
 void requireFormat(const Graph& graph, Plan& plan, NodeId id, QFormat format, const std::string& rule);
 

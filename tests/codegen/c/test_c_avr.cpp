@@ -1,6 +1,7 @@
 #include "tests/codegen/c/firmware.h"
 #include "tests/support/model_cases.h"
 #include "tests/support/paths.h"
+#include "tests/support/random_program.h"
 #include "tests/support/refusal.h"
 #include "tests/support/suites.h"
 #include <QRegularExpression>

@@ -5,6 +5,8 @@
 #include "tests/support/paths.h"
 #include "tests/support/suites.h"
 
+#include "model/compose/layers.h"
+#include "tests/support/random_program.h"
 #include <QRegularExpression>
 
 using namespace binpoint;
@@ -388,5 +390,4 @@ private slots:
 };
 
 BINPOINT_SUITE(TestCExact);
-#include "model/compose/layers.h"
 #include "test_c_exact.moc"

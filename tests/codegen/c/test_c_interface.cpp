@@ -2,6 +2,7 @@
 #include "codegen/c/header/raw_input.h"
 #include "model/compose/recurrent.h"
 #include "tests/codegen/c/firmware.h"
+#include "tests/support/random_program.h"
 #include "tests/support/suites.h"
 
 using namespace binpoint;

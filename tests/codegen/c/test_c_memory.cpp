@@ -1,6 +1,7 @@
 #include "codegen/c/blueprint.h"
 #include "codegen/c/memory/placement.h"
 #include "tests/codegen/c/firmware.h"
+#include "tests/support/random_program.h"
 #include "tests/support/suites.h"
 
 using namespace binpoint;

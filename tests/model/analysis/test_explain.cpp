@@ -1,5 +1,5 @@
 #include "model/analysis/explain.h"
-#include "tests/support/random_graph.h"
+#include "tests/support/random_program.h"
 #include "tests/support/suites.h"
 
 #include <QTest>

@@ -4,7 +4,7 @@
 #include "model/sim/run.h"
 #include "tests/support/model_cases.h"
 #include "tests/support/paths.h"
-#include "tests/support/random_graph.h"
+#include "tests/support/random_program.h"
 #include "tests/support/refusal.h"
 #include "tests/support/signal_cases.h"
 #include "tests/support/suites.h"

@@ -4,7 +4,7 @@
 #include "model/passes/passes.h"
 #include "model/program/program_check.h"
 #include "model/sim/simulator.h"
-#include "tests/support/random_graph.h"
+#include "tests/support/random_program.h"
 #include "tests/support/refusal.h"
 #include "tests/support/suites.h"
 

@@ -6,7 +6,7 @@
 #include "model/quant/lower.h"
 #include "model/sim/kernels.h"
 #include "model/sim/run.h"
-#include "tests/support/random_graph.h"
+#include "tests/support/random_program.h"
 #include "tests/support/refusal.h"
 #include "tests/support/suites.h"
 
