@@ -142,8 +142,9 @@ MODEL_KERNEL void model_drop_row(void *rows, int row_bytes, int kept_bytes)
     if (row_bytes % 4 == 0) {
         model_i32_t *to = (model_i32_t *)rows;
         const model_i32_t *from = to + row_bytes / 4;
+        const int words = kept_bytes / 4;
         MODEL_UNROLL(8)
-        for (int i = 0; i < kept_bytes / 4; ++i)
+        for (int i = 0; i < words; ++i)
             to[i] = from[i];
     } else {
         for (int i = 0; i < kept_bytes; ++i)

@@ -274,7 +274,7 @@ private slots:
         QCOMPARE(user->text("Est. time"), toQt(timeText(exported.microseconds.value())));
         QVERIFY(user->text("Note on the figures").startsWith("It fits"));
         user->showTab("Layers");
-        QVERIFY(cellText(user->find<Table>("Layer table"), 1, "Est. time").endsWith("s"));
+        QVERIFY(cellText(user->find<Table>("Layer table"), 2, "Est. time").endsWith("s"));
         user->choose("Target", "uno");
         QVERIFY(user->text("Note on the figures").startsWith("It does not fit"));
         QCOMPARE(columnOf(user->find<Table>("Layer table"), "Est. time"), -1);

@@ -57,8 +57,11 @@ private slots:
     {
         const int flash = inspect("p.binpoint --target portable")["flash_bytes"].toInt();
         QCOMPARE(cli(QString("tune p.binpoint --max-flash %1 -o t.binpoint").arg(flash * 4 / 5)).status, 0);
-        VERIFY_CONTAINS(QString::fromStdString(contents("t.binpoint")), "4 bits, fraction bits");
-        VERIFY_CONTAINS(QString::fromStdString(contents("t.binpoint")), "8 bits, fraction bits");
+        QMap<QString, int> bits;
+        for (const QJsonValue layer : inspect("t.binpoint")["layers"].toArray())
+            bits[layer["name"].toString()] = layer["weight_bits"].toInt();
+        QCOMPARE(bits["/9/Gemm"], 4); // nearly all of the weights
+        QCOMPARE_GE(bits["/0/Conv"], 8);
         const Reply refused = cli("tune p.binpoint --max-flash 1k -o u.binpoint");
         QCOMPARE(refused.status, 3);
         VERIFY_CONTAINS(refused.messages, "the smallest plan needs");
