@@ -119,6 +119,7 @@ void SettingsControls::addPlanMenus(QMenu& menu)
 void SettingsControls::addChooser(QToolBar& bar, const Choice& choice)
 {
     QComboBox* chooser = comboBox(choice.title, choice.options);
+    chooser->setMaxVisibleItems(chooser->count());
     QWidget* field = panel(row({label(choice.title, Tone::Muted), chooser}, {4, 0, 4, 0}));
     field->setToolTip(plainToolTip(choice.toolTip));
     field->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);

@@ -37,7 +37,7 @@ void tellOfUnused(const SettingFlags& flags, const Project& project, const Expor
 
 Board usersBoard(const std::string& text)
 {
-    if (!text.ends_with(".json"))
+    if (!QString::fromStdString(text).endsWith(".json", Qt::CaseInsensitive))
         throw UsageError(
             fmt::format("--board: '{}' is neither a .json file nor a name that `binpoint-cli boards` lists", text));
     return readBoard(pathFromText(text));

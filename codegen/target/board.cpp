@@ -1,8 +1,8 @@
 #include "codegen/target/board.h"
 
 #include "model/base/context.h"
+#include "model/base/json_text.h"
 #include "model/base/limits.h"
-#include "model/base/text.h"
 #include "model/base/units.h"
 
 #include <QJsonDocument>
@@ -112,11 +112,9 @@ const Board* findBoard(std::string_view name)
 
 Board boardFromJson(std::string_view json)
 {
-    QJsonParseError error{};
-    const QJsonDocument document = QJsonDocument::fromJson(QByteArray::fromStdString(decodedText(json)), &error);
+    const QJsonDocument document = parsedJson(json);
     if (!document.isObject())
-        refuse("a board is a JSON object{}",
-               error.error == QJsonParseError::NoError ? "" : ": " + error.errorString().toStdString());
+        refuse("a board is a JSON object, as each of `binpoint-cli boards --json` is");
     QJsonObject object = document.object();
     Board board{.name = object.take("name").toString("own board").toStdString()};
     board.title = object.take("title").toString(QString::fromStdString(board.name)).toStdString();
@@ -127,7 +125,7 @@ Board boardFromJson(std::string_view json)
     board.target = target->target;
     board.megahertz = object.take("mhz").toDouble();
     if (board.megahertz < 0.01 || board.megahertz > 10'000)
-        refuse("\"mhz\" should be the core's clock, from 0.01 to 10000");
+        refuse("\"mhz\" should be the core's clock, a number from 0.01 to 10000 without quotes");
     board.flashBytes = takeBytes(object, "flash_bytes");
     board.ramBytes = takeBytes(object, "ram_bytes");
     if (object.contains("flash_timing")) {

@@ -1,6 +1,6 @@
 #include "model/front_end/description.h"
 
-#include "model/base/text.h"
+#include "model/base/json_text.h"
 #include "model/front_end/front_end.h"
 
 #include <QJsonDocument>
@@ -53,14 +53,7 @@ Description::Description(const QJsonObject& object) : arguments(object)
 
 QJsonObject objectIn(std::string_view json)
 {
-    const std::string text = decodedText(json);
-    refuseMergeConflict(text);
-    QJsonParseError error{};
-    const QJsonDocument document = QJsonDocument::fromJson(QByteArray::fromStdString(text), &error);
-    if (error.error != QJsonParseError::NoError)
-        refuse("line {} is not valid JSON: {}; JSON has double quotes, true, false and null, and no comments or last "
-               "commas",
-               1 + std::ranges::count(text.substr(0, error.offset), '\n'), error.errorString().toStdString());
+    const QJsonDocument document = parsedJson(json);
     if (!document.isObject())
         refuse("a front end is a JSON object, such as {{\"like\": \"librosa.feature.mfcc\", \"sr\": 16000}}");
     return document.object();

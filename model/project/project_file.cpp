@@ -244,7 +244,7 @@ Problems lossesByReplacing(const Path& path, const Project& project)
         return {};
     Project old;
     try {
-        old = parseProjectJson(decodedText(readFile(path, limits::jsonBytes)), folderOf(path)).project;
+        old = parseProjectJson(readFile(path, limits::jsonBytes), folderOf(path)).project;
     } catch (const Error& error) {
         return {{Severity::Warning, "",
                  fmt::format("{} was replaced, with any overrides that it held: {}", pathToText(path), error.what())}};

@@ -7,6 +7,7 @@
 
 #include <fmt/ranges.h>
 
+#include "model/base/json_text.h"
 #include <sstream>
 
 namespace binpoint {
@@ -332,14 +333,9 @@ std::string projectJson(const ProjectRecord& record, const Path& folder)
 
 ProjectRecord parseProjectJson(std::string_view text, const Path& folder)
 {
-    refuseMergeConflict(text);
     if (text.starts_with("version https://git-lfs"))
         refuse("this is only a Git LFS pointer; fetch the project with `git lfs pull`");
-    QJsonParseError error{};
-    QJsonObject object = QJsonDocument::fromJson(QByteArray(text.data(), std::ssize(text)), &error).object();
-    if (error.error != QJsonParseError::NoError)
-        refuse("line {} is not valid JSON: {}", 1 + std::ranges::count(text.substr(0, error.offset), '\n'),
-               error.errorString().toStdString());
+    QJsonObject object = parsedJson(text).object();
     const int version = object.value("binpoint").toInt();
     if (version < 1)
         refuse("it is not a Binpoint project");

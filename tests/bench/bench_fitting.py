@@ -12,14 +12,14 @@ from untrained import mobilenet_v2, save_with_samples
 EIGHT_BITS = ("--bits", 8, "--io-bits", 8)
 
 
-def print_budgets(cli: CommandLine, name: str, model: Path, samples: Path, budgets: list[tuple[object, ...]]) -> None:
+def print_budgets(cli: CommandLine, name: str, model: Path, samples: Path, budgets: list[str]) -> None:
     cli.run("quantize", model, "--calib", samples, *EIGHT_BITS, "-o", "net.binpoint")
     np.save("one.npy", np.load(samples)[:1])
     fastest = cli.on_cortex_m4("net.binpoint", "--data", "one.npy")
     for budget in budgets:
-        fitted = cli.on_cortex_m4("net.binpoint", "--data", "one.npy", "--max-ram", *budget)
+        fitted = cli.on_cortex_m4("net.binpoint", "--data", "one.npy", "--max-ram", *budget.split())
         print(
-            f"| {name} | {fastest['arena_bytes']:,} | `{' '.join(map(str, budget))}` | {fitted['arena_bytes']:,} "
+            f"| {name} | {fastest['arena_bytes']:,} | `{budget}` | {fitted['arena_bytes']:,} "
             f"| {fitted['instructions'] / fastest['instructions']:.2f} "
             f"| {fitted['flash_bytes'] - fastest['flash_bytes']:+,} |",
             flush=True,
@@ -44,10 +44,9 @@ def print_nibbles(cli: CommandLine, name: str, model: Path, data: Path) -> None:
 def main(cli: CommandLine, corpus: Path) -> None:
     tiny = corpus / "mlperf-tiny"
     print("| Model | Fastest arena | `--max-ram` | Arena | Instructions | Flash |\n|---|--:|---|--:|--:|--:|")
-    budgets: list[tuple[object, ...]]
-    for name, budgets in (("resnet8", [(22000,)]), ("vww", [(32000,), (18000, "--input-rows")])):
+    for name, budgets in (("resnet8", ["22000"]), ("vww", ["32000", "18000 --input-rows"])):
         print_budgets(cli, name, tiny / name / "model.onnx", tiny / name / "calib.npy", budgets)
-    for side, budgets in ((96, [(38000,)]), (224, [(170000,), (100000, "--input-rows")])):
+    for side, budgets in ((96, ["38000"]), (224, ["170000", "100000 --input-rows"])):
         save_with_samples(mobilenet_v2(input_shape=(side, side, 3), alpha=0.35, classes=2), 16)
         print_budgets(cli, f"MobileNetV2-0.35, {side}x{side}", Path("net.keras"), Path("samples.npy"), budgets)
 

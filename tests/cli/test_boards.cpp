@@ -65,6 +65,7 @@ private slots:
         for (const auto& [more, named] :
              {std::pair(R"("ram_bytes": 0)", "ram_bytes"),
               {R"("ram_bytes": 9, "sram": 1)", "sram"},
+              {R"("ram_bytes": 9,)", "line 1 is not valid JSON"},
               {R"("ram_bytes": 9, "flash_timing": {"wait_states": 1, "read_bytes": 12})", "power of two"}}) {
             saveBoard(more);
             VERIFY_CONTAINS(cli("export p.binpoint --board mine.json -o out").messages, named);

@@ -98,11 +98,21 @@ LayersView::LayersView(Workspace& workspace) : View(workspace, tr("Layers")), m_
         connect(action, &QAction::triggered, this, [=, this] {
             m_workspace.editFormats(selectedNodes(), static_cast<Tensor>(tensor->current()), change);
         });
+        return tool;
     };
     addTool(tr("Move the point left"), "left", pointMove(-1));
     addTool(tr("Move the point right"), "right", pointMove(1));
-    for (const int bits : {8, 16, 32})
-        addTool(tr("%1 bits").arg(bits), {}, [bits](QFormat format) { return withBits(format, bits); });
+    for (const int bits : {4, 8, 16, 32}) {
+        QToolButton* tool =
+            addTool(tr("%1 bits").arg(bits), {}, [bits](QFormat format) { return withBits(format, bits); });
+        const auto offer = [=] {
+            const bool suits = bits != (static_cast<Tensor>(tensor->current()) == Tensor::Weights ? 32 : 4);
+            tool->defaultAction()->setVisible(suits);
+            tool->setVisible(suits);
+        };
+        connect(tensor, &Segments::chosen, tool, offer);
+        offer();
+    }
     addTool(tr("Pin"), {}, [](QFormat format) { return format; });
     addTool(tr("Automatic"), {}, [](QFormat) { return std::nullopt; });
 
@@ -128,8 +138,10 @@ QWidget* LayersView::formatField(Segments& tensor)
     connect(m_table, &Table::typed, field, [this, field, &tensor](const QString& text) {
         if (!field->isVisible())
             return;
-        if (m_table->model()->headerData(m_table->currentIndex().column(), Qt::Horizontal) == tr("Weights"))
+        if (m_table->model()->headerData(m_table->currentIndex().column(), Qt::Horizontal) == tr("Weights")) {
             tensor.setCurrent(static_cast<int>(Tensor::Weights));
+            emit tensor.chosen(tensor.current());
+        }
         field->setFocus();
         field->setText(text);
     });
