@@ -18,7 +18,8 @@ def main(cli: CommandLine, corpus: Path) -> None:
         cli.run("quantize", model, "--calib", "noise.npy", "--bits", 8, "--io-bits", 8, "-o", "layer.binpoint")
         instructions = cli.on_cortex_m4("layer.binpoint")["instructions"]
         macs = sum(layer["macs"] for layer in facts["layers"])
-        count, unit = (macs, "a MAC") if macs else (math.prod(facts["outputs"][0]["shape"]), "an output")
+        outputs = math.prod(facts["outputs"][0]["shape"])
+        count, unit = (macs, "a MAC") if macs > outputs else (outputs, "an output")
         print(f"| {model.stem} | {instructions:,} | {instructions / count:.2f} {unit} |", flush=True)
 
 

@@ -1,6 +1,6 @@
 // Instructions, flash and arena of the MLPerf Tiny models on the three emulated cores, beside CMSIS-NN's.
 //
-//     bench_speed [--layers] [MODEL]... [TARGET]...
+//     bench_speed [--layers] [--time] [MODEL]... [TARGET]...
 //
 // It exits with 1 if an export differs from the simulator.
 

@@ -156,8 +156,9 @@ std::optional<Tile> riscVTile(const Weighted& weighted)
         const int channels = weighted.groupOutputs() % 16 == 0 ? 16 : 8;
         return Tile{{1, channels, 1}, {"multiply-pixel", 8 + 10 * channels, 2.0 + 3 * channels}, {"widen"}, byTap};
     }
+    const int unroll = weighted.depth <= 16 ? 2 : 5; // so few rounds are not worth the flash
     if (multipliesHalves(weighted))
-        return Tile{{4, 4, 2}, {"multiply-halves", 210, 68, 5, 64}, halfColumns(), byChannel, true};
+        return Tile{{4, 4, 2}, {"multiply-halves", 210, 68, unroll, 64}, halfColumns(), byChannel, true};
     return Tile{{4, 4, 4}, {"multiply-pixels", 300, 160, 1, 64}, wordColumns(), byTap};
 }
 
