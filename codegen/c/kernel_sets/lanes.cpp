@@ -290,6 +290,7 @@ std::optional<Kernel> reduceLanes(const Layer& layer, const op::Reduce& reduce)
     };
     Kernel kernel(layer, averages ? "mean" : "max", "lanes", {2 + resultStatements(layer), 2 + storeStatements}, write);
     kernel.work.add(Effort::LaneElement, layer.operand().size());
+    kernel.work.add(Effort::Run, 2.0 * layer.node().size());
     kernel.work.add(exactType(layer) == Type::I64 ? Effort::WideElement : Effort::Element, layer.node().size());
     return kernel;
 }

@@ -6,6 +6,7 @@
 #include "codegen/c/kernels/window_loops.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace binpoint::c {
@@ -55,11 +56,13 @@ struct Tiling {
         }
         direct = tile.size.pixels == 1 && layer.node().is<op::Dense>() && layer.operandType() == tile.columns.type &&
                  routine.depth == weighted.depth && routine.depth * typeBytes(tile.columns.type) % 4 == 0;
-        unrollsTaps = favoursSpeed && tile.size.pixels > 1 && weighted.groupInputs() % tile.columns.wholeTaps != 0 &&
+        unrollsTaps = favoursSpeed && tile.size.pixels > 1 && weighted.groupInputs() % gatheredTogether() != 0 &&
                       phases == 1 && weighted.depth <= mostUnrolledTaps && window.borderShare() < 1;
     }
 
     const Tile& tile() const { return routine.tile; }
+    /// The elements that the quick way of gathering takes at once.
+    int gatheredTogether() const { return tile().columns.centresLater ? 8 : tile().columns.wholeTaps; }
     /// Whether the sums of a whole tile of pixels become elements channel by channel.
     bool finishesByChannel(const Weighted& weighted) const
     {
@@ -93,16 +96,26 @@ struct Tiling {
         routine.addWork(work, 1.0 * flushes * passes * tiles);
         work.add(Effort::Pixel, 1.0 * flushes * passes * blocks);
         weighted.addResultWork(work, pixels * outputs);
+        if (phases > 1 || outputs < laneCount)
+            work.add(Effort::Limit, pixels * outputs);
         if (store.isPacked)
             work.add(Effort::Unpacked, unpacksBlocks ? 1.0 * flushes * passes * blocks * store.piece : store.piece);
         if (direct)
             return;
         const double looped = pixels * (unrollsTaps ? window.borderShare() : 1);
         const int taps = window.taps() * weighted.groupInputs();
-        const int together = tile().columns.centresLater ? 8 : tile().columns.wholeTaps;
-        const bool isQuick = together > 1 && weighted.groupInputs() % together == 0;
-        work.add(Effort::Run, looped * (weighted.groups > 1 ? window.taps() : window.runs()));
-        work.add(isQuick ? Effort::Gathered : Effort::GatheredAlone, looped * taps);
+        const int runs = weighted.groups > 1 ? window.taps() : window.runs();
+        const int together = gatheredTogether();
+        const bool isAligned = together > 1 && taps / runs % tile().columns.wholeTaps == 0;
+        // A border cuts runs short, and they stay aligned only if each tap's channels are.
+        const double cutShare = weighted.groupInputs() % tile().columns.wholeTaps == 0 ? 0 : window.borderShare();
+        const double alone = isAligned ? std::lerp(taps / runs % together * runs, taps, cutShare) : taps;
+        const double boundsAsRuns = phases > 1                 ? 2.0 * (weighted.layer.node().rank() - 2)
+                                    : window.borderShare() > 0 ? 1.5
+                                                               : 0;
+        work.add(Effort::Run, looped * runs * (alone > 0 ? 2 : 1) + pixels * boundsAsRuns);
+        work.add(Effort::Gathered, looped * (taps - alone));
+        work.add(Effort::GatheredAlone, looped * alone * (tile().columns.centresLater ? 2 : 1));
         work.add(Effort::Gathered, (2 * (pixels - looped) + pixels * window.borderShare()) * taps);
     }
 };

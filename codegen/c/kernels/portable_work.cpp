@@ -27,6 +27,8 @@ void addMoves(Work& work, const Layer& layer, int operand, double count)
     const Shape& shape = layer.operand(operand).shape;
     const bool inWords = !layer.node().is<op::Transpose, op::Gather, op::StepInput, op::StepOutput>() &&
                          !shape.empty() && shape.back() * typeBytes(layer.type()) % 4 == 0;
+    if (const auto* gather = layer.node().as<op::Gather>())
+        work.add(Effort::Run, 2 * count / splitAt(shape, {gather->axis, 1}).inner);
     if (movesUnchanged(layer, operand))
         work.add(Effort::Copy, inWords ? count * typeBytes(layer.type()) / 4 : count);
     else
@@ -84,9 +86,12 @@ void addPortableWork(Work& work, const Layer& layer)
     } else if (node.is<op::Pool, op::Reduce, op::TopK>()) {
         const double read = node.is<op::Pool>() ? size * WindowLoops(layer).taps() : layer.operand().size();
         work.add(layer.isFloat() ? Effort::FloatElement : node.is<op::Pool>() ? Effort::PooledTap : Effort::Copy, read);
+        work.add(Effort::Run, node.is<op::Pool>() ? size / 2 : 3 * size);
         addElements(work, layer, size);
     } else if (const auto* binary = node.as<op::Binary>()) {
+        const bool broadcasts = layer.operand().shape != layer.operand(1).shape;
         addElements(work, layer, size);
+        work.add(Effort::Run, broadcasts ? size / layer.node().shape.back() : 0);
         work.add(Effort::Quotient, binary->kind == op::Binary::Kind::Divide && !layer.isFloat() ? size : 0);
     } else if (const auto* unary = node.as<op::Unary>()) {
         addCurveWork(work, layer, unary->curve);

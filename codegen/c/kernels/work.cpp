@@ -17,7 +17,7 @@ struct Price {
 /// A price of 0 is one that the fit could not tell from another effort that always comes with it.
 constexpr std::array prices{
     Price{Effort::Call, "call", 19, 15},
-    Price{Effort::StatedCycle, "stated cycle", 1, 1},
+    Price{Effort::StatedCycle, "stated cycle", 1, 0.94},
     Price{Effort::Tile, "tile", 16, 0},
     Price{Effort::Pixel, "pixel", 51, 86},
     Price{Effort::Run, "run", 7, 9.7},
