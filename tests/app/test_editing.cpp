@@ -123,6 +123,17 @@ private slots:
                                     [](const auto& pin) { return pin.second.text() == "Q9.6"; }));
     }
 
+    void onlyWeightsAreOfferedFourBits()
+    {
+        auto& table = user->find<Table>("Layer table");
+        user->clickCell(table, 4);
+        QVERIFY_THROWS_EXCEPTION(std::exception, user->find("4 bits"));
+        user->click("Weights", table.parentWidget());
+        QVERIFY_THROWS_EXCEPTION(std::exception, user->find("32 bits"));
+        user->click("4 bits");
+        QCOMPARE(plan().weights.bits, 4);
+    }
+
     void plansAreKeptComparedAppliedAndSaved()
     {
         const double first = sqnr();
