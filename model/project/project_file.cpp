@@ -3,7 +3,6 @@
 #include "model/base/audience.h"
 #include "model/base/context.h"
 #include "model/base/limits.h"
-#include "model/base/text.h"
 #include "model/calibrate/calibrate.h"
 #include "model/front_end/features.h"
 #include "model/project/project_json.h"
@@ -282,7 +281,7 @@ Problems lossesByReplacing(const Path& path, const Project& project)
 
 OpenedProject openProject(const Path& path, const Progress& progress)
 {
-    const std::string text = decodedText(readFile(path, limits::jsonBytes));
+    const std::string text = readFile(path, limits::jsonBytes);
     return concerning(pathToText(path), [&] {
         const Path home = homeWhenSaved(path, text);
         const ProjectRecord record = parseProjectJson(text, folderOf(home));

@@ -1,5 +1,6 @@
 #include "model/project/project_json.h"
-#include "model/base/text.h"
+
+#include "model/base/json_text.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -7,7 +8,6 @@
 
 #include <fmt/ranges.h>
 
-#include "model/base/json_text.h"
 #include <sstream>
 
 namespace binpoint {

@@ -4,8 +4,8 @@
 #include "model/graph/state.h"
 #include "model/quant/formats.h"
 #include "model/quant/profiles/profile.h"
-
 #include "model/quant/weight_plan.h"
+
 #include <algorithm>
 #include <cmath>
 

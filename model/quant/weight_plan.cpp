@@ -91,16 +91,13 @@ private:
         const Node& node = m_graph[id];
         NodePlan& plan = m_plan.nodes[id];
         const auto tuned = m_choices.tuning.weightBits.find(node.name);
-        const int bits = !m_rules->allowsWide()
-                             ? 8
-                             : (tuned == m_choices.tuning.weightBits.end()
-                                    ? std::max(node.frontEnd ? 16 : m_settings.weightBits, widenedBits)
-                                    : tuned->second);
+        const bool isTuned = tuned != m_choices.tuning.weightBits.end();
+        const int wanted = isTuned ? tuned->second : std::max(node.frontEnd ? 16 : m_settings.weightBits, widenedBits);
+        const int bits = m_rules->allowsWide() ? wanted : 8;
         const Refinement* refinement =
             m_settings.method == Method::Auto ? m_calibration.refinementFor(id, bits) : nullptr;
         const bool refined = refinement && refinement->bits == bits && !refinement->fractions.empty();
-        const bool isKept = m_settings.method == Method::Keep && !m_calibration.kept.empty() &&
-                            tuned == m_choices.tuning.weightBits.end();
+        const bool isKept = m_settings.method == Method::Keep && !m_calibration.kept.empty() && !isTuned;
         plan.weights = isKept ? m_calibration.kept[id].weights
                               : WeightFormat{bits, refined ? refinement->fractions
                                                            : weightFractions(node.weights()->kernel, bits)};

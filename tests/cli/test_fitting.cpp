@@ -62,6 +62,9 @@ private slots:
             bits[layer["name"].toString()] = layer["weight_bits"].toInt();
         QCOMPARE(bits["/9/Gemm"], 4); // nearly all of the weights
         QCOMPARE_GE(bits["/0/Conv"], 8);
+        QCOMPARE(cli(QString("tune p.binpoint --max-flash %1 -o t.binpoint").arg(flash * 7 / 10)).status, 0);
+        for (const char* width : {"\"4 bits, fraction bits", "\"8 bits, fraction bits", "\"16 bits, fraction bits"})
+            VERIFY_CONTAINS(QString::fromStdString(contents("t.binpoint")), width);
         const Reply refused = cli("tune p.binpoint --max-flash 1k -o u.binpoint");
         QCOMPARE(refused.status, 3);
         VERIFY_CONTAINS(refused.messages, "the smallest plan needs");

@@ -3,8 +3,8 @@
 #include "model/compose/layers.h"
 #include "model/compose/recurrent.h"
 #include "model/compose/spectra.h"
-
 #include "tests/support/dice.h"
+
 #include <algorithm>
 #include <cmath>
 

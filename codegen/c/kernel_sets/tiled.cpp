@@ -96,6 +96,7 @@ struct Tiling {
         routine.addWork(work, 1.0 * flushes * passes * tiles);
         work.add(Effort::Pixel, 1.0 * flushes * passes * blocks);
         weighted.addResultWork(work, pixels * outputs);
+        // Results that are stored one by one take about a limit longer.
         if (phases > 1 || outputs < laneCount)
             work.add(Effort::Limit, pixels * outputs);
         if (store.isPacked)
